@@ -1,0 +1,1 @@
+"""Whatever understands English: the built-in reader, learned models and LLM agents."""

@@ -1,0 +1,143 @@
+"""What an engine says about a requirement. Offsets count characters of the requirement's text."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, TypeAlias
+
+from stl_grammar.tree import Formula, conjunction
+
+Status: TypeAlias = Literal["clear", "vague", "ambiguous", "proposed", "unread", "not-temporal"]
+
+VAGUE_TEMPORAL = "vague-temporal"
+VAGUE_NUMERICAL = "vague-numerical"
+VAGUE_CONDITIONAL = "vague-conditional"
+AMBIGUOUS_REFERENTIAL = "ambiguous-referential"
+AMBIGUOUS_SEMANTIC = "ambiguous-semantic"
+UNKNOWN_SIGNAL = "unknown-signal"
+UNIT_MISMATCH = "unit-mismatch"
+QUESTION_CODES = (
+    VAGUE_TEMPORAL,
+    VAGUE_NUMERICAL,
+    VAGUE_CONDITIONAL,
+    AMBIGUOUS_REFERENTIAL,
+    AMBIGUOUS_SEMANTIC,
+)
+
+# A requirement takes the first of these that one of its sentences has.
+_PRECEDENCE: tuple[Status, ...] = ("vague", "ambiguous", "unread", "proposed", "clear")
+
+
+class UnsettledError(ValueError):
+    """The answer does not settle the question. The message says why, for the user."""
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+
+
+@dataclass(frozen=True, slots=True)
+class Option:
+    """A ready answer: the whole requirement as it would then stand."""
+
+    label: str
+    rewrite: str
+    formula: Formula | None = None  # None while the rewrite still has questions
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    code: str
+    span: Span
+    phrase: str
+    question: str
+    options: tuple[Option, ...] = ()
+    missing_deadline: bool = False  # no vague word, only an action without a time
+    definable: bool = False  # `phrase` can be given a meaning in the glossary's terms
+    engine: str = "builtin"
+
+
+@dataclass(frozen=True, slots=True)
+class Waiver:
+    """The author's word that `phrase` is not vague, or not ambiguous."""
+
+    code: str
+    phrase: str
+    reason: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class SignalUse:
+    name: str
+    span: Span
+    kind: Literal["boolean", "number", "enum", "duration"]
+    unit: str | None = None  # of the numbers that the formula compares it with
+    values: tuple[str, ...] = ()  # the enum values that the formula names
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    """Some words, and the text of the formula that they became (an atom or a window)."""
+
+    span: Span
+    stl: str
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    span: Span
+    status: Status
+    formula: Formula | None = None  # only when clear
+    findings: tuple[Finding, ...] = ()
+    assumptions: tuple[str, ...] = ()
+    set_aside: tuple[Span, ...] = ()
+    signals: tuple[SignalUse, ...] = ()
+    parts: tuple[Part, ...] = ()
+    deadlines: tuple[str, ...] = ()  # as written ("200 ms"), to offer to sibling requirements
+    reason: str | None = None  # why it is unread or not temporal, or has no formula though waived
+    stopped_at: Span | None = None  # the words that stopped the reader
+    rewording: Option | None = None  # of an unread sentence: a wording that can be read
+    proposal: Formula | None = None  # only when proposed
+
+
+@dataclass(frozen=True, slots=True)
+class Analysis:
+    """One requirement, of one sentence or several."""
+
+    text: str
+    sentences: tuple[Sentence, ...]
+
+    @property
+    def status(self) -> Status:
+        present = {sentence.status for sentence in self.sentences}
+        return next((status for status in _PRECEDENCE if status in present), "not-temporal")
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        """Vagueness first, since it is asked about first."""
+        found = [finding for sentence in self.sentences for finding in sentence.findings]
+        return tuple(sorted(found, key=lambda finding: not finding.code.startswith("vague")))
+
+    @property
+    def formula(self) -> Formula | None:
+        if self.status != "clear":
+            return None
+        return conjunction(*(s.formula for s in self.sentences if s.formula is not None))
+
+    @property
+    def proposal(self) -> Formula | None:
+        if self.status != "proposed":
+            return None
+        parts = (sentence.formula or sentence.proposal for sentence in self.sentences)
+        return conjunction(*(part for part in parts if part is not None))
+
+    @property
+    def coverage(self) -> tuple[int, int]:
+        """How many sentences the formula or proposal covers, and how many there are."""
+        covered = sum(s.status in ("clear", "proposed") for s in self.sentences)
+        return covered, len(self.sentences)
+
+    @property
+    def signals(self) -> tuple[SignalUse, ...]:
+        return tuple(use for sentence in self.sentences for use in sentence.signals)

@@ -1,0 +1,1 @@
+"""ClarifySTL: English requirements to Signal Temporal Logic, asking instead of guessing."""

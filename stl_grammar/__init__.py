@@ -1,0 +1,1 @@
+"""Signal Temporal Logic: syntax, semantics and solver."""

@@ -1,0 +1,217 @@
+"""The immutable tree of a formula. Numbers are exact, and windows are in seconds."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Literal, TypeAlias, TypeVar, cast
+
+Relation: TypeAlias = Literal["<", "<=", ">", ">=", "==", "!="]
+
+
+@dataclass(frozen=True, slots=True)
+class Number:
+    value: Fraction
+
+
+@dataclass(frozen=True, slots=True)
+class Name:
+    """A numeric signal, an enum value (`cruise` in `mode == cruise`) or a window's parameter."""
+
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Arithmetic:
+    op: Literal["+", "-", "*", "/"]
+    left: Term
+    right: Term
+
+
+@dataclass(frozen=True, slots=True)
+class Abs:
+    operand: Term
+
+
+Term: TypeAlias = Number | Name | Arithmetic | Abs
+ZERO = Number(Fraction(0))
+
+
+@dataclass(frozen=True, slots=True)
+class Window:
+    """An interval of time. `high` is None where it has no end."""
+
+    low: Term = ZERO
+    high: Term | None = None
+    low_open: bool = False
+    high_open: bool = False
+
+
+UNBOUNDED = Window()
+
+
+@dataclass(frozen=True, slots=True)
+class Constant:
+    value: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Flag:
+    """A Boolean signal."""
+
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Compare:
+    op: Relation
+    left: Term
+    right: Term
+
+
+@dataclass(frozen=True, slots=True)
+class Not:
+    operand: Formula
+
+
+@dataclass(frozen=True, slots=True)
+class Junction:
+    """Two or more operands under one `&` or `|`."""
+
+    op: Literal["&", "|"]
+    operands: tuple[Formula, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Conditional:
+    op: Literal["->", "<->"]
+    left: Formula
+    right: Formula
+
+
+@dataclass(frozen=True, slots=True)
+class Edge:
+    op: Literal["rise", "fall"]
+    operand: Formula
+
+
+@dataclass(frozen=True, slots=True)
+class Temporal:
+    op: Literal["G", "F", "H", "O"]
+    window: Window
+    operand: Formula
+
+
+@dataclass(frozen=True, slots=True)
+class Until:
+    """Until, weak until, or since."""
+
+    op: Literal["U", "W", "S"]
+    window: Window
+    left: Formula
+    right: Formula
+
+
+Formula: TypeAlias = (
+    Constant | Flag | Compare | Not | Junction | Conditional | Edge | Temporal | Until
+)
+Node: TypeAlias = Formula | Term | Window
+N = TypeVar("N", bound=Node)
+
+TRUE = Constant(True)
+FALSE = Constant(False)
+
+
+def children(node: Node) -> tuple[Node, ...]:
+    match node:
+        case Abs() | Not() | Edge():
+            return (node.operand,)
+        case Arithmetic() | Compare() | Conditional():
+            return (node.left, node.right)
+        case Junction():
+            return node.operands
+        case Temporal():
+            return (node.window, node.operand)
+        case Until():
+            return (node.left, node.window, node.right)
+        case Window():
+            return (node.low,) if node.high is None else (node.low, node.high)
+    return ()
+
+
+def walk(node: Node) -> Iterator[Node]:
+    """The node and all below it, in the order in which they are written."""
+    pending = [node]
+    while pending:
+        current = pending.pop()
+        yield current
+        pending.extend(reversed(children(current)))
+
+
+def transform(node: N, change: Callable[[Node], Node]) -> N:
+    """Rebuild the tree from the leaves up. `change` must keep terms terms and formulas formulas."""
+    built: Node = node
+    match built:
+        case Abs(operand):
+            built = Abs(transform(operand, change))
+        case Not() | Edge():
+            built = replace(built, operand=transform(built.operand, change))
+        case Arithmetic() | Compare():
+            left, right = transform(built.left, change), transform(built.right, change)
+            built = replace(built, left=left, right=right)
+        case Conditional(op, first, second):
+            built = Conditional(op, transform(first, change), transform(second, change))
+        case Junction(op, operands):
+            built = Junction(op, tuple(transform(part, change) for part in operands))
+        case Temporal(op, window, operand):
+            built = Temporal(op, transform(window, change), transform(operand, change))
+        case Until(op, window, first, second):
+            sides = transform(first, change), transform(second, change)
+            built = Until(op, transform(window, change), *sides)
+        case Window(low, high):
+            end = None if high is None else transform(high, change)
+            built = replace(built, low=transform(low, change), high=end)
+    return cast(N, change(built))
+
+
+def _join(op: Literal["&", "|"], operands: tuple[Formula, ...], neutral: Constant) -> Formula:
+    flat: list[Formula] = []
+    for operand in operands:
+        nested = isinstance(operand, Junction) and operand.op == op
+        for part in cast(Junction, operand).operands if nested else (operand,):
+            if part != neutral and part not in flat:
+                flat.append(part)
+    return Junction(op, tuple(flat)) if len(flat) > 1 else flat[0] if flat else neutral
+
+
+def conjunction(*operands: Formula) -> Formula:
+    """A flat `&` without repeats; `true` for no operands."""
+    return _join("&", operands, TRUE)
+
+
+def disjunction(*operands: Formula) -> Formula:
+    """A flat `|` without repeats; `false` for no operands."""
+    return _join("|", operands, FALSE)
+
+
+_COMPLEMENT: dict[Relation, Relation] = {
+    "<": ">=",
+    "<=": ">",
+    ">": "<=",
+    ">=": "<",
+    "==": "!=",
+    "!=": "==",
+}
+
+
+def negation(formula: Formula) -> Formula:
+    """The plainest way to write "not": `!(x > 1)` is `x <= 1`, and `!!p` is `p`."""
+    match formula:
+        case Not(operand):
+            return operand
+        case Constant(value):
+            return Constant(not value)
+        case Compare(op, left, right):
+            return Compare(_COMPLEMENT[op], left, right)
+    return Not(formula)
