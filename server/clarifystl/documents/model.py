@@ -1,0 +1,197 @@
+"""What every format gives and takes. Offsets count characters of the decoded source."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import ClassVar, NamedTuple
+
+from clarifystl.documents.text import Text
+from clarifystl.errors import UserError
+from clarifystl_models.analysis import Span, Waiver
+from clarifystl_models.glossary import Definition, NamedValue
+
+
+class DocumentError(UserError):
+    """A document cannot be read or written. The message names the cause."""
+
+
+class Edit(NamedTuple):
+    """Replace `source[start:end]` with `text`."""
+
+    start: int
+    end: int
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class StoredFormula:
+    stl: str
+    fingerprints: tuple[str, ...] = ()  # lower-case hex; none when a person wrote the line
+    remark: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class AnswerLine:
+    """A line to type an answer on, in an editor that has no input box."""
+
+    code: str
+    phrase: str
+    text: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Notes:
+    """What is stored beside a requirement."""
+
+    formula: StoredFormula | None = None
+    waivers: tuple[Waiver, ...] = ()
+    answer: AnswerLine | None = None
+
+
+NO_NOTES = Notes()
+
+
+class Note(NamedTuple):
+    """One stored note. `body` is the formula, the reason or the answer, without its frame."""
+
+    value: StoredFormula | Waiver | AnswerLine
+    span: Span
+    body: Span
+
+
+@dataclass(slots=True, eq=False)
+class Requirement:
+    """A requirement of one version of a document. Treat it as read-only."""
+
+    mapped: Text
+    base: int  # the offsets in `mapped` and `stored` count from here, so blocks can be reused
+    line: int  # of the text's first character, from 1
+    id: str | None = None
+    title: str = ""
+    section: str = ""
+    lead_in: str = ""
+    place: str = ""  # where lines mean nothing to a person: "Sheet1!C7", or the ReqIF ID
+    stored: tuple[Note, ...] = ()
+    anchor: object = None  # the format's own record of where notes go
+
+    @property
+    def text(self) -> str:
+        return self.mapped.text
+
+    @property
+    def span(self) -> Span:
+        return self.source_span(0, len(self.mapped.text))
+
+    def source_span(self, start: int, end: int) -> Span:
+        """Where `text[start:end]` stands in the source."""
+        first, last = self.mapped.source_span(start, end)
+        return Span(self.base + first, self.base + last)
+
+    def text_offset(self, source_offset: int) -> int:
+        """The offset in `text` that is nearest to an offset in the source."""
+        return self.mapped.text_offset(source_offset - self.base)
+
+    @property
+    def extent(self) -> Span:
+        """From the first character of the text or its notes to the last."""
+        spans = [self.span, *(note.span for note in self.located_notes)]
+        return Span(min(span.start for span in spans), max(span.end for span in spans))
+
+    @property
+    def notes(self) -> Notes:
+        if not self.stored:
+            return NO_NOTES
+        values = [note.value for note in self.stored]
+        return Notes(
+            next((value for value in values if isinstance(value, StoredFormula)), None),
+            tuple(value for value in values if isinstance(value, Waiver)),
+            next((value for value in values if isinstance(value, AnswerLine)), None),
+        )
+
+    @property
+    def located_notes(self) -> tuple[Note, ...]:
+        """The stored notes with their spans in the source."""
+        base = self.base
+        return tuple(
+            Note(value, Span(base + span[0], base + span[1]), Span(base + body[0], base + body[1]))
+            for value, span, body in self.stored
+        )
+
+    @property
+    def formula_span(self) -> Span | None:
+        return self._body_of(StoredFormula)
+
+    @property
+    def answer_span(self) -> Span | None:
+        return self._body_of(AnswerLine)
+
+    def _body_of(self, kind: type) -> Span | None:
+        return next((n.body for n in self.located_notes if isinstance(n.value, kind)), None)
+
+
+@dataclass(slots=True, eq=False)
+class Document:
+    """One version of a document, parsed."""
+
+    source: str
+    format: Format
+    requirements: list[Requirement] = field(default_factory=list)
+    constants: tuple[NamedValue, ...] = ()
+    terms: tuple[Definition, ...] = ()
+    decimal_commas: bool = False
+
+    @property
+    def writable(self) -> bool:
+        return self.format.read_only_reason is None
+
+    def rewrite(self, requirement: Requirement, text: str) -> list[Edit]:
+        """The smallest edits that make the requirement read `text`."""
+        self._require_writable()
+        return self.format.rewrite(self, requirement, text)
+
+    def set_notes(self, changes: Iterable[tuple[Requirement, Notes]]) -> list[Edit]:
+        """Edits, in order and without overlap, that leave exactly these notes stored."""
+        self._require_writable()
+        wanted = [(owner, notes) for owner, notes in dict(changes).items() if notes != owner.notes]
+        return in_order(self.format.set_notes(self, wanted)) if wanted else []
+
+    def _require_writable(self) -> None:
+        if self.format.read_only_reason is not None:
+            raise DocumentError(self.format.read_only_reason)
+
+
+class Format(ABC):
+    """A kind of document. Each is one module, listed in `formats.py`."""
+
+    name: ClassVar[str]
+    read_only_reason: ClassVar[str | None] = None
+
+    @abstractmethod
+    def parse(self, source: str, folder: str | None) -> Document:
+        """`folder` holds the file, for a format that imports files beside it."""
+
+    @abstractmethod
+    def rewrite(self, document: Document, requirement: Requirement, text: str) -> list[Edit]: ...
+
+    @abstractmethod
+    def set_notes(
+        self, document: Document, changes: Sequence[tuple[Requirement, Notes]]
+    ) -> list[Edit]: ...
+
+
+def in_order(edits: Iterable[Edit]) -> list[Edit]:
+    """Insertions at one offset keep their order, as in LSP."""
+    return sorted(edits, key=lambda edit: (edit.start, edit.end))
+
+
+def apply_edits(source: str, edits: Iterable[Edit]) -> str:
+    pieces = []
+    position = 0
+    for start, end, text in in_order(edits):
+        if start < position:
+            raise ValueError(f"edits overlap at offset {start}")
+        pieces += [source[position:start], text]
+        position = end
+    return "".join([*pieces, source[position:]])
