@@ -184,7 +184,8 @@ class _Builder:
                 sides = self.formula(left, depth), self.formula(right, depth)
                 return Until(_OPERATORS[op.type], self.window(window, depth), *sides)
             case "comparison", parts:
-                links = [self.link(*parts[i : i + 3], depth) for i in range(0, len(parts) - 1, 2)]
+                chain = zip(parts[::2], parts[1::2], parts[2::2], strict=False)
+                links = [self.link(left, op, right, depth) for left, op, right in chain]
                 return links[0] if len(links) == 1 else Junction("&", tuple(links))
         raise _error(node, "expected a condition, found a number; compare it with something")
 

@@ -167,7 +167,8 @@ class _Speaker:
                 return (
                     f"{quantifier} from {origin} on" if future else f"{quantifier} up to {origin}"
                 )
-            return f"{quantifier} {'more than' if window.low_open else 'at least'} {low} {side} {origin}"
+            distance = "more than" if window.low_open else "at least"
+            return f"{quantifier} {distance} {low} {side} {origin}"
         high = self.time(window.high)
         if window.low == window.high and not (window.low_open or window.high_open):
             return f"exactly {low} {side} {origin}"
