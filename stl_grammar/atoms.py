@@ -1,0 +1,154 @@
+"""The value of a flag or a comparison in each row of a trace."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from stl_grammar.trace import Array, Trace
+from stl_grammar.tree import Abs, Arithmetic, Compare, Flag, Name, Number, Term, walk
+
+_OPERATIONS: dict[str, Callable[[Any, Any], Any]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.truediv,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "==": operator.eq,
+    "!=": operator.ne,
+}
+_EPSILON = float(np.finfo(np.float64).eps)
+
+
+class MonitorError(ValueError):
+    """The formula cannot be evaluated on this trace. The message says why, for the user."""
+
+
+def exact_value(term: Term, values: Mapping[str, Fraction]) -> Fraction:
+    """Raises KeyError for a name without a value, and ZeroDivisionError."""
+    match term:
+        case Number(value):
+            return value
+        case Name(name):
+            return values[name]
+        case Abs(operand):
+            return abs(exact_value(operand, values))
+    return Fraction(
+        _OPERATIONS[term.op](exact_value(term.left, values), exact_value(term.right, values))
+    )
+
+
+def truth(atom: Flag | Compare, trace: Trace) -> Array:
+    """1 where it holds, -1 where it does not, and 0 where a value is unknown or undefined."""
+    if isinstance(atom, Flag):
+        column = _signal(atom.name, trace)
+        if column.dtype.kind == "U":
+            raise MonitorError(f"{atom.name} holds text, but the formula uses it as true or false.")
+        return _signs(column != 0, column != column)
+    if _is_enum_test(atom, trace):
+        return _enum_truth(atom, trace)
+    difference = _difference(atom, trace)
+    return _signs(_OPERATIONS[atom.op](difference, 0), np.isnan(difference))
+
+
+def margin(atom: Flag | Compare, trace: Trace) -> Array:
+    """How far the atom is from changing. A flag or an enum is never nearly true: it is infinite."""
+    if isinstance(atom, Flag) or _is_enum_test(atom, trace):
+        return np.array([0.0, np.inf, -np.inf])[truth(atom, trace)]
+    difference = _difference(atom, trace)
+    difference[np.isnan(difference)] = 0
+    if atom.op in ("==", "!="):
+        np.abs(difference, out=difference)
+    return np.negative(difference, out=difference) if atom.op in ("<", "<=", "==") else difference
+
+
+def _signs(holds: Array, unknown: Array) -> Array:
+    signs = holds.astype(np.int8) * np.int8(2) - np.int8(1)
+    signs[unknown] = 0
+    return signs
+
+
+def _signal(name: str, trace: Trace) -> Array:
+    if name not in trace.signals:
+        raise MonitorError(f"The trace has no signal {name}.")
+    return trace.signals[name]
+
+
+def _is_text(term: Term, trace: Trace) -> bool:
+    column = trace.signals.get(term.name) if isinstance(term, Name) else None
+    return column is not None and column.dtype.kind == "U"
+
+
+def _is_enum_test(atom: Compare, trace: Trace) -> bool:
+    sides = (atom.left, atom.right)
+    return (
+        atom.op in ("==", "!=")
+        and any(_is_text(side, trace) for side in sides)
+        and all(isinstance(side, Name | Number) for side in sides)
+    )
+
+
+def _enum_truth(atom: Compare, trace: Trace) -> Array:
+    def text(term: Term) -> Any:
+        if isinstance(term, Name):
+            return trace.signals[term.name] if _is_text(term, trace) else term.name
+        return f"{float(exact_value(term, {})):.15g}"  # gear 3, among P, R and N
+
+    left, right = text(atom.left), text(atom.right)
+    return _signs(_OPERATIONS[atom.op](left, right), (left == "") | (right == ""))
+
+
+def _difference(atom: Compare, trace: Trace) -> Array:
+    """Left side minus right side, as a new array whose sign is to be trusted."""
+    columns = {n.name: _signal(n.name, trace) for n in walk(atom) if isinstance(n, Name)}
+    for name, column in columns.items():
+        if column.dtype.kind == "U":
+            raise MonitorError(f"{name} holds text, but the formula uses it as a number.")
+    whole = Arithmetic("-", atom.left, atom.right)
+    if any(column.dtype.kind == "O" for column in columns.values()):
+        return np.array([_exact_row(whole, columns, row) for row in range(len(trace))])
+    columns = {name: column.astype(np.float64, copy=False) for name, column in columns.items()}
+    plain = all(isinstance(side, Name | Number) for side in (atom.left, atom.right))
+    with np.errstate(all="ignore"):
+        if plain:
+            difference = _rounded(atom.left, columns)[0] - _rounded(atom.right, columns)[0]
+        else:
+            # In floats, abs(3.4 - 3.3) is above 0.1. What rounding alone explains is a tie.
+            difference, scale = _rounded(whole, columns)
+            difference = np.where(np.abs(difference) < _EPSILON * scale, 0.0, difference)
+    return np.asarray(difference) if np.ndim(difference) else np.full(len(trace), difference)
+
+
+def _exact_row(term: Term, columns: Mapping[str, Array], row: int) -> float:
+    try:
+        values = {name: Fraction(str(column[row] + 0)) for name, column in columns.items()}
+        return float(exact_value(term, values))
+    except (ZeroDivisionError, ValueError):
+        return np.nan
+
+
+def _rounded(term: Term, columns: Mapping[str, Array]) -> tuple[Any, Any]:
+    """The value in floats, and a size which, times epsilon, bounds its rounding error."""
+    match term:
+        case Number(value):
+            return np.float64(value), abs(float(value))
+        case Name(name):
+            return columns[name], np.abs(columns[name])
+        case Abs(operand):
+            inner, scale = _rounded(operand, columns)
+            return np.abs(inner), scale
+    left, left_scale = _rounded(term.left, columns)
+    right, right_scale = _rounded(term.right, columns)
+    if term.op == "*":
+        return left * right, left_scale * np.abs(right) + right_scale * np.abs(left)
+    if term.op == "/":
+        quotient = left / np.where(right == 0, np.nan, right)
+        return quotient, (left_scale + right_scale * np.abs(quotient)) / np.abs(right)
+    return _OPERATIONS[term.op](left, right), left_scale + right_scale

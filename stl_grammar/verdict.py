@@ -1,0 +1,204 @@
+"""A formula against a log, which ends: what was asked of the system, and what became of it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from stl_grammar.monitor import Clock, Evaluation, Parameters, Stretch, with_parameters
+from stl_grammar.steps import Steps, combine, compact
+from stl_grammar.trace import Trace
+from stl_grammar.tree import (
+    TRUE,
+    UNBOUNDED,
+    ZERO,
+    Conditional,
+    Flag,
+    Formula,
+    Junction,
+    Name,
+    Not,
+    Temporal,
+    Until,
+    Window,
+    conjunction,
+    negation,
+    walk,
+)
+
+Verdict: TypeAlias = Literal["pass", "fail", "inconclusive", "not-triggered"]
+
+STRETCHES_KEPT = 200
+_AT_THE_START = Window(ZERO, ZERO)
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    """At each instant of `scope` at which `trigger` holds, `response` is owed."""
+
+    scope: Window
+    trigger: Formula
+    response: Formula
+
+    @property
+    def body(self) -> Formula:
+        if self.trigger == TRUE:
+            return self.response
+        return Conditional("->", self.trigger, self.response)
+
+
+@dataclass(frozen=True, slots=True)
+class Judgement:
+    """The counts are of obligations: one for each unbroken stretch of a trigger."""
+
+    verdict: Verdict
+    robustness: float | None = None  # over the decided obligations; None if inconclusive
+    decided: int = 0
+    violated: int = 0
+    left_out: int = 0  # they run past the end of the log, or a value is missing
+    open_since: Fraction | None = None  # the first obligation without an end that is still open
+    broken: Rule | None = None  # the rule that was violated first
+    violations: tuple[Stretch, ...] = ()  # of that rule, the first STRETCHES_KEPT
+
+    @property
+    def first_violation(self) -> Fraction | None:
+        return self.violations[0].start if self.violations else None
+
+
+def judge(formula: Formula, trace: Trace, *, parameters: Parameters = None) -> Judgement:
+    formula = with_parameters(formula, trace, parameters)
+    court = _Court(formula, trace)
+    parts = [court.judge(rule) for rule in rules(formula)]
+    verdicts = {part.verdict for part in parts}
+    failures = [part for part in parts if part.violations]
+    first = min(failures, key=lambda part: part.violations[0].start, default=Judgement("pass"))
+    open_since = min((p.open_since for p in parts if p.open_since is not None), default=None)
+    verdict: Verdict
+    if failures:
+        verdict = "fail"
+    elif open_since is None and "pass" in verdicts:
+        verdict = "pass"
+    else:
+        verdict = "inconclusive" if "inconclusive" in verdicts else "not-triggered"
+    margins = [part.robustness for part in parts if part.robustness is not None]
+    return Judgement(
+        verdict,
+        None if verdict == "inconclusive" else min(margins, default=None),
+        sum(part.decided for part in parts),
+        sum(part.violated for part in parts),
+        sum(part.left_out for part in parts),
+        open_since,
+        first.broken,
+        first.violations,
+    )
+
+
+def rules(
+    formula: Formula, scope: Window = _AT_THE_START, trigger: Formula = TRUE
+) -> Iterator[Rule]:
+    """The formula as separate rules, so that each trigger is seen to fire or not."""
+    outermost = trigger == TRUE and scope == _AT_THE_START
+    match formula:
+        case Not(Temporal("F", window, operand)) if outermost:
+            yield from rules(negation(operand), window)
+        case Temporal("G", window, operand) if outermost or (
+            trigger == TRUE and scope == UNBOUNDED == window
+        ):
+            yield from rules(operand, window)
+        case Conditional("->", condition, response):
+            yield from rules(response, scope, conjunction(trigger, condition))
+        case Junction("&", parts) if outermost or any(isinstance(p, Conditional) for p in parts):
+            for part in parts:
+                yield from rules(part, scope, trigger)
+        case _:
+            yield Rule(scope, trigger, formula)
+
+
+def _where(signal: Steps, value: int) -> Steps:
+    return compact(signal.breaks, np.where(signal.values == value, 1, -1).astype(np.int8))
+
+
+def _count(mask: Steps) -> int:
+    return int(np.count_nonzero(compact(mask.breaks, mask.values).values > 0))
+
+
+class _Court:
+    def __init__(self, formula: Formula, trace: Trace) -> None:
+        self._clock = Clock(formula, trace)
+        self._truth = Evaluation(self._clock, finite=True)
+        self._margins = Evaluation(self._clock, finite=True, robust=True)
+
+    def judge(self, rule: Rule) -> Judgement:
+        clock = self._clock
+        reach = clock.reach(rule.scope)
+        end = clock.last if reach.high is None else reach.high - reach.high_open
+        first, last = reach.low + reach.low_open, min(end, clock.last)
+        scope = self._truth.of(TRUE).before(first, -1).after(last, -1)
+        cut_short = not reach.empty and max(first, end) > clock.last
+
+        truth = self._truth.of(rule.body)
+        violated, undecided = scope & _where(truth, -1), scope & _where(truth, 0)
+        settled = scope & -undecided
+        # What is still unknown once every bounded window is settled in our favour has no end.
+        unending = undecided & _where(self._truth.of(rule.body, 1), 0)
+        opened = clock.stretches(unending, 1)
+        fired = scope & _where(self._truth.of(rule.trigger), 1)
+        decided = _count(settled & fired)
+        left_out = _count(undecided & -unending) or int(cut_short)
+
+        verdict: Verdict
+        if _count(violated):
+            verdict = "fail"
+        elif opened or (cut_short and rule.trigger == TRUE):
+            verdict, decided = "inconclusive", decided if opened else 0
+        elif decided or reach.empty:
+            verdict = "pass"
+        elif cut_short or _count(fired) or not _count(settled):
+            verdict = "inconclusive"
+        else:
+            might_have_fired = _count(undecided.before(self._warm(rule), -1))
+            verdict = "inconclusive" if might_have_fired else "not-triggered"
+        return Judgement(
+            verdict,
+            self._least_margin(rule, settled),
+            decided,
+            _count(violated),
+            left_out,
+            opened[0].start if opened else None,
+            rule,
+            tuple(self._blame(rule, violated)),
+        )
+
+    def _least_margin(self, rule: Rule, settled: Steps) -> float | None:
+        if not _count(settled):
+            return None
+        elsewhere = Steps(settled.breaks, settled.values * -np.inf)
+        margins = combine(np.maximum, self._margins.of(rule.body), elsewhere)
+        return float(margins.values.min()) + 0.0
+
+    def _warm(self, rule: Rule) -> int:
+        """The first cell after each signal got its first value. A logger that starts its
+        channels one by one does not make a rule that never fires inconclusive."""
+        row = 0
+        for node in walk(rule.body):
+            if isinstance(node, Name | Flag) and node.name in self._clock.trace.signals:
+                column = self._clock.trace.signals[node.name]
+                known = column != "" if column.dtype.kind == "U" else column == column
+                row = max(row, int(np.argmax(known)))
+        return int(self._clock.breaks[row - 1]) + 1 if row else 0
+
+    def _blame(self, rule: Rule, violated: Steps) -> list[Stretch]:
+        found = self._clock.stretches(violated, STRETCHES_KEPT)
+        response = rule.response
+        untriggered = (rule.scope, rule.trigger) == (_AT_THE_START, TRUE)
+        if found and untriggered and isinstance(response, Until) and response.op != "S":
+            # "B not before A" has no trigger. What a reader looks for is the moment of B.
+            reach = self._clock.reach(response.window)
+            end = self._clock.last if reach.high is None else min(reach.high, self._clock.last)
+            broken = _where(self._truth.of(response.left), -1).after(end, -1)
+            return self._clock.stretches(broken, 1) or found
+        return found
