@@ -1,5 +1,7 @@
 """Requirements in the documents that teams keep them in: found, edited and written back."""
 
+from clarifystl.documents.files import DocumentFile, load, read_text, write_atomically
+from clarifystl.documents.formats import EDITOR_FORMATS, SUFFIXES, format_for, parse
 from clarifystl.documents.model import (
     AnswerLine,
     Document,
@@ -13,13 +15,21 @@ from clarifystl.documents.model import (
 )
 
 __all__ = [
+    "EDITOR_FORMATS",
+    "SUFFIXES",
     "AnswerLine",
     "Document",
     "DocumentError",
+    "DocumentFile",
     "Edit",
     "Note",
     "Notes",
     "Requirement",
     "StoredFormula",
     "apply_edits",
+    "format_for",
+    "load",
+    "parse",
+    "read_text",
+    "write_atomically",
 ]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import ClassVar, NamedTuple
 
 from clarifystl.documents.text import Text
@@ -169,8 +170,8 @@ class Format(ABC):
     read_only_reason: ClassVar[str | None] = None
 
     @abstractmethod
-    def parse(self, source: str, folder: str | None) -> Document:
-        """`folder` holds the file, for a format that imports files beside it."""
+    def parse(self, source: str, path: Path | None) -> Document:
+        """`path` tells a README from a specification, and finds the files that this one imports."""
 
     @abstractmethod
     def rewrite(self, document: Document, requirement: Requirement, text: str) -> list[Edit]: ...
@@ -179,6 +180,24 @@ class Format(ABC):
     def set_notes(
         self, document: Document, changes: Sequence[tuple[Requirement, Notes]]
     ) -> list[Edit]: ...
+
+
+class ImportedFormat(Format):
+    """Another tool's file, which is only read. Its `source` is a listing of its requirements."""
+
+    @abstractmethod
+    def read(self, data: bytes) -> Document: ...
+
+    def parse(self, source: str, path: Path | None) -> Document:
+        return self.read(source.encode(errors="replace"))
+
+    def rewrite(self, document: Document, requirement: Requirement, text: str) -> list[Edit]:
+        raise DocumentError(self.read_only_reason)
+
+    def set_notes(
+        self, document: Document, changes: Sequence[tuple[Requirement, Notes]]
+    ) -> list[Edit]:
+        raise DocumentError(self.read_only_reason)
 
 
 def in_order(edits: Iterable[Edit]) -> list[Edit]:

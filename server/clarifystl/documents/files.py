@@ -1,0 +1,103 @@
+"""Reads documents from disk, and writes them back whole or not at all."""
+
+from __future__ import annotations
+
+import os
+import stat
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from clarifystl.documents import limits
+from clarifystl.documents.encoding import Encoding, decode
+from clarifystl.documents.formats import format_for, format_named, parse
+from clarifystl.documents.model import Document, DocumentError, Edit, ImportedFormat, apply_edits
+
+
+@dataclass(frozen=True, slots=True)
+class DocumentFile:
+    path: Path
+    document: Document
+    encoding: Encoding
+    _data: bytes = field(repr=False)
+
+    def save(self, edits: Iterable[Edit]) -> DocumentFile:
+        """Write the edited document, unless the file has changed since it was read."""
+        source = apply_edits(self.document.source, edits)
+        if source == self.document.source:
+            return self
+        with _naming(self.path, "write"):
+            format = self.document.format
+            if format.read_only_reason is not None:
+                raise DocumentError(format.read_only_reason)
+            data = self.encoding.encode(source)
+            document = parse(source, format.name, path=self.path)
+            _replace(self.path, data, expected=self._data)
+        return DocumentFile(self.path, document, self.encoding, data)
+
+
+def load(path: Path, format: str | None = None) -> DocumentFile:
+    with _naming(path, "read"):
+        data = _read(path)
+        chosen = format_named(format or format_for(path) or "text")
+        if isinstance(chosen, ImportedFormat):
+            return DocumentFile(path, chosen.read(data), Encoding("utf-8"), b"")
+        source, encoding = decode(data)
+        return DocumentFile(path, chosen.parse(source, path), encoding, data)
+
+
+def read_text(path: Path) -> str:
+    with _naming(path, "read"):
+        return decode(_read(path))[0]
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    with _naming(path, "write"):
+        _replace(path, data)
+
+
+@contextmanager
+def _naming(path: Path, verb: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise DocumentError(f"cannot {verb} {path}: {error.strerror or error}") from error
+    except DocumentError as error:
+        raise DocumentError(f"cannot {verb} {path}: {error}") from error
+
+
+def _read(path: Path) -> bytes:
+    with open(path, "rb") as file:
+        limits.check_file_size(os.fstat(file.fileno()).st_size)
+        data = file.read(limits.FILE_BYTES + 1)  # a pipe has no size
+    limits.check_file_size(len(data))
+    return data
+
+
+def _replace(path: Path, data: bytes, expected: bytes | None = None) -> None:
+    target = Path(os.path.realpath(path))  # so that a symbolic link stays one
+    before = target.stat() if expected is not None or target.exists() else None
+    if before is not None and not stat.S_ISREG(before.st_mode):
+        raise DocumentError("it is not a regular file")
+    if before is not None and not (before.st_mode & 0o222 and os.access(target, os.W_OK)):
+        raise DocumentError("the file is read-only")
+    temporary = target.with_name(f".clarifystl-{os.urandom(6).hex()}.tmp")
+    mode = 0o666 if before is None else 0o600
+    try:
+        with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        if before is not None:
+            if hasattr(os, "chown"):
+                with suppress(PermissionError):
+                    os.chown(temporary, before.st_uid, before.st_gid)
+            os.chmod(temporary, stat.S_IMODE(before.st_mode))
+        # Checked last, to leave the least time for a change to slip in.
+        if expected is not None and _read(target) != expected:
+            raise DocumentError("it changed after it was read, so it is left as it is; run again")
+        os.replace(temporary, target)
+    finally:
+        with suppress(OSError):
+            temporary.unlink()

@@ -1,0 +1,294 @@
+"""Markdown, with GitHub's tables.
+
+It has a scanner of its own because markdown-it gives no positions inside a line, and must parse
+the whole document again after each keystroke.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+from itertools import pairwise
+from typing import Literal, NamedTuple
+
+from clarifystl.documents import limits, notes, rewriting
+from clarifystl.documents.blocks import (
+    MARKER,
+    REMEMBERED,
+    Block,
+    continues_note,
+    split_lines,
+    starts_passage,
+)
+from clarifystl.documents.markup import MARKDOWN, MARKDOWN_CELL
+from clarifystl.documents.model import Edit, Note, Notes, Requirement
+from clarifystl.documents.outline import Place
+from clarifystl.documents.prose import ProseFormat
+from clarifystl.documents.tables import STL_HEADER, Cell, Row, Table
+
+_KIND = re.compile(
+    r"""
+      (?P<fence>`{3,}(?=[^`]*$)|~{3,}|\$\$\s*$)
+    | (?P<heading>\#{1,6}(?:[ \t]+|$))
+    | (?P<underline>(?:=+|-+)\s*$)
+    | (?P<rule>(?:[-*_][ \t]*+){3,}$|\[[^\]]+\]:\s|</?(?:details|summary|div|table|t[rdh])\b|:::|!!!)
+    | (?P<delimiters>(?=.*\|)\|?(?:[ \t]*+:?-++:?[ \t]*+(?:\||$))++\s*$)
+    | (?P<html><!--(?!.*-->\s*\S)|<(?:pre|script|style)\b)
+    """,
+    re.VERBOSE,
+)
+_HTML_END = re.compile(r"-->|</(?:pre|script|style)>")
+_BAR = re.compile(r"(?<!\\)\|")
+_NEXT_LINE_IS_BLANK = re.compile(r"(?:\r\n?|\n)?[ \t>]*(?:[\r\n]|\Z)")
+_CODE_INDENT = 4
+
+
+class _Line(NamedTuple):
+    kind: str
+    indent: int
+    column: int
+    marker_start: int
+    start: int
+    end: int
+    quoted: int  # the column after the marks of a block quote
+    leaves: int
+
+
+@lru_cache(maxsize=REMEMBERED)
+def _classify(line: str) -> _Line:
+    line = line.removesuffix("\r")
+    prefix = line[: len(line) - len(line.lstrip(" \t>"))]
+    at, indent = len(prefix), len(prefix.expandtabs(4))
+    quoted = prefix.rfind(">") + 1
+    words = line[at:]
+    if not words.strip():
+        return _Line("blank", indent, indent, at, at, len(line), quoted, 0)
+    if match := _KIND.match(words):
+        start = at + match.end() if match["heading"] else at
+        return _Line(match.lastgroup or "", indent, indent, at, start, len(line), quoted, 0)
+    if match := MARKER.match(words):
+        column = len(line[: at + match.end()].expandtabs(4))
+        fenced = words.startswith(("```", "~~~"), match.end())
+        # As in CommonMark, a wrapped line that happens to begin "20. " starts no list.
+        leaves = 2 if re.match(r"[-*+•]|\(?[1a][.)]", words) else 1
+        kind = "fence" if fenced else "item"
+        return _Line(kind, indent, column, at, at + match.end(), len(line), quoted, leaves)
+    kind = "note" if notes.START.match(words) else "text"
+    return _Line(kind, indent, indent, at, at, len(line), quoted, starts_passage(words))
+
+
+class Markdown(ProseFormat):
+    name = "markdown"
+    markup = MARKDOWN
+
+    def scan(self, source: str) -> list[Block]:
+        return _Scanner(source).scan()
+
+    def needs_blank_line(self, source: str, place: Place) -> bool:
+        if place.first is not place.last:
+            return True
+        # A blank line would loosen a tight list.
+        return place.last.kind != "item" and bool(_NEXT_LINE_IS_BLANK.match(source, place.last.end))
+
+
+class _Scanner:
+    def __init__(self, source: str) -> None:
+        self._source = source
+        self._lines = split_lines(source)
+        self._index = 0
+        self._offset = 0
+        self._blocks: list[Block] = []
+
+    def scan(self) -> list[Block]:
+        lines, blocks = self._lines, self._blocks
+        self._skip_front_matter()
+        open_block: Block | None = None
+        in_note = False
+        list_column = quoted = 0
+        while self._index < len(lines):
+            raw, offset = lines[self._index], self._offset
+            self._index += 1
+            self._offset += len(raw) + 1
+            line = _classify(raw) if raw else None
+            if line is None or line.kind == "blank":
+                open_block = None
+                continue
+            kind = line.kind
+            if line.quoted > quoted:
+                open_block = None
+            quoted = line.quoted
+            if open_block is None:
+                if line.indent >= max(list_column, quoted + 1 if quoted else 0) + _CODE_INDENT:
+                    self._add("other", line, offset)
+                    continue
+                if line.indent < list_column:
+                    list_column = line.indent
+            elif kind in ("text", "item") and self._continues(open_block, in_note, line, raw):
+                open_block.end = offset + line.end
+                continue
+            if kind in ("text", "note", "item"):
+                if "|" in raw and self._take_table(line, offset):
+                    open_block = None
+                    continue
+                open_block = self._add("item" if kind == "item" else "paragraph", line, offset)
+                in_note = kind == "note"
+                list_column = line.column if kind == "item" else list_column
+                continue
+            if (
+                kind == "underline"
+                and open_block
+                and open_block.kind == "paragraph"
+                and not in_note
+            ):
+                open_block.kind = "heading"
+            elif kind == "heading":
+                self._add("heading", line, offset).end = offset + len(raw.rstrip("# \r"))
+                list_column = 0
+            elif kind == "html":
+                self._skip_html(raw)
+            else:
+                self._add("other", line, offset)
+                if kind == "fence":
+                    self._skip_fence(raw[line.start :], line)
+            open_block = None
+        return blocks
+
+    def _continues(self, block: Block, in_note: bool, line: _Line, raw: str) -> bool:
+        if "|" in raw and self._next_kind() == "delimiters":
+            return False
+        if in_note:
+            note = self._source[block.start : min(block.end, block.start + 2000)]
+            return (
+                line.kind == "text" and not line.leaves and continues_note(note, raw[line.start :])
+            )
+        if line.leaves != 1:
+            return not line.leaves
+        if line.kind == "item" and (block.kind == "item" and line.indent < block.column):
+            return False
+        return (
+            not self._source[max(block.end - 8, 0) : block.end]
+            .rstrip(" *_\\")
+            .endswith((".", ":", ";"))
+        )
+
+    def _add(
+        self, kind: Literal["paragraph", "item", "heading", "table", "other"], line: _Line, at: int
+    ) -> Block:
+        marker, start, end = at + line.marker_start, at + line.start, at + line.end
+        block = Block(kind, self._index, at, line.indent, line.column, marker, start, end)
+        self._blocks.append(block)
+        return block
+
+    def _next_kind(self) -> str:
+        at_end = self._index == len(self._lines)
+        return "blank" if at_end else _classify(self._lines[self._index]).kind
+
+    def _advance(self) -> str:
+        raw = self._lines[self._index]
+        self._index += 1
+        self._offset += len(raw) + 1
+        return raw
+
+    def _skip_front_matter(self) -> None:
+        fence = self._lines[0].rstrip()
+        if fence in ("---", "+++") and re.match(r"[\w-]+ ?[:=]", "".join(self._lines[1:2])):
+            ends = (i for i, raw in enumerate(self._lines) if i and raw.rstrip() in (fence, "..."))
+            for _ in range(next(ends, -1) + 1):
+                self._advance()
+
+    def _skip_fence(self, opening: str, line: _Line) -> None:
+        mark = opening[0]
+        length = len(opening) - len(opening.lstrip(mark))
+        while self._index < len(self._lines):
+            if line.quoted and ">" not in self._lines[self._index][: line.quoted]:
+                return
+            raw = self._advance()
+            words = raw.strip(" \t>\r")
+            closes = len(words) >= length and not words.strip(mark)
+            if closes and raw.index(mark) < line.column + _CODE_INDENT:
+                return
+
+    def _skip_html(self, raw: str) -> None:
+        while not _HTML_END.search(raw) and self._index < len(self._lines):
+            raw = self._advance()
+
+    def _take_table(self, header: _Line, offset: int) -> bool:
+        if self._next_kind() != "delimiters":
+            return False
+        block = self._add("table", header, offset)
+        rows = [_row(self._lines[self._index - 1], offset, self._index)]
+        while self._index < len(self._lines) and "|" in self._lines[self._index]:
+            offset = self._offset
+            rows.append(_row(self._advance(), offset, self._index))
+        delimiters = rows.pop(1)
+        block.table = _PipeTable(self._source, rows, delimiters)
+        return True
+
+
+def _row(raw: str, offset: int, line: int) -> Row:
+    return Row(_cells(raw), offset, offset + len(raw.rstrip()), line)
+
+
+@lru_cache(maxsize=REMEMBERED)
+def _cells(raw: str) -> tuple[Cell, ...]:
+    """A cell's span takes in its padding."""
+    start, end = len(raw) - len(raw.lstrip(" \t>")), len(raw.rstrip())
+    bars = [bar.start() for bar in _BAR.finditer(raw)]
+    limits.check_table_size(1, len(bars) - 1)
+    edges = bars if bars and bars[0] == start else [start - 1, *bars]
+    if edges[-1] != end - 1 or len(edges) == 1:
+        edges.append(end)
+    cells = []
+    for left, right in pairwise(edges):
+        words = raw[left + 1 : right]
+        first = left + 1 + len(words) - len(words.lstrip())
+        cells.append(Cell(MARKDOWN_CELL.plain(words.strip()).shifted(first), left + 1, right))
+    return tuple(cells)
+
+
+@lru_cache(maxsize=REMEMBERED)
+def _cell_notes(raw: str, start: int) -> tuple[Note, ...]:
+    words = raw.lstrip()
+    return notes.parse_cell(words.rstrip(), MARKDOWN_CELL, start + len(raw) - len(words))
+
+
+class _PipeTable(Table):
+    def __init__(self, source: str, rows: list[Row], delimiters: Row) -> None:
+        super().__init__(source, rows, header=0)
+        self._delimiters = delimiters
+
+    def notes_in(self, row: Row, cell: Cell) -> tuple[Note, ...]:
+        return _cell_notes(self.source[row.start + cell.start : row.start + cell.end], cell.start)
+
+    def rewrite(self, requirement: Requirement, row: Row, text: str) -> list[Edit]:
+        cell = row.cells[min(self.columns.text or 0, len(row.cells) - 1)]
+        end = row.start + len(self.source[row.start : row.start + cell.end].rstrip())
+        end = max(end, requirement.span.end)
+        return rewriting.rewrite(self.source, requirement, text, MARKDOWN_CELL, end)
+
+    def set_notes(self, notes_by_row: Mapping[int, Notes]) -> list[Edit]:
+        cells = {i: self.render(wanted, MARKDOWN_CELL) for i, wanted in notes_by_row.items()}
+        if self.stl_column is not None:
+            return [self._set(self.rows[i], self.stl_column, words) for i, words in cells.items()]
+        column = len(self.rows[0].cells)
+        cells[0] = STL_HEADER
+        edits = [self._add(row, column, cells.get(i, "")) for i, row in enumerate(self.rows)]
+        return [*edits, self._add(self._delimiters, column, "---")]
+
+    def _set(self, row: Row, column: int, words: str) -> Edit:
+        if column >= len(row.cells):
+            return self._add(row, column, words)
+        cell = row.cells[column]
+        start, end = row.start + cell.start, row.start + cell.end
+        closed = end < row.end
+        return Edit(start, end, f" {words}" + (" " if closed else "" if words else "|"))
+
+    def _add(self, row: Row, column: int, words: str) -> Edit:
+        """A short row is filled up first. Cells past the header's, which do not show, move on."""
+        kept = row.cells[:column]
+        end = row.start + kept[-1].end
+        filler = "|  " * (column - len(kept))
+        if end < row.end:
+            return Edit(end, end, f"{filler}| {words} ")
+        return Edit(end, end, f" {filler}| {words}" + ("" if words else "|"))

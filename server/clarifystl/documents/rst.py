@@ -1,0 +1,210 @@
+"""reStructuredText, with the directives of sphinx-needs and of mlx.traceability (`item`).
+
+It has a scanner of its own because docutils gives no positions inside a line, and rejects the
+directives that Sphinx extensions add.
+"""
+
+from __future__ import annotations
+
+import re
+from typing import Literal
+
+from clarifystl.documents import notes, wording
+from clarifystl.documents.blocks import (
+    EMPTY,
+    MARKER,
+    Block,
+    Passage,
+    continues_note,
+    starts_passage,
+)
+from clarifystl.documents.definitions import Entry
+from clarifystl.documents.markup import RST
+from clarifystl.documents.outline import Place
+from clarifystl.documents.prose import ProseFormat
+from clarifystl.documents.rst_tables import Line, lines_of, list_table, ruled_table
+
+_ADORNMENT = re.compile(r"([!-/:-@\[-`{-~])\1{2,}$")
+_DIRECTIVE = re.compile(r"\.\. +(?:\|(?P<name>[^|]+)\| +)?(?P<type>[\w:.+-]+?) ?::(?: +|$)")
+_OPTION = re.compile(r":([\w -]+):(?:\s+|$)")
+_TABLE_BORDER = re.compile(r"\+-[-+]*\+$|=+(?: +=+)+$")
+_REQUIREMENT_TYPE = re.compile(r"req(?:uirement)?s?$|^req|^spec$|^need$|^item$")
+# With an ID, any other directive is a requirement, except these.
+_OTHER_NEED = re.compile(
+    r"test|^tc|impl|person|team|release|hazard|^haz|story|^need.|arch|comp|interface|decision"
+)
+_CONTAINERS = re.compile(
+    r"admonition|container|only|topic|(?:rst-)?class|compound|table|important|warning|caution"
+    r"|danger|attention|ifconfig|tab|dropdown|glossary"
+)
+
+
+class Rst(ProseFormat):
+    name = "rst"
+    markup = RST
+
+    def scan(self, source: str) -> list[Block]:
+        return _Scanner(source).scan()
+
+    def needs_blank_line(self, source: str, place: Place) -> bool:
+        return True
+
+
+class _Scanner:
+    def __init__(self, source: str) -> None:
+        self._source = source
+        self._lines = lines_of(source)
+        self._blocks: list[Block] = []
+
+    def scan(self) -> list[Block]:
+        index = 0
+        while index < len(self._lines):
+            index = self._take(index) if self._lines[index].words else index + 1
+        return self._blocks
+
+    def _take(self, index: int) -> int:
+        line = self._lines[index]
+        words = line.words
+        if not words[0].isalnum():
+            if words.startswith(".. ") or words == "..":
+                return self._take_directive(index)
+            if _TABLE_BORDER.match(words):
+                table, end = ruled_table(self._source, self._lines, index)
+                self._add("table", line).table = table
+                return end
+            if _ADORNMENT.match(words):
+                self._add("other", line)
+                return index + 1
+            if words.startswith((">>>", "{%")) or _OPTION.match(words):
+                self._add("other", line)
+                return self._end_of_body(index + 1, line.indent)
+        below = self._line(index + 1)
+        if below.words and not below.words[0].isalnum() and _ADORNMENT.match(below.words):
+            self._add("heading", line)
+            return index + 2
+        return self._take_paragraph(index)
+
+    def _take_paragraph(self, index: int) -> int:
+        line = self._lines[index]
+        marker = MARKER.match(line.words) or re.match(r"\| +", line.words)
+        block = self._add("item" if marker else "paragraph", line, marker.end() if marker else 0)
+        below = self._line(index + 1)
+        if below.words and below.indent > block.column and self._take_definition(index, block):
+            return self._end_of_body(index + 1, block.column)
+        index += 1
+        while (line := self._line(index)).words and self._continues(block, line):
+            block.end = line.end
+            index += 1
+        if self._lines[index - 1].words.endswith("::"):
+            end = self._end_of_body(index, block.column)
+            block.after = self._lines[end - 1].end
+            return end
+        return index
+
+    def _continues(self, block: Block, line: Line) -> bool:
+        if line.indent < block.column or line.words.startswith(".. "):
+            return False
+        leaves = starts_passage(line.words)
+        if self._source.startswith(("STL", "**STL"), block.start):
+            note = self._source[block.start : min(block.end, block.start + 2000)]
+            if notes.START.match(note):
+                wrapped = not leaves and not MARKER.match(line.words)
+                return wrapped and continues_note(note, line.words)
+        if leaves == 2:
+            return False
+        if line.indent > block.column and line.number == block.line + 1:
+            term = self._source[block.start : block.end]
+            if (
+                line.words[0].isupper()
+                and len(term.split()) <= 5
+                and not wording.MODAL.search(term)
+            ):
+                return False  # the ID or title of the requirement that is indented below it
+        ending = self._source[max(block.end - 8, 0) : block.end].rstrip()[-1:]
+        if MARKER.match(line.words):
+            return ending not in ":;" and line.indent == block.column
+        return not (leaves and ending in ".:;")
+
+    def _take_definition(self, index: int, block: Block) -> bool:
+        """A term of a definition list, with its meaning indented below it."""
+        line = self._lines[index]
+        term = RST.plain(line.words[:200]).text
+        if len(term.split()) > 5 or term.endswith(":") or wording.label(term):
+            return False
+        body = self._lines[index + 1 : self._end_of_body(index + 1, block.column)]
+        meaning = " ".join(part.words for part in body)
+        if wording.MODAL.search(term) or wording.MODAL.search(meaning):
+            return False
+        block.kind = "other"
+        entry = Entry(term, RST.plain(meaning[:1000]).text)
+        block.passage = EMPTY._replace(entry=entry)
+        return True
+
+    def _take_directive(self, index: int) -> int:
+        line = self._lines[index]
+        end = self._end_of_body(index + 1, line.indent)
+        match = _DIRECTIVE.match(line.words)
+        if match is None:
+            return end  # a comment or a target, which does not show
+        kind, argument = match["type"].lower(), line.words[match.end() :]
+        block = self._add("other", line)
+        if match["name"]:
+            if kind == "replace":
+                entry = Entry(match["name"], RST.plain(argument[:1000]).text)
+                block.passage = EMPTY._replace(entry=entry)
+            return end
+        options, body = self._options(index + 1, end)
+        identifier = options.get("id")
+        if kind == "item":
+            identifier, _, argument = argument.partition(" ")
+        if (identifier and not _OTHER_NEED.search(kind)) or _REQUIREMENT_TYPE.search(kind):
+            block.kind = "directive"
+            title = RST.plain(argument[:1000]).text
+            block.passage = Passage("label", EMPTY.text, identifier or None, True, title)
+            if body == end and kind != "item":
+                # Only an `item` may have its text below it, unindented.
+                self._add("other", line)
+            return body
+        if kind == "list-table":
+            block.kind = "table"
+            block.table = list_table(self._source, self._lines, index, body, end)
+            return end
+        return body if _CONTAINERS.fullmatch(kind) else end
+
+    def _options(self, index: int, end: int) -> tuple[dict[str, str], int]:
+        """The options of a directive, and the index of the line after them."""
+        options: dict[str, str] = {}
+        first = index
+        while index < end and (words := self._lines[index].words):
+            if option := _OPTION.match(words):
+                options[option[1].lower()] = words[option.end() :]
+            index += 1
+        # Without options, these lines are the content itself.
+        return options, index if options else first
+
+    def _end_of_body(self, index: int, indent: int) -> int:
+        """The index after the last line, from `index` on, that is indented past `indent`."""
+        end = index
+        for position in range(index, len(self._lines)):
+            line = self._lines[position]
+            if line.words:
+                if line.indent <= indent:
+                    break
+                end = position + 1
+        return end
+
+    def _line(self, index: int) -> Line:
+        return self._lines[index] if index < len(self._lines) else Line("", 0, 0, 0, 0, 0)
+
+    def _add(
+        self,
+        kind: Literal["paragraph", "item", "heading", "table", "other"],
+        line: Line,
+        marker: int = 0,
+    ) -> Block:
+        number, indent, start = line.number, line.indent, line.start
+        block = Block(
+            kind, number, line.line_start, indent, indent + marker, start, start + marker, line.end
+        )
+        self._blocks.append(block)
+        return block

@@ -1,0 +1,241 @@
+"""Tables of any format: which column holds what, and the requirements and definitions in them."""
+
+from __future__ import annotations
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+from clarifystl.documents import limits, notes, wording
+from clarifystl.documents.definitions import Entry, has_decimal_comma
+from clarifystl.documents.markup import Markup
+from clarifystl.documents.model import Edit, Note, Notes, Requirement
+from clarifystl.documents.text import Text
+
+STL_HEADER = "STL"
+
+_SAMPLED_ROWS = 200
+_TITLE_ROWS = 30
+_REQUIREMENT = r"(?:requirements?|req|anforderung|exigence)"
+_HEADERS = {
+    "stl": r"stl(?: formula)?",
+    "id": rf"(?:(?:{_REQUIREMENT}|object|item|issue|unique|foreign) ?)?"
+    r"(?:u?id|identifier|key|no|nr|number|#|ref|tag)",
+    "statement": rf"(?:\w+ )?{_REQUIREMENT}(?: (?:text|statement|description))?"
+    r"|(?:shall )?statement|(?:object |primary )?text",
+    "description": r"description|desc|beschreibung|specification|content|details?",
+    "title": rf"(?:{_REQUIREMENT} )?(?:title|summary|heading)|object heading",
+    "name": r"(?:(?:constant|parameter) )?name|constants?|parameters?|terms?|threshold|limit",
+    "symbol": r"symbol",
+    "value": r"values?|definition|meaning",
+    "unit": r"units?",
+    "section": r"section|chapter",
+    "aside": r".*\b(?:rationale|comments?|notes?|remarks?|justification|verification|tests?"
+    r"|parent|expected|acceptance)\b.*",
+}
+_ROLE = re.compile(
+    "|".join(
+        f"(?P<{role}>{_HEADERS[role]})"
+        for role in sorted(_HEADERS, key=lambda role: role != "aside")
+    )
+)
+_BRACKETED = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
+
+
+class Cell(NamedTuple):
+    """Offsets count from the start of the row."""
+
+    text: Text
+    start: int
+    end: int
+
+
+class Row(NamedTuple):
+    cells: Sequence[Cell]
+    start: int
+    end: int
+    line: int
+
+    def words(self, column: int | None) -> str:
+        if column is None or column >= len(self.cells) or not self.cells:
+            return ""
+        return self.cells[column].text.text
+
+
+@dataclass(frozen=True, slots=True)
+class Columns:
+    header: int | None  # the index of the header row
+    roles: Mapping[str, int]
+    text: int | None
+    id: int | None
+    named: bool  # the header or the IDs say that these are requirements
+
+
+class Slot(NamedTuple):
+    """The anchor of a requirement in a table."""
+
+    table: Table
+    row: int
+
+
+class Table(ABC):
+    def __init__(self, source: str, rows: Sequence[Row], header: int | None = None) -> None:
+        """Without `header`, the header row is looked for below any title rows."""
+        limits.check_table_size(len(rows), max((len(row.cells) for row in rows), default=0))
+        self.source = source
+        self.rows = rows
+        self.columns = _find_columns(rows, _find_header(rows) if header is None else header)
+        self.stl_column = self.columns.roles.get("stl")
+        self.first_row = 0 if self.columns.header is None else self.columns.header + 1
+
+    @abstractmethod
+    def notes_in(self, row: Row, cell: Cell) -> tuple[Note, ...]:
+        """The notes in a cell of the STL column, with offsets from the start of the row."""
+
+    @abstractmethod
+    def rewrite(self, requirement: Requirement, row: Row, text: str) -> list[Edit]: ...
+
+    @abstractmethod
+    def set_notes(self, notes_by_row: Mapping[int, Notes]) -> list[Edit]:
+        """Edits for these rows, which also add the STL column if there is none."""
+
+    def render(self, wanted: Notes, markup: Markup) -> str:
+        """A cell of the STL column. Its header, if it has one, stands in for the label."""
+        label = self.columns.header is None
+        lines = [notes.render(value, markup, label=label) for value in notes.values_of(wanted)]
+        return markup.line_break.join(lines)
+
+    def requirements(self, section: str = "") -> Iterator[tuple[Requirement, int]]:
+        """Each row that may be a requirement, with its force."""
+        columns, stl = self.columns, self.stl_column
+        if columns.text is None:
+            return
+        title_column, section_column = columns.roles.get("title"), columns.roles.get("section")
+        header = () if columns.header is None else self.rows[columns.header].words(columns.text)
+        for index in range(self.first_row, len(self.rows)):
+            row = self.rows[index]
+            identifier, words = row.words(columns.id), row.words(columns.text)
+            if words == header:
+                continue
+            if not words and not wording.is_id(identifier):
+                section = identifier or row.words(title_column) or row.words(0) or section
+                continue
+            limits.check_requirement_length(len(words), f"line {row.line}")
+            if columns.text < len(row.cells):
+                text = row.cells[columns.text].text
+            else:
+                text = Text.verbatim("", row.end - row.start)
+            force = wording.IDENTIFIED if identifier and columns.named else _force(words)
+            if columns.id is None and (label := wording.label(words)) and label.certain:
+                identifier, text, force = label.id, text.slice(label.end), wording.IDENTIFIED
+            stored = (
+                self.notes_in(row, row.cells[stl]) if stl is not None and row.words(stl) else ()
+            )
+            title = row.words(title_column) if title_column != columns.text else ""
+            requirement = Requirement(
+                text,
+                row.start,
+                row.line + self.source.count("\n", row.start, row.start + text.start),
+                identifier or None,
+                "" if title == identifier else title,
+                row.words(section_column) or section,
+                stored=stored,
+                anchor=Slot(self, index),
+            )
+            yield requirement, wording.IDENTIFIED if stored else force
+
+    def definitions(self) -> Iterator[Entry]:
+        roles = self.columns.roles
+        if "value" not in roles or self.columns.header is None:
+            return
+        bracketed = _BRACKETED.search(self.rows[self.columns.header].words(roles["value"]))
+        for row in self.rows[self.first_row :]:
+            unit = row.words(roles.get("unit")).strip("-–—") or (bracketed[1] if bracketed else "")
+            meaning = row.words(roles["value"])
+            if unit and meaning[-1:].isdigit():
+                meaning += f" {unit}"
+            for role in ("symbol", "name"):
+                yield Entry(row.words(roles.get(role)), meaning)
+
+    def has_decimal_comma(self) -> bool:
+        columns = {self.columns.text, self.columns.roles.get("value")} - {None}
+        rows = self.rows[self.first_row :]
+        return any(_has_decimal_comma(row.words(column)) for column in columns for row in rows)
+
+
+_force = lru_cache(maxsize=1 << 14)(wording.force)
+_has_decimal_comma = lru_cache(maxsize=1 << 14)(has_decimal_comma)
+
+
+def header_role(header: str) -> str | None:
+    """Jira writes "Custom field (Requirement ID)", and others "Value [ms]"."""
+    header = header[:100].casefold()
+    for words in (_BRACKETED.sub("", header), *_BRACKETED.findall(header)):
+        if match := _ROLE.fullmatch(" ".join(re.split(r"[\s_.:*-]+", words)).strip()):
+            return match.lastgroup
+    return None
+
+
+def _roles(row: Row) -> dict[int, str]:
+    return {c: role for c, cell in enumerate(row.cells) if (role := header_role(cell.text.text))}
+
+
+def _find_columns(rows: Sequence[Row], header: int | None) -> Columns:
+    roles = {} if header is None else _roles(rows[header])
+    body = rows[0 if header is None else header + 1 :][:_SAMPLED_ROWS]
+    if header is None:
+        labelled = (len(row.cells) - 1 for row in rows if notes.START.match(row.words(-1)))
+        roles = dict.fromkeys(labelled, "stl")
+    found: dict[str, int] = {}
+    for column, role in roles.items():
+        found.setdefault(role, column)
+    width = max((len(row.cells) for row in body), default=0)
+    usable = [c for c in range(width) if roles.get(c) not in ("stl", "aside")]
+    filled = {c: [words for row in body if (words := row.words(c))] for c in usable}
+    with_ids = [
+        c for c in usable if 2 * sum(map(wording.is_id, filled[c][:20])) > len(filled[c][:20])
+    ]
+    identifier = next((c for c in with_ids if roles.get(c) == "id"), found.get("id"))
+    if with_ids and identifier not in with_ids:
+        unique = [c for c in with_ids if 2 * len(set(filled[c])) > len(filled[c])]
+        first = unique[0] if unique else None
+        if identifier is None or (first is not None and roles.get(first) == "statement"):
+            identifier = first
+
+    def rank(column: int) -> tuple[bool, bool, int, int]:
+        firm = sum(_force(words[: limits.REQUIREMENT_CHARACTERS]) for words in filled[column])
+        declared = roles.get(column) in ("statement", "description")
+        return firm > 0 and declared, firm > 0 or declared, firm, sum(map(len, filled[column]))
+
+    text = max((c for c in usable if c != identifier and filled[c]), key=rank, default=None)
+    if text is None or not rank(text)[1]:
+        return Columns(header, found, None, None, False)
+    id_words = "" if header is None else rows[header].words(identifier).casefold()
+    named = (
+        "statement" in found
+        or "req" in id_words
+        or (identifier is not None and rank(text)[2] > 0)
+        or (identifier in with_ids and roles.get(identifier or 0) == "id")
+    )
+    return Columns(header, found, text, identifier, named)
+
+
+def _find_header(rows: Sequence[Row]) -> int | None:
+    """Of the rows above the first requirement, the one with the most known column names."""
+    best, best_rank = None, (False, 0, 0)
+    for index, row in enumerate(rows[:_TITLE_ROWS]):
+        words = [cell.text.text for cell in row.cells if cell.text.text]
+        roles = _roles(row).values()
+        is_data = len(roles) < 2 and (
+            any(_force(cell[:1000]) for cell in words)
+            or (len(words) > 1 and wording.is_id(words[0]))
+        )
+        if is_data:
+            break
+        rank = ("stl" in roles, len(roles), len(words))
+        if rank > best_rank:
+            best, best_rank = index, rank
+    return best

@@ -1,0 +1,175 @@
+"""What tells a requirement from other prose: an ID, a modal, and the kind of document."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+# How firmly a passage requires something. A bound or a trigger adds one.
+NOTHING, SHOULD, MUST, SHALL = 0, 1, 2, 4
+IDENTIFIED = 6
+
+MODAL = re.compile(
+    r"\b(?:shall|must|should|will|won['’]t|(?:sha|must|should)n['’]t|may (?:not|only|never)"
+    r"|(?:is|are) (?:required|not allowed|not permitted) to|(?:has|have|needs?) to)\b",
+    re.IGNORECASE,
+)
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-Z\"“(])|\n")
+_TIME = r"\d\s?(?:[mµμun]?s|(?:milli|micro)?sec(?:ond)?s?|min(?:ute)?s?|h|hours?)\b"
+_DEADLINE = re.compile(rf"\bwithin [\d.,]{{0,12}}{_TIME}")
+_MEASURE = re.compile(rf"{_TIME}|\d\s?(?:%|°|(?:[mk]?(?:v|a|w|hz|m|pa|g|l|n)|bar|rpm|psi)\b)")
+_TRIGGER = re.compile(r"(?:when(?:ever)?|while|if|once|upon|after|during|as long as)\b")
+_TIMING = re.compile(
+    r"\b(?:when(?:ever)?|while|if|within|until|never|always|at all times|immediately|promptly"
+    r"|quickly|soon|eventually|exceeds?|above|below)\b"
+)
+# Advice to people, and talk about the document itself.
+_ABOUT_PEOPLE = re.compile(
+    r"\b(?:you|your|we|please|let's|maybe|perhaps|probably|hopefully|contributors?|readers?"
+    r"|developers?|maintainers?|reviewers?|authors?|pull requests?|todo)\b|^i\b"
+)
+_ABOUT_THE_TEXT = re.compile(
+    r"^(?:this|the present) (?:document|section|chapter|page|guide|specification|readme|test)\b"
+    r"|^the (?:key ?)?(?:words?|terms?|verbs?) $|[\"“'‘]$|\b(?:you|we) $"
+    r"|\b(?:licens(?:or|ee)|this licen[cs]e|copyright (?:notice|holder|owner))"
+    r"|^(?:(?:each|all|every|these|the following|any) (?:\w+ )?)?requirements?\b"
+    r"|\brequirements? that\b"
+)
+_CONDITION = re.compile(
+    r"\b(?:when(?:ever)?|while|whilst|if|unless|once|upon|after|before|until|during|following an?"
+    r"|as (?:long|soon) as|in (?:the )?(?:case|event)|provided|except|mode|state|phase|within"
+    r"|conditions?|start-?up|shut-?down|power-(?:up|on))\b"
+    r"|^(?:in|on|at|with|without|under|where|above|below|for)\b"
+    r"(?! (?:this (?:document|section)|addition|particular|summary|general|example|is|are)\b)",
+    re.IGNORECASE,
+)
+
+_ID = r"[A-Z][A-Z0-9]{0,15}(?:[-_.][A-Za-z0-9]{1,30}){0,8}|[Rr]eq(?:uirement)?[-_ .]?\d[\d.]{0,12}"
+_LABEL = re.compile(
+    rf"(?:(?:ID|Requirement|REQ):? )?(?P<open>[\[(])?(?P<id>{_ID})(?(open)[\])])"
+    r"(?: \((?P<title>[^()]{1,80})\)(?=:| [A-Z]))?(?P<gap> ?:\s?|\.?$|\.\s| [-–—]\s|\s)"
+)
+_CLAUSE_NUMBER = re.compile(r"(\d{1,3}(?:\.\d{1,3}){1,6})[.:)]?\s(?=[A-Z][a-z]|A )")
+_NAMES_A_REQUIREMENT = re.compile(r"req|^(?:srs|sys|swr|syrs|spec|n?fr|fsr|tsr|hlr|llr)[-_]", re.I)
+_NOT_AN_ID = re.compile(
+    r"(?:ISO|IEC|IEEE|RFC|EN|DIN|MIL|DO|ARINC|UTF|SHA|AES|CRC|MD|RS|USB|CVE|PEP|ADR|COVID|IP|IPV"
+    r"|CO|SO|NO|PM|FIG|TC|TEST|STEP|GPIO|UART|SPI|ADC|STM|ESP|SIL|ASIL|[HOQVXYI])[-_.]?\d"
+)
+_FIELD = re.compile(
+    r"[*_]{0,2}(?:(?P<statement>(?:requirement )?(?:description|statement|text)|requirement)"
+    r"|rationale|justification|reason|notes?|comments?|examples?|priority|status|source|owner"
+    r"|type|category|version|tags?|risk|parents?|title|author|asil|sil|criticality|references?"
+    r"|verifi(?:cation(?: method)?|ed by)|trace(?:s|s to|ability)?|derived from|satisfies"
+    r"|acceptance(?: criteria)?|tests?(?: cases?)?|see also|todo|open questions?|dependencies)"
+    r"[*_]{0,2} ?:[*_]{0,2}\s*",
+    re.IGNORECASE,
+)
+
+_LEGAL_FILE = re.compile(r"licen[cs]e|copying|notice|code.of.conduct|patents", re.IGNORECASE)
+_CASUAL_FILE = re.compile(
+    r"readme|contributing|change(?:log|s)|history|news|todo|install|faq|(?:.*[-_ ])?notes\b"
+    r"|meeting|minutes|tutorial|roadmap|hacking|security\b|developers|agents",
+    re.IGNORECASE,
+)
+_CASUAL_HEADING = re.compile(
+    r"(?:install(?:ation|ing)?|usage|getting started|quick ?start|contributing|licen[cs]e|building"
+    r"|changelog|faq|troubleshooting|agenda|action items|attendees|to ?do|how to .*|readme"
+    r"|.*\b(?:meeting|release) (?:notes|minutes)\b.*)$",
+    re.IGNORECASE,
+)
+_SPECIFICATION = re.compile(r"requirements|specification|\bsrs\b|\bspec\b", re.IGNORECASE)
+
+
+class Label(NamedTuple):
+    id: str
+    title: str
+    end: int
+    certain: bool  # a clause number makes no requirement by itself
+
+
+def force(text: str) -> int:
+    """How firmly the firmest sentence requires something of a system."""
+    return max(map(_sentence_force, sentences(text)))
+
+
+def sentences(text: str) -> list[str]:
+    return _SENTENCE_END.split(text)
+
+
+def _sentence_force(sentence: str) -> int:
+    sentence = sentence.lower()
+    if sentence.endswith("?"):
+        return NOTHING
+    modal = MODAL.search(sentence)
+    if modal is None:
+        timed = "within" in sentence and _DEADLINE.search(sentence)
+        return SHOULD if timed and not _ABOUT_PEOPLE.search(sentence) else NOTHING
+    if _ABOUT_THE_TEXT.search(sentence[: modal.start()]):
+        return NOTHING
+    if "shall" in sentence and re.search(r"\bshall\b", sentence):
+        return SHALL
+    if _ABOUT_PEOPLE.search(sentence):
+        return NOTHING
+    measured = bool(_MEASURE.search(sentence) or _TRIGGER.match(sentence))
+    if "must" in sentence or "should" in sentence:
+        return (MUST if "must" in sentence else SHOULD) + (
+            measured or bool(_TIMING.search(sentence))
+        )
+    return SHOULD if measured else NOTHING
+
+
+def least_force(file_name: str, headings: Iterable[str], *, has_ids: bool) -> int:
+    """The force that prose needs, in this document, to count as a requirement."""
+    if _LEGAL_FILE.match(file_name):
+        return IDENTIFIED
+    if is_casual(file_name, headings):
+        return SHALL
+    return MUST + 1 if has_ids else SHOULD
+
+
+def is_casual(file_name: str, headings: Iterable[str]) -> bool:
+    """A README or a page of notes, as opposed to a specification."""
+    titles = list(headings)
+    if titles and _SPECIFICATION.search(titles[0]):
+        return False
+    if _CASUAL_FILE.match(file_name):
+        return True
+    return not _SPECIFICATION.search(file_name) and any(map(_CASUAL_HEADING.match, titles))
+
+
+def is_condition(lead_in: str) -> bool:
+    return _CONDITION.search(lead_in) is not None
+
+
+def is_id(text: str) -> bool:
+    if not re.fullmatch(_ID, text) or _NOT_AN_ID.match(text):
+        return False
+    if _NAMES_A_REQUIREMENT.search(text) and re.search(r"[-_\d]", text):
+        return not re.search(r"freq|req$|request", text, re.IGNORECASE)
+    return re.search(r"\d[a-z]?$", text) is not None
+
+
+def label(text: str, *, set_off: int = -1) -> Label | None:
+    """The ID that opens `text`. `set_off` is where opening bold or code ends, if any."""
+    match = _LABEL.match(text)
+    if match and is_id(match["id"]):
+        rest = text[match.end() :]
+        is_subject = match["gap"] == " " and not match["open"]
+        # In "K1 shall open" and "K1 SHALL open" the name is the subject.
+        if is_subject and not MODAL.match(rest):
+            numbered = re.search(r"[-_]|\d\d", match["id"]) is not None
+            is_subject = not (rest[:1].isupper() and numbered) and not (
+                match.end("id") <= set_off and (numbered or rest[:1].isupper())
+            )
+        if not is_subject:
+            return Label(match["id"].rstrip("."), match["title"] or "", match.end(), True)
+    if match := _CLAUSE_NUMBER.match(text):
+        return Label(match[1], "", match.end(), False)
+    return None
+
+
+def field(text: str) -> tuple[bool, int] | None:
+    """For "Rationale: …" and the like: whether it holds the statement, and where its label ends."""
+    match = _FIELD.match(text)
+    return None if match is None else (match["statement"] is not None, match.end())
