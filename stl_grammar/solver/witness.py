@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from stl_grammar.solver import smt
 from stl_grammar.solver.search import Search
 from stl_grammar.solver.signature import names_in
-from stl_grammar.tree import Arithmetic, Compare, Formula, Number, walk
+from stl_grammar.tree import Abs, Arithmetic, Compare, Formula, Number, walk
 
 if TYPE_CHECKING:
     from stl_grammar.trace import Trace
@@ -151,6 +151,10 @@ def _landmarks(name: str, comparisons: list[Compare]) -> set[Fraction]:
 
     def numbers(names: set[str]) -> set[Fraction]:
         own = [node for c in comparisons if names & set(names_in(c)) for node in walk(c)]
+        for node in own:
+            match node:
+                case Compare(_, Abs(Arithmetic("-", _, Number(centre))), Number(margin)):
+                    return {centre - margin, centre + margin}
         scaled = [node for node in own if isinstance(node, Arithmetic) and node.op in "*/"]
         factors = {side for node in scaled for side in (node.left, node.right)}
         return {node.value for node in own if isinstance(node, Number) and node not in factors}

@@ -1,0 +1,57 @@
+"""The results, as JSON values, so that they can be cached and sent to an editor as they are."""
+
+from __future__ import annotations
+
+from typing import Literal, TypedDict
+
+
+class Lane(TypedDict):
+    name: str
+    kind: Literal["boolean", "number", "enum"]
+    unit: str | None
+    values: list[bool | str]  # numbers are exact text
+
+
+class Diagram(TypedDict):
+    """Row i holds from `times[i]` seconds to the next time, and the last row for ever."""
+
+    times: list[str]
+    lanes: list[Lane]
+    parameters: dict[str, str]
+
+
+class Scenario(TypedDict):
+    story: str
+    diagram: Diagram
+
+
+class Distinction(TypedDict):
+    question: str
+    scenario: Scenario
+    yes: list[int]  # the readings that allow the scenario
+    no: list[int]
+
+
+class Examples(TypedDict):
+    passing: Scenario | None
+    failing: Scenario | None
+
+
+class Difference(TypedDict):
+    message: str
+    scenario: Scenario
+    allowed_by: Literal["formula", "sentence"]
+
+
+class CrossFinding(TypedDict):
+    code: Literal["unsatisfiable", "vacuous", "redundant", "conflict"]
+    index: int
+    other: int | None
+    message: str
+    note: str  # to show at `other`
+    scenario: Scenario | None
+
+
+class CrossReport(TypedDict):
+    findings: list[CrossFinding]
+    undecided: int  # checks that ran out of time
