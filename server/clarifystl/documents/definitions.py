@@ -24,7 +24,8 @@ _QUANTITY = re.compile(
 )
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
 _DECIMAL_COMMA = re.compile(
-    r"(?<![\w,.\[(])(?:\d+,(?:\d{1,2}|\d{4,})|0,\d+)(?![\d,])(?: ?(?!and\b|or\b)[^\W\d]| ?[%°]|\.?$)"
+    r"(?<![\w,.\[(])(?:\d+,(?:\d{1,2}|\d{4,})|0,\d+)(?![\d,])"
+    r"(?: ?(?!and\b|or\b)[^\W\d]| ?[%°]|\.?$)"
 )
 _ALIASED = re.compile(r"(.+) \(([^()]+)\)")
 _MEASURABLE = re.compile(r"(?<![\w-])\d|[<>=≤≥]")

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from clarifystl.documents import limits, rewriting
 from clarifystl.documents.blocks import split_lines
-from clarifystl.documents.markup import PLAIN
 from clarifystl.documents.model import Document, DocumentError, Edit, Format, Notes, Requirement
 from clarifystl.documents.text import Text
 
@@ -27,7 +26,7 @@ class Lines(Format):
         return Document(source, self, requirements)
 
     def rewrite(self, document: Document, requirement: Requirement, text: str) -> list[Edit]:
-        return rewriting.rewrite(document.source, requirement, text, PLAIN)
+        return rewriting.word_edits(requirement, text.replace("\n", " "))
 
     def set_notes(
         self, document: Document, changes: Sequence[tuple[Requirement, Notes]]

@@ -32,7 +32,8 @@ _KIND = re.compile(
       (?P<fence>`{3,}(?=[^`]*$)|~{3,}|\$\$\s*$)
     | (?P<heading>\#{1,6}(?:[ \t]+|$))
     | (?P<underline>(?:=+|-+)\s*$)
-    | (?P<rule>(?:[-*_][ \t]*+){3,}$|\[[^\]]+\]:\s|</?(?:details|summary|div|table|t[rdh])\b|:::|!!!)
+    | (?P<rule>(?:[-*_][ \t]*+){3,}$|\[[^\]]+\]:\s
+        |</?(?:details|summary|div|table|t[rdh])\b|:::|!!!)
     | (?P<delimiters>(?=.*\|)\|?(?:[ \t]*+:?-++:?[ \t]*+(?:\||$))++\s*$)
     | (?P<html><!--(?!.*-->\s*\S)|<(?:pre|script|style)\b)
     """,
@@ -249,8 +250,7 @@ def _cells(raw: str) -> tuple[Cell, ...]:
 
 @lru_cache(maxsize=REMEMBERED)
 def _cell_notes(raw: str, start: int) -> tuple[Note, ...]:
-    words = raw.lstrip()
-    return notes.parse_cell(words.rstrip(), MARKDOWN_CELL, start + len(raw) - len(words))
+    return notes.parse_cell(raw, MARKDOWN_CELL, start)
 
 
 class _PipeTable(Table):

@@ -85,8 +85,9 @@ def parse_cell(raw: str, markup: Markup, offset: int = 0) -> tuple[Note, ...]:
     found = []
     gaps = [(0, 0), *(gap.span() for gap in _NEXT_IN_CELL.finditer(raw)), (len(raw), len(raw))]
     for (_, start), (end, _) in pairwise(gaps):
-        if note := parse(raw[start:end], markup, labelled=False):
-            found.append(shifted(note, offset + start))
+        words = raw[start:end].lstrip()
+        if note := parse(words.rstrip(), markup, labelled=False):
+            found.append(shifted(note, offset + end - len(words)))
     return tuple(found)
 
 

@@ -48,6 +48,12 @@ def rewrite(
     return next((edits for edits in candidates if reads_as(edits, text)), careful)
 
 
+def word_edits(requirement: Requirement, text: str) -> list[Edit]:
+    """For a source with no markup, whose own quoting the caller sees to."""
+    changes = list(_changed_words(requirement.text, text))
+    return list(_edits(requirement, changes, requirement.span, str))
+
+
 def _changed_words(old: str, new: str) -> Iterator[Change]:
     from difflib import SequenceMatcher
 

@@ -63,17 +63,6 @@ def _offset(source: str, line: Line, column: int) -> int:
     return line.end
 
 
-def _through(outer: Text, inner: Text) -> Text:
-    """`inner` was read from the text of `outer`; map it to the source of `outer`."""
-    parts = [
-        outer.slice(start, end)
-        if outer.text[start:end] == inner.text[a:b]
-        else Text.standing_for(inner.text[a:b], *outer.source_span(start, end))
-        for a, b, start, end in inner.runs
-    ]
-    return Text.concat(parts) if inner.text else Text.verbatim("", outer.start)
-
-
 class _RuledTable(Table):
     """A table drawn in characters, whose lines must all stay aligned."""
 
@@ -101,7 +90,7 @@ class _RuledTable(Table):
 
     def _row(self, group: Sequence[Line]) -> Row:
         raws = [self._raw(group, column) for column in range(len(self._spans))]
-        cells = [Cell(_through(raw, RST.plain(raw.text)), raw.start, raw.end) for raw in raws]
+        cells = [Cell(raw.read_as(RST.plain(raw.text)), raw.start, raw.end) for raw in raws]
         return Row(cells, group[0].line_start, group[-1].end, group[0].number)
 
     def _group_of(self, row: Row) -> Sequence[Line]:
@@ -250,7 +239,7 @@ class _ListTable(Table):
 
     def notes_in(self, row: Row, cell: Cell) -> tuple[Note, ...]:
         raw = self.source[row.start + cell.start : row.start + cell.end]
-        return notes.parse_cell(raw.lstrip(), RST, cell.end - len(raw.lstrip()))
+        return notes.parse_cell(raw, RST, cell.start)
 
     def rewrite(self, requirement: Requirement, row: Row, text: str) -> list[Edit]:
         end = row.start + row.cells[min(self.columns.text or 0, len(row.cells) - 1)].end

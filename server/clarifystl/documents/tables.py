@@ -147,6 +147,15 @@ class Table(ABC):
             )
             yield requirement, wording.IDENTIFIED if stored else force
 
+    def listed_requirements(self) -> list[Requirement]:
+        """Of a table that is a whole file or sheet. In a column of requirements, all text is."""
+        declared = self.columns.roles.get("statement", -1) == self.columns.text
+        return [
+            requirement
+            for requirement, force in self.requirements()
+            if force or (declared and self.columns.id is None)
+        ]
+
     def definitions(self) -> Iterator[Entry]:
         roles = self.columns.roles
         if "value" not in roles or self.columns.header is None:

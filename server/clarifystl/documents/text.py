@@ -129,5 +129,18 @@ class Text(NamedTuple):
     def sub(self, pattern: re.Pattern[str], new: str) -> Text:
         return self.replaced((*match.span(), new) for match in pattern.finditer(self.text))
 
+    def read_as(self, inner: Text) -> Text:
+        """`inner`, which was read from this text, mapped through to this text's source."""
+        if inner.text == self.text:
+            return self
+        if not inner.text:
+            return Text.verbatim("", self.start)
+        return Text.concat(
+            self.slice(start, end)
+            if self.text[start:end] == inner.text[a:b]
+            else Text.standing_for(inner.text[a:b], *self.source_span(start, end))
+            for a, b, start, end in inner.runs
+        )
+
     def _run_at(self, offset: int) -> Run:
         return self.runs[bisect_right(self.runs, offset, key=_TEXT_START) - 1]
