@@ -29,6 +29,7 @@ class EngineConfig:
     llm_model: str | None = None  # without `llm_url`, a chat model to run in a local host
     llm_key: str | None = field(default=None, repr=False)
     llm_timeout: float = 120.0
+    llm_concurrency: int = 4
     device: str = "auto"
     python: str | None = None  # the interpreter of the hosts
     vagueness_model: Path | None = None
@@ -77,9 +78,15 @@ def _seconds(value: object) -> float:
     return seconds
 
 
+def _count(value: object) -> int:
+    if not re.fullmatch(r"[1-9][0-9]{0,2}", str(value)):
+        raise ValueError(f"must be a whole number from 1 to 999, not {value!r}")
+    return int(str(value))
+
+
 def _url(value: object) -> str:
     # No credentials or query: the address is printed in messages.
-    if not re.fullmatch(r"https?://[^\s/@?#]+(/[^\s?#]*)?", _text(value)):
+    if not re.fullmatch(r"https?://([\w.-]+|\[[0-9a-f:]+\])(:\d{1,5})?(/[^\s?#]*)?", _text(value)):
         raise ValueError("must look like http://localhost:8000/v1 (a key goes in llm_key)")
     return _text(value).rstrip("/")
 
@@ -107,6 +114,7 @@ _PARSERS: dict[str, Callable[[object], object]] = {
     "llm_model": _text,
     "llm_key": _key,
     "llm_timeout": _seconds,
+    "llm_concurrency": _count,
     "device": _device,
     "python": lambda value: os.path.expanduser(_text(value)),
     "vagueness_model": _path,

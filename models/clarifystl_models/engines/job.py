@@ -18,6 +18,10 @@ class CancelledError(Exception):
     """The job was cancelled, and its result is no longer wanted."""
 
 
+class DeferredError(Exception):
+    """The result needs an LLM call, which this job does not allow."""
+
+
 class RejectedError(ValueError):
     """A model replied, but the reply fails a check. The message can be shown to the model."""
 

@@ -1,4 +1,4 @@
-"""The four roles of the published method. Each takes single sentences."""
+"""The four roles of the published method. Offsets count characters of one sentence."""
 
 from __future__ import annotations
 
@@ -10,28 +10,34 @@ from clarifystl_models.engines.job import Job
 from stl_grammar.tree import Formula
 
 
-class Detection(NamedTuple):
-    """A doubt that has no question yet."""
+class Passage(NamedTuple):
+    """A sentence as a model gets it: after the lead-in of its list, if it has one."""
 
-    code: str
-    span: Span
+    text: str
+    set_aside: tuple[Span, ...] = ()
 
 
-class Translation(NamedTuple):
-    """A formula that has passed the proposal checks, or the reason why there is none."""
+class Verdict(NamedTuple):
+    findings: tuple[Finding, ...] = ()
+    behavioural: bool = True
 
-    formula: Formula | None
-    reason: str | None = None
+
+class Declined(NamedTuple):
+    """The model replied, and the reply failed its checks."""
+
+    reason: str
 
 
 class Detector(Protocol):
-    def detect(self, sentences: Sequence[str], job: Job) -> Sequence[Sequence[Detection]]:
-        """The doubts in each sentence."""
+    def detect(self, passages: Sequence[Passage], job: Job) -> Sequence[Verdict | Declined | None]:
+        """Findings with plain questions. None where the model could not be asked."""
 
 
 class Inquirer(Protocol):
-    def inquire(self, sentence: str, detection: Detection, job: Job) -> Finding | None:
-        """The question to ask, or None where a closer look leaves no doubt."""
+    def inquire(
+        self, doubts: Sequence[tuple[Passage, Finding]], job: Job
+    ) -> Sequence[Finding | None]:
+        """Each finding with a better question, or None where a closer look leaves no doubt."""
 
 
 class Refiner(Protocol):
@@ -40,5 +46,7 @@ class Refiner(Protocol):
 
 
 class Translator(Protocol):
-    def translate(self, sentences: Sequence[str], job: Job) -> Sequence[Translation]:
-        """One translation for each sentence."""
+    def translate(
+        self, passages: Sequence[Passage], job: Job
+    ) -> Sequence[Formula | Declined | None]:
+        """Formulas that have passed the proposal checks. None where the model was not asked."""
