@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+import time
 from collections.abc import Callable
 from typing import TypeVar, cast
 
@@ -22,10 +24,15 @@ class Asker:
     """Serves one call, on one thread. Leaving the `with` block stores what was learnt."""
 
     def __init__(
-        self, vocabulary: Vocabulary, cache: Cache | None, cancelled: Callable[[], bool] | None
+        self,
+        vocabulary: Vocabulary,
+        cache: Cache | None,
+        cancelled: Callable[[], bool] | None,
+        seconds: float = math.inf,
     ) -> None:
         self.vocabulary = vocabulary
         self.timeouts = 0
+        self._deadline = time.monotonic() + seconds
         self._cache = cache
         self._cancelled = cancelled
         self._known: dict[str, object] = {}
@@ -42,8 +49,16 @@ class Asker:
         if self._cancelled and self._cancelled():
             raise CancelledError
 
+    def has_time(self) -> bool:
+        """Whether more work may start. Work that may not counts as a timeout."""
+        self.stop_if_cancelled()
+        late = time.monotonic() >= self._deadline
+        self.timeouts += late
+        return not late
+
     def solve(self, formula: Formula, *, switches: int = 6, readable: bool = True) -> Outcome:
-        limits = Limits(switches, _SECONDS_A_QUESTION, self._cancelled)
+        seconds = min(_SECONDS_A_QUESTION, self._deadline - time.monotonic())
+        limits = Limits(switches, seconds, self._cancelled)
         outcome = satisfy(formula, self.vocabulary.domain, limits, readable=readable)
         self.timeouts += outcome.timed_out
         return outcome

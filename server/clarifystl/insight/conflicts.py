@@ -88,7 +88,7 @@ class Conflicts:
         if not all(asker.is_possible(conjunction(r.rule.formula, meeting)) for r in (own, other)):
             return None
         shown = conjunction(meeting, *self._invariants(own, other))
-        if not asker.is_possible(shown):
+        if shown != meeting and not asker.is_possible(shown):
             return None
         told = None
         if not (own.unconditional and other.unconditional):

@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
 from clarifystl.insight.asking import Asker
 from clarifystl.insight.conflicts import Conflicts
+from clarifystl.insight.faults import own_fault
 from clarifystl.insight.profiles import Profile
 from clarifystl.insight.redundancy import Redundancies
 from clarifystl.insight.results import CrossFinding, CrossReport
 from clarifystl.insight.screening import States
-from clarifystl.insight.soundness import own_fault
 from clarifystl.insight.vocabulary import Vocabulary
 from clarifystl_models.analysis import SignalUse
 from clarifystl_models.cache import Cache
@@ -51,23 +50,15 @@ def check_document(
         [c.label, to_text(c.formula), c.complete, [(u.name, u.kind, u.unit) for u in c.signals]]
         for c in claims
     ]
-    with Asker(vocabulary, cache, cancelled) as asker:
-        return asker.remember([question, repr(glossary)], lambda: _check(claims, asker, seconds))
+    with Asker(vocabulary, cache, cancelled, seconds) as asker:
+        return asker.remember([question, repr(glossary)], lambda: _check(claims, asker))
 
 
-def _check(claims: Sequence[Claim], asker: Asker, seconds: float) -> CrossReport:
-    deadline = time.monotonic() + seconds
-
-    def in_time() -> bool:
-        asker.stop_if_cancelled()
-        late = time.monotonic() >= deadline
-        asker.timeouts += late
-        return not late
-
+def _check(claims: Sequence[Claim], asker: Asker) -> CrossReport:
     findings: list[CrossFinding] = []
     sound = []
     for profile in _profiles(claims, asker):
-        if not in_time():
+        if not asker.has_time():
             continue
         if fault := own_fault(profile, asker):
             findings.append(fault)
@@ -75,7 +66,7 @@ def _check(claims: Sequence[Claim], asker: Asker, seconds: float) -> CrossReport
             sound.append(profile)
     conflicts, redundancies = Conflicts(sound, asker), Redundancies(sound, asker)
     for profile in sound:
-        if in_time():
+        if asker.has_time():
             findings += conflicts.find(profile)
             findings += redundancies.find(profile) if claims[profile.index].complete else []
     findings.sort(key=lambda finding: finding["index"])

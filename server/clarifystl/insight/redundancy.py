@@ -62,7 +62,9 @@ class Redundancies:
 def _might_cover(rule: RuleProfile, own: RuleProfile) -> bool:
     if own.effects.isdisjoint(rule.effects):
         return not (own.effects.isdisjoint(rule.causes) or own.causes.isdisjoint(rule.effects))
-    related = rule.unconditional or not rule.causes.isdisjoint(own.causes | own.effects)
+    names = own.causes | own.effects
+    # A rule that needs a condition of its own says nothing where that condition fails.
+    related = rule.unconditional or (rule.box.keys() <= names and not rule.causes.isdisjoint(names))
     return related and not are_disjoint(rule.box, own.box)
 
 
