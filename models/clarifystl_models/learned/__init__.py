@@ -1,0 +1,1 @@
+"""The trained parts: two detectors and a translator. `folder` and `findings` need no torch."""

@@ -1,0 +1,1 @@
+"""The published metrics: translation, detection and questions."""

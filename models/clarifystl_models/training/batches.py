@@ -1,0 +1,57 @@
+"""Which examples a part learns from, and in what order."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import count
+from random import Random
+
+from clarifystl_models.data.builder import Dataset
+from clarifystl_models.data.examples import Example
+from clarifystl_models.training.plan import TrainingError
+
+_POOL = 40  # batches that are sorted by length together
+
+
+def training_examples(part: str, dataset: Dataset) -> list[Example]:
+    """The part's own training side. Written sentences count twice, being the scarce kind."""
+    own = dataset.get(f"{part}-train", [])
+    if part == "translator":
+        own = [example for example in own if example.stl and example.expect == "clear"]
+    if not own:
+        raise TrainingError(f"the data set has no examples in {part}-train.jsonl")
+    written = [e for e in own if e.origin != "template" and e.mutation != "rule"]
+    if part == "translator":
+        return [*own, *written]
+    # A detector must also keep quiet on the other's defects, and on sentences that no rule mutates.
+    known = {example.text for example in own}
+    rest = {
+        example.text: example
+        for name, examples in dataset.items()
+        if name.endswith("-train")
+        for example in examples
+        if example.text not in known
+    }
+    others = [
+        example
+        for index, example in enumerate(rest.values())
+        if (example.origin != "template" and example.mutation != "rule") or index % 10 == 0
+    ]
+    # Of sentences that were written with a defect there are the fewest, and they teach the most.
+    return [
+        *own,
+        *others,
+        *(example for example in written for _ in range(2 * bool(example.marks))),
+    ]
+
+
+def batches(examples: Sequence[Example], size: int, seed: int) -> Iterator[list[Example]]:
+    """Epoch after epoch. A batch holds sentences of like length, which halves the padding."""
+    for epoch in count():
+        random = Random(f"{seed}/{epoch}")
+        order = random.sample(examples, len(examples))
+        made = []
+        for at in range(0, len(order), size * _POOL):
+            pool = sorted(order[at : at + size * _POOL], key=lambda example: len(example.text))
+            made += [pool[start : start + size] for start in range(0, len(pool), size)]
+        yield from random.sample(made, len(made))

@@ -1,0 +1,66 @@
+"""What one training run does. No torch here, so that mistakes are reported at once."""
+
+from __future__ import annotations
+
+import shlex
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from clarifystl_models.data.builder import CODES
+from clarifystl_models.learned.folder import RECIPES, Manifest
+
+_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+
+
+class TrainingError(ValueError):
+    """The run cannot start or go on. The message says why, for the user."""
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    part: str
+    recipe: str
+    base: str
+    epochs: int
+    learning_rate: float
+    rank: int
+    batch_size: int = 16  # for each device
+    seed: int = 0
+    steps: int | None = None  # in place of the epochs
+    dtype: str = "float32"  # of the frozen base
+
+    def manifest(self, record: dict[str, Any]) -> Manifest:
+        codes = CODES.get(self.part, ())
+        return Manifest(self.part, self.recipe, self.base, self.rank, codes, training=record)
+
+    def command(self) -> str:
+        """The command line that repeats the run, given the same data."""
+        chosen = {k: v for k, v in asdict(self).items() if k != "part" and v is not None}
+        flags = [word for k, v in chosen.items() for word in (f"--{k.replace('_', '-')}", str(v))]
+        return shlex.join(
+            ["clarifystl", "train", self.part, "--data", "data", "--out", "models", *flags]
+        )
+
+
+_DEFAULTS = {
+    "tagger": Plan("", "tagger", _ENCODER, epochs=2, learning_rate=2e-3, rank=16),
+    "triplet": Plan("", "triplet", _ENCODER, epochs=2, learning_rate=1e-3, rank=0),
+    "placeholders": Plan("", "placeholders", "google-t5/t5-small", 2, learning_rate=3e-3, rank=16),
+}
+
+
+def make_plan(part: str, recipe: str | None = None, **chosen: Any) -> Plan:
+    """The recipe's defaults, except for what is chosen and not None."""
+    recipe = recipe or RECIPES[part][0]
+    if recipe not in RECIPES[part]:
+        raise TrainingError(f"{part} has no recipe {recipe}; take {' or '.join(RECIPES[part])}")
+    plan = replace(
+        _DEFAULTS[recipe], part=part, **{k: v for k, v in chosen.items() if v is not None}
+    )
+    if recipe == "triplet" and plan.rank:
+        raise TrainingError("the triplet recipe keeps its encoder frozen, so it takes no --rank")
+    if recipe == "placeholders" and not plan.rank:
+        raise TrainingError("the translator has nothing to train with --rank 0")
+    # Hosts run in another folder.
+    return replace(plan, base=str(Path(plan.base).resolve())) if Path(plan.base).is_dir() else plan
