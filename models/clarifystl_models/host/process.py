@@ -16,7 +16,12 @@ from typing import IO, Any, cast
 
 Replies = queue.SimpleQueue[dict[str, Any] | None]  # None: the process has ended
 
-_QUIET = {"HF_HUB_DISABLE_TELEMETRY": "1", "HF_HUB_DISABLE_PROGRESS_BARS": "1"}
+_DEFAULT_ENVIRONMENT = {
+    "HF_HUB_DISABLE_TELEMETRY": "1",
+    "HF_HUB_DISABLE_PROGRESS_BARS": "1",
+    # Threads that spin while they wait make a model crawl on a machine that is busy otherwise.
+    "OMP_WAIT_POLICY": "PASSIVE",
+}
 
 
 class HostProcess:
@@ -29,7 +34,7 @@ class HostProcess:
             # transformers takes a hub name for a folder if there is one of that name, so in the
             # workspace a folder could stand in for a model.
             cwd=Path(__file__).parent,
-            env=_QUIET | dict(os.environ),
+            env=_DEFAULT_ENVIRONMENT | dict(os.environ),
         )
         self.pid = self._popen.pid
         self.ended = False

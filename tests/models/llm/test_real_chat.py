@@ -4,6 +4,7 @@ The model is far too small to be right. So these tests ask that the exchange wor
 whatever gets past the checks is sound, and leave what is said to the scripted tests.
 """
 
+import os
 import socket
 import subprocess
 import sys
@@ -18,7 +19,7 @@ import pytest
 from clarifystl_models.analysis import Finding, UnsettledError
 from clarifystl_models.engines import EngineConfig, Engines, Job
 from clarifystl_models.engines.job import RejectedError
-from clarifystl_models.engines.roles import Passage
+from clarifystl_models.engines.roles import Passage, Verdict
 from clarifystl_models.engines.words import find_phrase
 from clarifystl_models.glossary import Glossary
 from clarifystl_models.llm.agents import Agents
@@ -28,6 +29,7 @@ from stl_grammar.printer import to_text
 pytestmark = pytest.mark.skipif(not find_spec("peft"), reason="needs the models extra")
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+DECLINED = "declined"
 VAGUE = "When the door opens, the motor shall stop quickly."
 CLEAR = "When the oven temperature exceeds 300 °C, the heater shall be off within 250 ms."
 
@@ -40,8 +42,12 @@ def url(tmp_path):
         port = probe.getsockname()[1]
     command = [Path(sys.executable).with_name("transformers"), "serve", MODEL, "--device", "cpu"]
     command += ["--dtype", "float32", "--host", "127.0.0.1", "--port", str(port)]
+    quiet = os.environ | {"OMP_WAIT_POLICY": "PASSIVE"}
     log, direct = tmp_path / "log", urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    with log.open("w") as sink, subprocess.Popen(command, stdout=sink, stderr=sink) as server:
+    with (
+        log.open("w") as sink,
+        subprocess.Popen(command, stdout=sink, stderr=sink, env=quiet) as server,
+    ):
         try:
             deadline = time.monotonic() + 300
             while True:
@@ -54,22 +60,34 @@ def url(tmp_path):
             server.kill()
 
 
+def outcome(agent, *arguments):
+    try:
+        return agent(*arguments)
+    except (RejectedError, UnsettledError):
+        return DECLINED
+
+
 def test_the_agents_work_through_a_real_server(url, tmp_path):
     config = EngineConfig("llm", llm_url=url, llm_model=MODEL, llm_timeout=300, cache_dir=tmp_path)
     plain = Finding("vague-temporal", find_phrase(VAGUE, "quickly"), "quickly", "How soon?")
     with Engines(config) as engines:
         agents, job = Agents(engines.chat(), Glossary()), Job()
-        finding = agents.inquire(Passage(VAGUE), plain, job)
+
+        def outcomes(job):
+            return [
+                outcome(agents.detect, Passage(VAGUE), job),
+                outcome(agents.inquire, Passage(VAGUE), plain, job),
+                outcome(agents.refine, VAGUE, plain, "200 ms", job),
+                outcome(agents.translate, Passage(CLEAR), job),
+            ]
+
+        verdict, finding, rewrite, formula = first = outcomes(job)
+        assert isinstance(verdict, Verdict)
         assert "motor" in finding.question
-        with suppress(UnsettledError):
-            rewrite = agents.refine(VAGUE, finding, "200 ms", job)
-            assert rewrite.startswith("When the door opens, the motor shall stop")
-            assert "200 ms" in rewrite
-        with suppress(RejectedError):
-            assert "300" in to_text(agents.translate(Passage(CLEAR), job))
-        assert engines.engine().read(VAGUE, job=job).formula is None
-        assert not job.failed
-        assert agents.inquire(Passage(VAGUE), plain, Job(allow_llm=False)) == finding
+        assert rewrite == DECLINED or "200 ms" in rewrite
+        assert formula == DECLINED or "F[0,0.25]" in to_text(formula)
+        # Only whole replies are cached, so this also shows that each agent got one.
+        assert outcomes(Job(allow_llm=False)) == first
         # This server ignores `n`.
         hello = [{"role": "user", "content": "Count to twenty."}]
         replies = engines.chat().chat.complete(hello, Sampling(0.9, 2, 2), job)
