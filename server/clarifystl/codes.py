@@ -1,0 +1,42 @@
+"""Every code that can be reported, with what it means and how much it matters by default."""
+
+from __future__ import annotations
+
+from typing import Literal, NamedTuple, TypeAlias
+
+Severity: TypeAlias = Literal["error", "warning", "information", "hint"]
+SEVERITIES: tuple[Severity, ...] = ("error", "warning", "information", "hint")
+
+STALE_FORMULA = "stale-formula"
+INVALID_FORMULA = "invalid-formula"
+FORMULA_DIFFERS = "formula-differs"
+UNREAD = "unread"
+PROPOSED = "proposed"
+# Reported as `vague-temporal`, but with a severity of its own.
+MISSING_DEADLINE = "missing-deadline"
+
+
+class Code(NamedTuple):
+    severity: Severity
+    meaning: str
+
+
+CODES = {
+    "vague-temporal": Code("warning", "A time has no number or no unit."),
+    MISSING_DEADLINE: Code("information", "An action follows a trigger with no time at all."),
+    "vague-numerical": Code("warning", "A threshold, amount or tolerance has no number."),
+    "vague-conditional": Code("warning", "A condition is missing or left open."),
+    "ambiguous-referential": Code("warning", "A pronoun fits several things."),
+    "ambiguous-semantic": Code("warning", "Two readings give different formulas."),
+    "unknown-signal": Code("warning", "The glossary does not declare this signal."),
+    "unit-mismatch": Code("error", "A quantity cannot be converted to its signal's unit."),
+    STALE_FORMULA: Code("warning", "The sentence or its reading changed under its formula."),
+    INVALID_FORMULA: Code("error", "The stored formula does not parse."),
+    FORMULA_DIFFERS: Code("warning", "A person's formula means something else than its sentence."),
+    "unsatisfiable": Code("error", "No behaviour satisfies the requirement."),
+    "vacuous": Code("warning", "The trigger can never occur."),
+    "conflict": Code("error", "Two requirements can both be triggered and not both be met."),
+    "redundant": Code("information", "Another requirement already implies this one."),
+    UNREAD: Code("hint", "The sentence is about behaviour, but could not be read."),
+    PROPOSED: Code("hint", "A model proposes a formula, for a person to accept."),
+}

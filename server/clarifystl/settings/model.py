@@ -1,0 +1,36 @@
+"""The settings, once they are read."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from clarifystl.codes import CODES, Severity
+from clarifystl.errors import UserError
+from clarifystl_models.glossary import Glossary
+
+
+class SettingsError(UserError):
+    """A bad settings file. `line` counts from 1, and `reason` names the key."""
+
+    def __init__(self, path: Path, line: int, reason: str) -> None:
+        super().__init__(f"{path}:{line}: {reason}")
+        self.path = path
+        self.line = line
+        self.reason = reason
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    path: Path | None = None
+    glossary: Glossary = field(default_factory=Glossary)
+    severities: Mapping[str, Severity | None] = field(default_factory=dict)  # None turns it off
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+
+    def severity_of(self, code: str) -> Severity | None:
+        return self.severities.get(code, CODES[code].severity if code in CODES else "warning")
+
+
+DEFAULTS = Settings()
