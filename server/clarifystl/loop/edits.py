@@ -1,0 +1,155 @@
+"""Every step of the dialogue as edits of the document, which is the only state."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from clarifystl.documents import AnswerLine, Edit, Notes, Requirement, StoredFormula
+from clarifystl.loop.review import Review, Reviewed
+from clarifystl.loop.stored import coverage_note, vouched_for, written_by_us
+from clarifystl_models.analysis import Finding, UnsettledError, Waiver
+from clarifystl_models.engines import Job
+from stl_grammar.printer import to_text
+
+_MOST_ALIKE = 20  # in one requirement; it bounds a reader whose answer leaves the gap open
+
+
+def _set(review: Review, reviewed: Reviewed, notes: Notes) -> list[Edit]:
+    return review.document.set_notes([(reviewed.requirement, notes)])
+
+
+def _store(review: Review, reviewed: Reviewed, formula: StoredFormula) -> list[Edit]:
+    return _set(review, reviewed, replace(reviewed.requirement.notes, formula=formula))
+
+
+def rewrite_all(review: Review, texts: Iterable[tuple[Reviewed, str]]) -> list[Edit]:
+    """Give requirements new texts. An answer line has then served, and goes."""
+    edits: list[Edit] = []
+    answered: list[tuple[Requirement, Notes]] = []
+    for reviewed, text in texts:
+        requirement = reviewed.requirement
+        edits += review.document.rewrite(requirement, text)
+        if requirement.notes.answer:
+            answered.append((requirement, replace(requirement.notes, answer=None)))
+    return edits + (review.document.set_notes(answered) if answered else [])
+
+
+def rewrite(review: Review, reviewed: Reviewed, text: str) -> list[Edit]:
+    return rewrite_all(review, [(reviewed, text)])
+
+
+def is_alike(finding: Finding, other: Finding) -> bool:
+    """Whether one answer can serve both: two missing deadlines, or one vague term used twice."""
+    if finding.missing_deadline or other.missing_deadline:
+        return finding.missing_deadline and other.missing_deadline
+    same_words = finding.phrase.casefold() == other.phrase.casefold()
+    return finding.definable and other.definable and finding.code == other.code and same_words
+
+
+def asking_alike(requirements: Iterable[Reviewed], finding: Finding) -> list[Reviewed]:
+    return [r for r in requirements if any(is_alike(finding, other) for other in r.questions)]
+
+
+def answered_alike(
+    review: Review, requirements: Iterable[Reviewed], finding: Finding, typed: str
+) -> list[tuple[Reviewed, str]]:
+    """The new texts, when one answer is given to every question that is like this one."""
+    job = Job(allow_llm=False)
+    texts = []
+    for reviewed in asking_alike(requirements, finding):
+        analysis = reviewed.analysis
+        for _ in range(_MOST_ALIKE):
+            other = next((f for f in analysis.findings if is_alike(finding, f)), None)
+            if other is None:
+                break
+            try:
+                text = review.answer(reviewed, other, typed, text=analysis.text, job=job)
+            except UnsettledError:
+                break
+            analysis = review.reread(reviewed, text)
+        if analysis.text != reviewed.requirement.text:
+            texts.append((reviewed, analysis.text))
+    return texts
+
+
+def asked_on_line(reviewed: Reviewed) -> Finding | None:
+    """The question that the requirement's answer line is for, if that is still open."""
+    line = reviewed.requirement.notes.answer
+    return next((finding for finding in reviewed.questions if is_line_for(line, finding)), None)
+
+
+def is_line_for(line: AnswerLine | None, finding: Finding) -> bool:
+    return line is not None and (line.code, line.phrase) == (finding.code, _phrase(finding))
+
+
+def _phrase(finding: Finding) -> str:
+    return " ".join(finding.phrase.split())
+
+
+def open_answer_line(review: Review, reviewed: Reviewed, finding: Finding) -> list[Edit]:
+    line = AnswerLine(finding.code, _phrase(finding))
+    return _set(review, reviewed, replace(reviewed.requirement.notes, answer=line))
+
+
+def close_answer_line(review: Review, reviewed: Reviewed) -> list[Edit]:
+    return _set(review, reviewed, replace(reviewed.requirement.notes, answer=None))
+
+
+def waive_all(
+    review: Review, waived: Iterable[tuple[Reviewed, Finding]], reason: str
+) -> list[Edit]:
+    wanted: dict[Requirement, Notes] = {}
+    for reviewed, finding in waived:
+        notes = wanted.get(reviewed.requirement, reviewed.requirement.notes)
+        waiver = Waiver(finding.code, _phrase(finding), " ".join(reason.split()))
+        others = [w for w in notes.waivers if (w.code, w.phrase) != (waiver.code, waiver.phrase)]
+        answer = None if is_line_for(notes.answer, finding) else notes.answer
+        wanted[reviewed.requirement] = Notes(notes.formula, (*others, waiver), answer)
+    return review.document.set_notes(wanted.items())
+
+
+def waive(review: Review, reviewed: Reviewed, finding: Finding, reason: str) -> list[Edit]:
+    return waive_all(review, [(reviewed, finding)], reason)
+
+
+def formula_to_insert(reviewed: Reviewed, *, replace_persons: bool = False) -> StoredFormula | None:
+    """What inserting would store, or None if there is nothing to do."""
+    formula, stored = reviewed.analysis.formula, reviewed.stored
+    if formula is None or (stored and stored.by_person and not replace_persons):
+        return None
+    if stored and stored.state == "current" and stored.text == to_text(formula):
+        return None
+    note = written_by_us(formula, reviewed.analysis, reviewed.requirement.lead_in)
+    return None if note == reviewed.requirement.notes.formula else note
+
+
+def insert(
+    review: Review, requirements: Iterable[Reviewed], *, replace_persons: bool = False
+) -> list[Edit]:
+    """Insert or update formulas. A second time, there are no edits."""
+    return review.document.set_notes(
+        (reviewed.requirement, replace(reviewed.requirement.notes, formula=note))
+        for reviewed in requirements
+        if (note := formula_to_insert(reviewed, replace_persons=replace_persons))
+    )
+
+
+def keep(review: Review, reviewed: Reviewed) -> list[Edit]:
+    """The stored formula still says what the sentence means."""
+    stored, requirement = reviewed.stored, reviewed.requirement
+    if stored is None:
+        return []
+    note = vouched_for(stored.text, stored.remark, requirement.text, requirement.lead_in)
+    return _store(review, reviewed, note)
+
+
+def accept(review: Review, reviewed: Reviewed) -> list[Edit]:
+    """Store a model's proposal as the person's own."""
+    analysis = reviewed.analysis
+    if analysis.proposal is None:
+        return []
+    stl, lead_in = to_text(analysis.proposal), reviewed.requirement.lead_in
+    return _store(
+        review, reviewed, vouched_for(stl, coverage_note(analysis), analysis.text, lead_in)
+    )

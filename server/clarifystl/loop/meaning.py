@@ -1,0 +1,161 @@
+"""Shows what a formula means: its read-back, its parts, and traces that pass or fail it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from clarifystl.loop.review import Review, Reviewed
+from clarifystl.loop.stored import coverage_note
+from clarifystl_models.analysis import Analysis, Finding, Option
+from clarifystl_models.cache import Cache
+from clarifystl_models.engines import CancelledError, Job
+from clarifystl_models.glossary import Glossary
+from stl_grammar.readback import read_back
+from stl_grammar.tree import Formula
+
+if TYPE_CHECKING:
+    from clarifystl.insight.results import Distinction, Scenario
+
+
+class Shown(NamedTuple):
+    """The formula to show for a requirement."""
+
+    formula: Formula
+    origin: Literal["sentence", "stored", "person", "proposal"]
+    coverage: str
+
+
+class Segment(NamedTuple):
+    text: str
+    part: int | None  # the same number marks the words and the formula text that they became
+    set_aside: bool = False
+
+
+def shown_formula(reviewed: Reviewed) -> Shown | None:
+    stored, analysis = reviewed.stored, reviewed.analysis
+    if stored and reviewed.formula is not None:
+        origin: Literal["person", "stored"] = "person" if stored.by_person else "stored"
+        return Shown(reviewed.formula, origin, reviewed.coverage_note)
+    if analysis.formula is not None:
+        return Shown(analysis.formula, "sentence", coverage_note(analysis))
+    if analysis.proposal is not None:
+        return Shown(analysis.proposal, "proposal", coverage_note(analysis))
+    return None
+
+
+def in_english(formula: Formula, analysis: Analysis, glossary: Glossary) -> str:
+    units = {use.name: use.unit for use in reversed(analysis.signals) if use.unit}
+    units |= {signal.name: signal.unit for signal in glossary.signals if signal.unit}
+    return read_back(formula, units=units)
+
+
+def assumptions(analysis: Analysis) -> list[str]:
+    return list(dict.fromkeys(a for sentence in analysis.sentences for a in sentence.assumptions))
+
+
+def set_aside(analysis: Analysis) -> list[str]:
+    return [analysis.text[a:b] for sentence in analysis.sentences for a, b in sentence.set_aside]
+
+
+def reasons(analysis: Analysis) -> list[str]:
+    """Why sentences have no formula. In a requirement of several, each is named."""
+    lacking = [s for s in analysis.sentences if s.reason and s.status != "clear"]
+    if len(analysis.sentences) == 1:
+        return [sentence.reason or "" for sentence in lacking]
+    return [f"“{analysis.text[s.span.start : s.span.end]}”: {s.reason}" for s in lacking]
+
+
+def _segments(text: str, marks: Sequence[tuple[int | None, bool]]) -> Iterator[Segment]:
+    start = 0
+    for mark, run in groupby(marks):
+        end = start + sum(1 for _ in run)
+        yield Segment(text[start:end], *mark)
+        start = end
+
+
+def matching_parts(analysis: Analysis, stl: str) -> tuple[list[Segment], list[Segment]]:
+    """The sentence and the formula, each cut into segments that are numbered alike."""
+    plain = (None, False)
+    in_text: list[tuple[int | None, bool]] = [plain] * len(analysis.text)
+    in_stl: list[tuple[int | None, bool]] = [plain] * len(stl)
+    parts = [part for sentence in analysis.sentences for part in sentence.parts if part.stl]
+    numbers = {text: n for n, text in enumerate(dict.fromkeys(part.stl for part in parts))}
+    placed = set()
+    # Longest first, so that `speed` does not take a piece of `speed > 5`.
+    for text in sorted(numbers, key=len, reverse=True):
+        before = r"(?<![\w.])" if re.match(r"\w", text) else ""
+        after = r"(?![\w.])" if re.search(r"\w$", text) else ""
+        for match in re.finditer(before + re.escape(text) + after, stl):
+            if all(mark == plain for mark in in_stl[match.start() : match.end()]):
+                in_stl[match.start() : match.end()] = [(numbers[text], False)] * len(text)
+                placed.add(text)
+    for part in sorted(parts, key=lambda part: part.span.start - part.span.end):
+        if part.stl in placed:
+            start, end = part.span
+            in_text[start:end] = [(numbers[part.stl], False)] * (end - start)
+    for sentence in analysis.sentences:
+        for start, end in sentence.set_aside:
+            in_text[start:end] = [(None, True)] * (end - start)
+    return list(_segments(analysis.text, in_text)), list(_segments(stl, in_stl))
+
+
+def example_traces(
+    review: Review, reviewed: Reviewed, formula: Formula, cache: Cache | None, job: Job
+) -> tuple[Scenario | None, Scenario | None]:
+    """A trace that passes the formula, and one that fails it."""
+    from clarifystl import insight
+
+    try:
+        found = insight.examples(
+            formula,
+            signals=reviewed.analysis.signals,
+            glossary=review.glossary,
+            cache=cache,
+            cancelled=lambda: job.cancelled,
+        )
+    except insight.CancelledError:
+        raise CancelledError from None
+    return found["passing"], found["failing"]
+
+
+def trace_question(
+    review: Review,
+    reviewed: Reviewed,
+    finding: Finding,
+    cache: Cache | None,
+    job: Job,
+    among: Sequence[int] | None = None,
+) -> Distinction | None:
+    """A trace that some readings allow and others do not. Its indices are of `finding.options`."""
+    if not finding.code.startswith("ambiguous"):
+        return None
+    chosen: list[tuple[int, Option]] = [
+        (n, option) for n, option in enumerate(finding.options) if among is None or n in among
+    ]
+    readings = [option.formula for _, option in chosen if option.formula is not None]
+    # With a reading left out, yes or no could pick the wrong one.
+    if len(readings) < 2 or len(readings) < len(chosen):
+        return None
+    from clarifystl import insight
+
+    signals = [use for _, o in chosen for use in review.reread(reviewed, o.rewrite).signals]
+    try:
+        found = insight.distinguish(
+            readings,
+            signals=signals,
+            glossary=review.glossary,
+            cache=cache,
+            cancelled=lambda: job.cancelled,
+        )
+    except insight.CancelledError:
+        raise CancelledError from None
+    if found is None:
+        return None
+    return {
+        **found,
+        "yes": [chosen[n][0] for n in found["yes"]],
+        "no": [chosen[n][0] for n in found["no"]],
+    }

@@ -1,0 +1,245 @@
+"""One version of a document with all that is known about it. Requirements are read on demand."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from clarifystl.documents import Document, Requirement
+from clarifystl.lines import Lines
+from clarifystl.loop import separators
+from clarifystl.loop.problems import Problem
+from clarifystl.loop.reviewer import Assessment, Reviewer, log_fault, request_for
+from clarifystl.loop.stored import Stored, coverage_note
+from clarifystl.settings import Settings
+from clarifystl_models.analysis import (
+    QUESTION_CODES,
+    Analysis,
+    Finding,
+    Span,
+    Status,
+    UnsettledError,
+)
+from clarifystl_models.engines import CancelledError, Engine, EngineError, Job
+from clarifystl_models.glossary import Glossary
+from stl_grammar.tree import Formula
+
+if TYPE_CHECKING:
+    from clarifystl.documents import DocumentFile
+
+STATUSES: tuple[Status, ...] = ("clear", "vague", "ambiguous", "proposed", "unread", "not-temporal")
+_SLICE = 8  # requirements that are read between two looks at whether the work is still wanted
+
+
+def label_of(requirement: Requirement) -> str:
+    return requirement.id or requirement.place or f"line {requirement.line}"
+
+
+class Reviewed:
+    """A requirement with its analysis, its stored formula and its problems."""
+
+    __slots__ = ("_assessment", "_reviewer", "_solver_problems", "requirement")
+
+    def __init__(
+        self, requirement: Requirement, reviewer: Reviewer, solver_problems: tuple[Problem, ...]
+    ) -> None:
+        self.requirement = requirement
+        self._reviewer = reviewer
+        self._solver_problems = solver_problems
+        self._assessment: Assessment | None = None
+
+    def assess(self) -> Assessment:
+        if self._assessment is None:
+            self._assessment = self._reviewer.assess(self.requirement)
+        return self._assessment
+
+    @property
+    def label(self) -> str:
+        return label_of(self.requirement)
+
+    @property
+    def analysis(self) -> Analysis:
+        return self.assess().analysis
+
+    @property
+    def status(self) -> Status:
+        return self.analysis.status
+
+    @property
+    def stored(self) -> Stored | None:
+        return self.assess().stored
+
+    @property
+    def problems(self) -> tuple[Problem, ...]:
+        return self.assess().problems + self._solver_problems
+
+    @property
+    def questions(self) -> list[Finding]:
+        """The open questions, in the order in which they are asked."""
+        findings = (problem.finding for problem in self.assess().problems)
+        return [finding for finding in findings if finding and finding.code in QUESTION_CODES]
+
+    @property
+    def formula(self) -> Formula | None:
+        """The formula to put to work: the stored one first, and never an outdated one."""
+        if self.stored:
+            return self.stored.formula if self.stored.state == "current" else None
+        return self.analysis.formula
+
+    @property
+    def coverage_note(self) -> str:
+        if self.stored:
+            return self.stored.remark if self.stored.remark.startswith("covers ") else ""
+        return coverage_note(self.analysis)
+
+    @property
+    def why_no_formula(self) -> str:
+        if self.formula is not None:
+            return ""
+        if self.stored:
+            return f"its stored formula is {self.stored.state}"
+        status = self.status
+        if status == "proposed":
+            return "its formula is only proposed, and not yet accepted"
+        if status in ("vague", "ambiguous") and self.analysis.findings:
+            phrases = dict.fromkeys(f"“{finding.phrase}”" for finding in self.analysis.findings)
+            return f"still {status}: {', '.join(phrases)}"
+        reasons = (s.reason for s in self.analysis.sentences if s.status == status and s.reason)
+        return ": ".join(filter(None, [status.replace("-", " "), next(reasons, "")]))
+
+    def source_span(self, problem: Problem) -> Span:
+        body = self.requirement.formula_span if problem.on_formula else None
+        if body is None:
+            return self.requirement.source_span(*problem.span)
+        # A formula whose source has escapes is longer there, so the end is always the body's.
+        return Span(min(body.start + problem.span.start, body.end), body.end)
+
+    def phrase(self, problem: Problem) -> str:
+        if problem.finding:
+            return problem.finding.phrase
+        text = self.stored.text if problem.on_formula and self.stored else self.requirement.text
+        return text[problem.span.start : problem.span.end]
+
+
+def _section(reviewed: Reviewed) -> str:
+    return reviewed.requirement.section
+
+
+@dataclass(frozen=True, eq=False)
+class Review:
+    document: Document
+    reviewer: Reviewer
+    path: str = ""
+    file: DocumentFile | None = None
+    solver_problems: Mapping[Requirement, tuple[Problem, ...]] = field(default_factory=dict)
+
+    @property
+    def settings(self) -> Settings:
+        return self.reviewer.settings
+
+    @property
+    def engine(self) -> Engine:
+        return self.reviewer.engine
+
+    @property
+    def glossary(self) -> Glossary:
+        return self.engine.glossary
+
+    @property
+    def has_context(self) -> bool:
+        """With `--lines`, no requirement is context for another."""
+        return self.document.format.name != "lines"
+
+    @cached_property
+    def lines(self) -> Lines:
+        return Lines(self.document.source)
+
+    @cached_property
+    def requirements(self) -> list[Reviewed]:
+        reviewer, solved = self.reviewer, self.solver_problems
+        return [Reviewed(r, reviewer, solved.get(r, ())) for r in self.document.requirements]
+
+    def index_at(self, offset: int) -> int:
+        """Of the last requirement that starts at or before the offset, or -1."""
+        found = self.document.requirements
+        return bisect_right(found, offset, key=lambda r: r.extent.start) - 1
+
+    def within(self, start: int, end: int) -> list[Reviewed]:
+        """The requirements whose text or notes touch this part of the source."""
+        near = self.requirements[max(self.index_at(start), 0) : self.index_at(end) + 1]
+        return [reviewed for reviewed in near if reviewed.requirement.extent.end >= start]
+
+    def at(self, offset: int) -> Reviewed | None:
+        return next(iter(self.within(offset, offset)), None)
+
+    def section_of(self, reviewed: Reviewed) -> list[Reviewed]:
+        """Its neighbours under the same heading. A heading that recurs starts another section."""
+        sections = (list(run) for _, run in groupby(self.requirements, _section))
+        return next(section for section in sections if reviewed in section)
+
+    def counts(self) -> dict[Status, int]:
+        counted = Counter(reviewed.status for reviewed in self.requirements)
+        return {status: counted[status] for status in STATUSES}
+
+    def count_findings(self) -> int:
+        return sum(p.is_finding for reviewed in self.requirements for p in reviewed.problems)
+
+    def read_all(self, job: Job) -> None:
+        for done, reviewed in enumerate(self.requirements):
+            if not done % _SLICE:
+                job.raise_if_cancelled()
+                job.report("Reading requirements", done / len(self.requirements))
+            reviewed.assess()
+        self.reviewer.forget_all_but(self.document.requirements)
+
+    def consulted(self, job: Job) -> Review:
+        """With the models' results merged in. It is this same review if they had nothing to do."""
+        requests = map(request_for, self.document.requirements)
+        return replace(self) if self.reviewer.consult(requests, job) else self
+
+    def reread(self, reviewed: Reviewed, text: str, job: Job | None = None) -> Analysis:
+        """How the requirement would read with another text. Models take part if given a job."""
+        request = request_for(reviewed.requirement)._replace(text=text)
+        if job:
+            self.reviewer.consult([request], job)
+        return self.reviewer.read(request)
+
+    def answer(
+        self,
+        reviewed: Reviewed,
+        finding: Finding,
+        typed: str,
+        *,
+        text: str | None = None,
+        job: Job | None = None,
+    ) -> str:
+        """The requirement, or `text` if it was rewritten since, with the answer in it."""
+        typed = " ".join(typed.split())
+        if not typed:
+            raise UnsettledError("The answer is empty.")
+        for option in finding.options:
+            if typed.casefold() in (option.label.casefold(), option.rewrite.casefold()):
+                return option.rewrite
+        if finding.engine == separators.ENGINE:
+            raise UnsettledError(f"Answer {' or '.join(o.label for o in finding.options)}.")
+        requirement = reviewed.requirement
+        try:
+            return self.engine.answer(
+                requirement.text if text is None else text,
+                finding,
+                typed,
+                lead_in=requirement.lead_in,
+                job=job,
+            )
+        except (UnsettledError, CancelledError):
+            raise
+        except EngineError as error:
+            raise UnsettledError(str(error)) from error
+        except Exception as error:
+            log_fault("applying an answer")
+            raise UnsettledError("The reader failed on this answer; see the log.") from error

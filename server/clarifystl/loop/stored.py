@@ -1,0 +1,81 @@
+"""The formula stored beside a requirement: who wrote it, and whether it is still current.
+
+A stored formula ends in up to two fingerprints. The first is of the sentence that it was written
+for, and tells when it is stale. The second is of the formula as we wrote it, and tells when a
+person has edited it. Documents keep them, so how they are computed must never change.
+"""
+
+from __future__ import annotations
+
+from hashlib import sha256
+from typing import Literal, NamedTuple
+
+from clarifystl.documents import StoredFormula
+from clarifystl_models.analysis import QUESTION_CODES, Analysis, Finding
+from stl_grammar.parser import StlSyntaxError, parse
+from stl_grammar.printer import to_text
+from stl_grammar.tree import Formula
+
+
+class Stored(NamedTuple):
+    text: str
+    formula: Formula | None  # None when invalid
+    state: Literal["current", "stale", "invalid"]
+    by_person: bool
+    remark: str = ""
+    why: str = ""  # it is stale or invalid
+    column: int = 0  # of the syntax error, from 1
+
+
+def _fingerprint(text: str) -> str:
+    return sha256(text.encode("utf-8", "replace")).hexdigest()[:6]
+
+
+def _of_sentence(text: str, lead_in: str) -> str:
+    return _fingerprint(" ".join(f"{lead_in} {text}".split()))
+
+
+def _of_formula(stl: str) -> str:
+    return _fingerprint("".join(stl.split()))
+
+
+def coverage_note(analysis: Analysis) -> str:
+    covered, sentences = analysis.coverage
+    return f"covers {covered} of {sentences} sentences" if 0 < covered < sentences else ""
+
+
+def written_by_us(formula: Formula, analysis: Analysis, lead_in: str) -> StoredFormula:
+    stl = to_text(formula)
+    fingerprints = (_of_sentence(analysis.text, lead_in), _of_formula(stl))
+    return StoredFormula(stl, fingerprints, coverage_note(analysis))
+
+
+def vouched_for(stl: str, remark: str, text: str, lead_in: str) -> StoredFormula:
+    """A formula that a person kept or accepted is theirs from then on."""
+    return StoredFormula(stl, (_of_sentence(text, lead_in),), remark)
+
+
+def _reopens(finding: Finding) -> bool:
+    """A model's doubt does not count: colleagues with other engines must see the same state."""
+    return finding.code in QUESTION_CODES and finding.engine == "builtin"
+
+
+def examine(note: StoredFormula, analysis: Analysis, lead_in: str) -> Stored:
+    stl, remark = note.stl, note.remark
+    by_person = note.fingerprints[1:2] != (_of_formula(stl),)
+    fresh = analysis.formula
+    # The usual case needs no parser, which takes a while to load.
+    agrees = fresh is not None and to_text(fresh) == stl
+    try:
+        formula = fresh if fresh is not None and agrees else parse(stl)
+    except StlSyntaxError as error:
+        why = f"This formula does not parse: {error.message}"
+        return Stored(stl, None, "invalid", by_person, remark, why, error.column)
+    why = ""
+    if note.fingerprints and note.fingerprints[0] != _of_sentence(analysis.text, lead_in):
+        why = "The sentence has changed since this formula was written."
+    elif not by_person and fresh is not None and to_text(fresh) != to_text(formula):
+        why = "The sentence now reads otherwise (has the glossary changed?)."
+    elif not by_person and any(map(_reopens, analysis.findings)):
+        why = "The sentence now has an open question (has the glossary changed?)."
+    return Stored(stl, formula, "stale" if why else "current", by_person, remark, why)

@@ -1,0 +1,91 @@
+"""The JSON that every command prints. Keys may be added, but never renamed or removed."""
+
+from __future__ import annotations
+
+import json
+from typing import Any, TypeAlias
+
+from clarifystl.loop import meaning, offers
+from clarifystl.loop.problems import Problem
+from clarifystl.loop.review import Review, Reviewed
+from clarifystl_models.analysis import Option, Sentence, Span
+from stl_grammar.printer import to_text
+from stl_grammar.tree import Formula
+
+Json: TypeAlias = dict[str, Any]
+
+
+def stl_of(formula: Formula | None) -> str | None:
+    return None if formula is None else to_text(formula)
+
+
+def _words(text: str, span: Span) -> str:
+    return text[span.start : span.end]
+
+
+def _option(option: Option) -> Json:
+    return {"label": option.label, "rewrite": option.rewrite, "stl": stl_of(option.formula)}
+
+
+def _sentence(text: str, sentence: Sentence) -> Json:
+    return {
+        "text": _words(text, sentence.span),
+        "status": sentence.status,
+        "stl": stl_of(sentence.formula),
+        "proposal": stl_of(sentence.proposal),
+        "reason": sentence.reason,
+        "stopped_at": sentence.stopped_at and _words(text, sentence.stopped_at),
+        "rewording": sentence.rewording and _option(sentence.rewording),
+    }
+
+
+def _finding(review: Review, reviewed: Reviewed, problem: Problem) -> Json:
+    line, column = review.lines.locate(reviewed.source_span(problem).start)
+    options = offers.options(review, reviewed, problem.finding) if problem.finding else []
+    return {
+        "code": problem.code,
+        "severity": problem.severity,
+        "phrase": reviewed.phrase(problem),
+        "question": problem.message,
+        "line": line + 1,
+        "column": column + 1,
+        "options": [_option(option) for option in options],
+        "related": [
+            {"id": other.id, "line": other.line, "message": note} for other, note in problem.related
+        ],
+    }
+
+
+def requirement_json(review: Review, reviewed: Reviewed) -> Json:
+    requirement, analysis, stored = reviewed.requirement, reviewed.analysis, reviewed.stored
+    text, sentences, status = analysis.text, analysis.sentences, analysis.status
+    formula, proposal = analysis.formula, analysis.proposal
+    meant = formula or proposal
+    return {
+        "id": requirement.id,
+        "line": requirement.line,
+        "place": requirement.place or None,
+        "text": text,
+        "status": status,
+        "stl": stl_of(formula),
+        "proposal": stl_of(proposal),
+        "read_back": meant and meaning.in_english(meant, analysis, review.glossary),
+        "covers": meant and list(analysis.coverage),
+        "assumptions": meaning.assumptions(analysis),
+        "set_aside": meaning.set_aside(analysis),
+        "reason": next((s.reason for s in sentences if s.status == status and s.reason), None),
+        "stored": stored
+        and {"stl": stored.text, "state": stored.state, "by_person": stored.by_person},
+        "sentences": [_sentence(text, sentence) for sentence in sentences],
+        "findings": [_finding(review, reviewed, p) for p in reviewed.problems if p.is_finding],
+    }
+
+
+def file_json(review: Review) -> Json:
+    requirements = [requirement_json(review, reviewed) for reviewed in review.requirements]
+    return {"path": review.path, "requirements": requirements}
+
+
+def print_json(value: object) -> None:
+    # ASCII, so that it is the same JSON in whatever code page the console has.
+    print(json.dumps(value))

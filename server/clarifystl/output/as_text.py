@@ -1,0 +1,99 @@
+"""Findings as a compiler shows them: the place, the question, and the words underlined."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+import unicodedata
+from collections.abc import Iterator, Mapping
+
+from clarifystl.documents import Requirement
+from clarifystl.loop.problems import Problem
+from clarifystl.loop.review import Review, Reviewed, label_of
+from clarifystl_models.analysis import Status
+
+_COLOURS = {"error": "1;31", "warning": "1;33", "information": "1;36", "hint": "2", "bold": "1"}
+_WIDTH = 140  # of a quoted line; a longer one is cut around the underlined words
+_MOST_LINES = 4
+# A document must not be able to move the cursor, or to colour the terminal.
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+
+
+def printable(text: str) -> str:
+    return _CONTROL.sub(" ", text)
+
+
+def paint(text: str, style: str) -> str:
+    plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
+    return f"\x1b[{_COLOURS[style]}m{text}\x1b[0m" if not plain and sys.stdout.isatty() else text
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def _cells(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    spacing = (character for character in text if not unicodedata.combining(character))
+    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in spacing)
+
+
+def _underlined(line: str, start: int, end: int) -> tuple[str, int, int]:
+    """The line cut to fit, with the indent and the length of its underline."""
+    line = printable(line)
+    first = max(0, min(start - _WIDTH // 2, len(line) - _WIDTH))
+    last = first + _WIDTH
+    before = ("…" if first else "") + line[first:start]
+    shown = before + line[start:last] + ("…" if last < len(line) else "")
+    return shown.rstrip(), _cells(before), max(_cells(line[start : min(end, last)]), 1)
+
+
+def _excerpt(review: Review, reviewed: Reviewed, problem: Problem) -> Iterator[str]:
+    start, end = reviewed.source_span(problem)
+    first, last = review.lines.locate(start)[0], review.lines.locate(max(end - 1, start))[0]
+    gutter = max(len(str(last + 1)), 4)
+    for number in range(first, min(last + 1, first + _MOST_LINES)):
+        line, offset = review.lines.line(number), review.lines.starts[number]
+        if line.strip():
+            begin = max(start - offset, len(line) - len(line.lstrip()))
+            shown, indent, length = _underlined(line, begin, end - offset)
+            yield f" {'' if reviewed.requirement.place else number + 1:>{gutter}} | {shown}"
+            yield f" {'':>{gutter}} | {' ' * indent}{paint('^' * length, problem.severity)}"
+
+
+def place_of(review: Review, requirement: Requirement) -> str:
+    return printable(f"{review.path or '<text>'}:{requirement.place or requirement.line}")
+
+
+def problem_text(
+    review: Review, reviewed: Reviewed, problem: Problem, *, options: bool = True
+) -> str:
+    requirement = reviewed.requirement
+    line, column = review.lines.locate(reviewed.source_span(problem).start)
+    place = f"{review.path or '<text>'}:{requirement.place or f'{line + 1}:{column + 1}'}"
+    kind = paint(f"{problem.severity}[{problem.code}]", problem.severity)
+    message = f"{requirement.id}: {problem.message}" if requirement.id else problem.message
+    lines = [f"{paint(printable(place), 'bold')}: {kind}: {printable(message)}"]
+    lines += _excerpt(review, reviewed, problem)
+    if options and problem.finding:
+        kind = "reading" if problem.code.startswith("ambiguous") else "option"
+        lines += [f"      = {kind}: {printable(o.label)}" for o in problem.finding.options]
+    for other, note in problem.related:
+        lines.append(f"      = {place_of(review, other)}: {printable(label_of(other))}: {note}")
+    return "\n".join(lines)
+
+
+def print_problems(review: Review) -> None:
+    for reviewed in review.requirements:
+        for problem in reviewed.problems:
+            print(problem_text(review, reviewed, problem), end="\n\n")
+
+
+def summary(counts: Mapping[Status, int], findings: int) -> str:
+    total = sum(counts.values())
+    statuses = ", ".join(f"{n} {status.replace('-', ' ')}" for status, n in counts.items() if n)
+    if not total:
+        return "No requirements found."
+    return f"{plural(total, 'requirement')}: {statuses}. {plural(findings, 'finding')}."
