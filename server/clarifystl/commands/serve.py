@@ -1,0 +1,24 @@
+"""`clarifystl serve`: the language server, over stdio."""
+
+from __future__ import annotations
+
+import argparse
+
+from clarifystl_models.engines import add_engine_arguments
+
+HELP = "Run the language server on stdin and stdout"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    # Many clients add these two without being asked.
+    parser.add_argument("--stdio", action="store_true", help="the default, and only, transport")
+    parser.add_argument("--clientProcessId", help=argparse.SUPPRESS)
+    add_engine_arguments(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from clarifystl.lsp.main import serve
+
+    flags = {key: getattr(arguments, key) for key in ("engine", "llm_url", "llm_model", "device")}
+    flags["cache"] = False if arguments.no_cache else None
+    return serve({key: value for key, value in flags.items() if value is not None})

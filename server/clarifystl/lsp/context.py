@@ -1,0 +1,126 @@
+"""What a request's handler works with: one version of one document, and who is asking."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeAlias, TypeVar
+
+from lsprotocol import types
+
+from clarifystl.documents import Edit
+from clarifystl.documents.model import in_order
+from clarifystl.errors import UserError
+from clarifystl.loop.review import Review, Reviewed
+from clarifystl.lsp.client import Client, Options
+from clarifystl.lsp.positions import Positions
+from clarifystl.lsp.snapshot import Snapshot
+from clarifystl_models.analysis import Finding
+from clarifystl_models.cache import Cache
+from clarifystl_models.engines import CancelledError, Job
+
+Json: TypeAlias = dict[str, Any]
+T = TypeVar("T")
+
+CHANGED = "The document has changed meanwhile. Try again."
+_SOLVER_PATIENCE = 3.0  # seconds that a hover or a menu waits for an example
+
+
+def parameter(params: Json, name: str, kind: type[T], default: T | None = None) -> T:
+    value = params.get(name)
+    if value is None and default is not None:
+        return default
+    if type(value) is not kind:
+        raise UserError(f"The parameter “{name}” must be of type {kind.__name__}.")
+    return value
+
+
+@dataclass
+class Context:
+    snapshot: Snapshot
+    client: Client
+    options: Options
+    job: Job
+
+    @property
+    def uri(self) -> str:
+        return self.snapshot.document.uri
+
+    @property
+    def positions(self) -> Positions:
+        return self.snapshot.positions
+
+    @property
+    def cache(self) -> Cache:
+        return self.snapshot.session.engines.cache
+
+    @cached_property
+    def review(self) -> Review:
+        return self.snapshot.review(self.job)
+
+    def read_all(self) -> list[Reviewed]:
+        self.snapshot.read_review(self.job)
+        return self.review.requirements
+
+    def on_lines(self, start: int, end: int) -> list[Reviewed]:
+        return self.review.within(*self.positions.whole_lines(start, end))
+
+    def under(self, position: types.Position) -> Reviewed | None:
+        offset = self.positions.offset(position)
+        return self.review.at(offset) or next(iter(self.on_lines(offset, offset)), None)
+
+    def workspace_edit(self, edits: Iterable[Edit]) -> types.WorkspaceEdit:
+        changes = [
+            types.TextEdit(self.positions.range((start, end)), text)
+            for start, end, text in in_order(edits)
+        ]
+        if not self.client.can("workspace.workspace_edit.document_changes"):
+            return types.WorkspaceEdit(changes={self.uri: changes})
+        document = types.OptionalVersionedTextDocumentIdentifier(
+            uri=self.uri, version=self.snapshot.version
+        )
+        return types.WorkspaceEdit(document_changes=[types.TextDocumentEdit(document, changes)])
+
+    def solved(self, ask: Callable[[Job], T]) -> T | None:
+        """The solver's reply, unless it is turned off or keeps the user waiting."""
+        if not self.options.solver:
+            return None
+        job = Job()
+        timer = threading.Timer(_SOLVER_PATIENCE, job.cancel)
+        timer.start()
+        try:
+            return ask(job)
+        except CancelledError:
+            return None
+        finally:
+            timer.cancel()
+
+    def reference(self, reviewed: Reviewed | None = None, finding: Finding | None = None) -> Json:
+        """Names a requirement, or one of its questions, in this version of the document."""
+        reference: Json = {"uri": self.uri, "version": self.snapshot.version}
+        if reviewed:
+            reference["requirement"] = self.review.index_at(reviewed.requirement.extent.start)
+        if reviewed and finding:
+            # Not an index: a model's findings may be merged in while the user is typing.
+            reference["finding"] = f"{finding.code}:{finding.span.start}:{finding.span.end}"
+        return reference
+
+    def require_version(self, reference: Json) -> None:
+        if parameter(reference, "version", int) != self.snapshot.version:
+            raise UserError(CHANGED)
+
+    def requirement(self, reference: Json) -> Reviewed:
+        self.require_version(reference)
+        index = parameter(reference, "requirement", int)
+        if not 0 <= index < len(self.review.requirements):
+            raise UserError(CHANGED)
+        return self.review.requirements[index]
+
+    def question(self, reference: Json) -> tuple[Reviewed, Finding]:
+        reviewed = self.requirement(reference)
+        for finding in reviewed.analysis.findings:
+            if self.reference(reviewed, finding)["finding"] == reference.get("finding"):
+                return reviewed, finding
+        raise UserError("This question is no longer open.")

@@ -1,0 +1,109 @@
+"""What is drawn over the text: code lenses, inlay hints and the colours of formulas."""
+
+from __future__ import annotations
+
+import re
+
+from lsprotocol import types
+
+from clarifystl.loop import edits, meaning
+from clarifystl.loop.review import Reviewed
+from clarifystl.lsp import steps
+from clarifystl.lsp.client import ASK, SHOW_PANEL
+from clarifystl.lsp.context import Context
+from clarifystl.output.as_text import plural
+from stl_grammar.printer import to_text
+
+LEGEND = types.SemanticTokensLegend(
+    token_types=["keyword", "number", "variable", "operator"], token_modifiers=[]
+)
+# One group for each entry of the legend. It also colours a formula that is half written.
+_TOKEN = re.compile(
+    r"(\b(?:[GFUWHOS]|rise|fall|abs|true|false|inf|always|eventually|until|since|once|historically"
+    r"|not|and|or|implies)\b|[□◇])|(\d+(?:\.\d+)?)|(\w+)|([-<>=!&|+*/¬∧∨→↔≤≥≠]+)"
+)
+
+
+def _state(context: Context, reviewed: Reviewed) -> str:
+    stored, questions = reviewed.stored, reviewed.questions
+    words = [reviewed.status.replace("-", " ")]
+    if questions:
+        words.append(plural(len(questions), "question"))
+    elif reviewed.status in ("vague", "ambiguous"):
+        words.append("waived" if reviewed.requirement.notes.waivers else "no formula")
+    if stored and stored.state != "current":
+        words.append(f"formula {stored.state}")
+    elif stored:
+        words.append("own formula" if stored.by_person else "formula stored")
+    if (shown := meaning.shown_formula(reviewed)) and shown.coverage:
+        words.append(shown.coverage)
+    if verdict := context.snapshot.document.verdict_of(reviewed):
+        words.append(f"log: {verdict.verdict}")
+    return " · ".join(words)
+
+
+def _state_command(context: Context, reviewed: Reviewed) -> types.Command:
+    title, commands = _state(context, reviewed), context.client.commands
+    finding = next(iter(reviewed.questions), None)
+    if finding and ASK in commands:
+        argument = context.reference(reviewed, finding)
+        return types.Command(title=title, command=ASK, arguments=[argument])
+    if finding and context.client.can("workspace.apply_edit"):
+        return steps.command(title, steps.step(context, "openLine", reviewed, finding))
+    if SHOW_PANEL in commands:
+        position = context.positions.range_json(reviewed.requirement.span)["start"]
+        argument = {"uri": context.uri, "position": position}
+        return types.Command(title=title, command=SHOW_PANEL, arguments=[argument])
+    return steps.command(title, steps.step(context, "describe", reviewed))
+
+
+def code_lenses(context: Context, _: types.CodeLensParams) -> list[types.CodeLens]:
+    lenses = []
+    for reviewed in context.read_all() if context.options.code_lens else ():
+        if reviewed.status == "not-temporal" and not reviewed.stored:
+            continue
+        start = reviewed.requirement.span.start
+        where = context.positions.range((start, start))
+        lenses.append(types.CodeLens(range=where, command=_state_command(context, reviewed)))
+        if edits.formula_to_insert(reviewed) and context.client.can("workspace.apply_edit"):
+            title = "Update STL" if reviewed.stored else "Insert STL"
+            insert = steps.command(title, steps.step(context, "insert", reviewed))
+            lenses.append(types.CodeLens(range=where, command=insert))
+    return lenses
+
+
+def inlay_hints(context: Context, params: types.InlayHintParams) -> list[types.InlayHint]:
+    hints = []
+    start, end = context.positions.span(params.range)
+    for reviewed in context.review.within(start, end) if context.options.inlay_hints else ():
+        context.job.raise_if_cancelled()
+        shown = meaning.shown_formula(reviewed)
+        if reviewed.stored or shown is None or not start <= reviewed.requirement.span.end <= end:
+            continue
+        label = to_text(shown.formula) + (f" ({shown.coverage})" if shown.coverage else "")
+        hints.append(
+            types.InlayHint(
+                position=context.positions.position(reviewed.requirement.span.end),
+                label=f"proposed: {label}" if shown.origin == "proposal" else label,
+                tooltip=meaning.in_english(
+                    shown.formula, reviewed.analysis, context.review.glossary
+                ),
+                padding_left=True,
+            )
+        )
+    return hints
+
+
+def semantic_tokens(context: Context, _: types.SemanticTokensParams) -> types.SemanticTokens:
+    document, positions = context.review.document, context.positions
+    bodies = (r.formula_span for r in document.requirements if r.stored)
+    data: list[int] = []
+    last_line = last_start = 0
+    for body in sorted(filter(None, bodies)):
+        for token in _TOKEN.finditer(document.source, *body):
+            line, start = positions.pair(token.start())
+            length = positions.pair(token.end())[1] - start
+            step = start - last_start if line == last_line else start
+            data += [line - last_line, step, length, (token.lastindex or 1) - 1, 0]
+            last_line, last_start = line, start
+    return types.SemanticTokens(data=data)

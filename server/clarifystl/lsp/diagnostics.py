@@ -1,0 +1,107 @@
+"""Diagnostics, as plain JSON: they are rebuilt on every keystroke, and must be quick."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from clarifystl.codes import SEVERITIES, Severity
+from clarifystl.errors import UserError
+from clarifystl.loop import edits
+from clarifystl.loop.problems import Problem
+from clarifystl.loop.review import Reviewed, label_of
+from clarifystl.lsp.context import Context, Json
+from clarifystl.settings import SettingsError
+from clarifystl_models.analysis import UnsettledError
+from clarifystl_models.engines import Job
+
+SOURCE = "clarifystl"
+LEVELS = {severity: level for level, severity in enumerate(SEVERITIES, 1)}
+
+
+def _diagnostic(where: Json, severity: Severity, code: str, message: str) -> Json:
+    return {
+        "range": where,
+        "severity": LEVELS[severity],
+        "code": code,
+        "source": SOURCE,
+        "message": message,
+    }
+
+
+def _whole_line(line: int) -> Json:
+    return {"start": {"line": line, "character": 0}, "end": {"line": line + 1, "character": 0}}
+
+
+def of_settings(error: SettingsError) -> Json:
+    return _diagnostic(_whole_line(error.line - 1), "error", "invalid-settings", error.reason)
+
+
+def _of_problem(context: Context, reviewed: Reviewed, problem: Problem) -> Json:
+    positions = context.positions
+    where = positions.range_json(reviewed.source_span(problem))
+    diagnostic = _diagnostic(where, problem.severity, problem.code, problem.message)
+    if problem.related and (
+        context.client.can("text_document.publish_diagnostics.related_information")
+        or context.client.can("text_document.diagnostic.related_information")
+    ):
+        diagnostic["relatedInformation"] = [
+            {
+                "location": {"uri": context.uri, "range": positions.range_json(other.span)},
+                "message": f"{label_of(other)}: {note}",
+            }
+            for other, note in problem.related
+        ]
+    return diagnostic
+
+
+def _of_answer_line(context: Context, reviewed: Reviewed) -> Iterator[Json]:
+    """Says, as the answer is typed, what it would do or why it does not do."""
+    line = reviewed.requirement.notes.answer
+    if line is None:
+        return
+    finding = edits.asked_on_line(reviewed)
+    severity: Severity = "information"
+    if finding is None:
+        message = "This question is no longer open. Remove the line."
+    elif not line.text.strip():
+        message = f"{finding.question} Type the answer at the end of this line."
+    else:
+        try:
+            text = context.review.answer(reviewed, finding, line.text, job=Job(allow_llm=False))
+            message = f"Apply this answer with a quick fix: “{text}”"
+        except UnsettledError as error:
+            severity, message = "warning", str(error)
+    span = next(note.span for note in reviewed.requirement.located_notes if note.value == line)
+    yield _diagnostic(context.positions.range_json(span), severity, "answer", message)
+
+
+def of_document(context: Context) -> list[Json]:
+    try:
+        requirements = context.read_all()
+    except UserError as error:
+        return [_diagnostic(_whole_line(0), "error", "invalid-document", str(error))]
+    document = context.snapshot.document
+    found = []
+    for reviewed in requirements:
+        for problem in reviewed.problems:
+            found.append(_of_problem(context, reviewed, problem))
+        if reviewed.requirement.stored:
+            found += _of_answer_line(context, reviewed)
+        if (verdict := document.verdict_of(reviewed)) and verdict.verdict == "fail":
+            where = context.positions.range_json(reviewed.requirement.span)
+            found.append(_diagnostic(where, "error", "fail", verdict.message))
+    return found
+
+
+def status(context: Context, *, busy: bool) -> Json:
+    """For a status bar."""
+    review = context.review
+    return {
+        "uri": context.uri,
+        "version": context.snapshot.version,
+        "engine": review.engine.name,
+        "total": len(review.requirements),
+        "counts": review.counts(),
+        "open": sum(bool(reviewed.questions) for reviewed in review.requirements),
+        "busy": busy,
+    }

@@ -1,0 +1,125 @@
+"""Hover: the formula, its read-back, the assumptions, the words set aside, and example traces."""
+
+from __future__ import annotations
+
+import re
+from functools import partial
+from typing import TYPE_CHECKING
+
+from lsprotocol import types
+
+from clarifystl.loop import meaning
+from clarifystl.loop.review import Reviewed
+from clarifystl.lsp.context import Context
+from stl_grammar.printer import to_text
+
+if TYPE_CHECKING:
+    from clarifystl.insight.results import Scenario
+
+# Only what could start markup, since some editors show the backslashes.
+_MARKUP = re.compile(
+    r"[\\`*\[\]~|$]|(?<![^\W_])_|_(?![^\W_])|(?<=\])[(:]|:(?=//)|(?<=www)\.|(?<=\w)@"
+    r"|^[#>+=-]|(?<=\d)[.)](?= )",
+    re.IGNORECASE,
+)
+_ORIGINS = {
+    "sentence": "",
+    "stored": "",
+    "person": "written or kept by a person",
+    "proposal": "a model's proposal: check it before you accept it",
+}
+
+
+def escape(text: str) -> str:
+    """Markdown that shows exactly this text: no tag, link or image can come of it."""
+    text = re.sub(r"&(?=#?\w+;)", "&amp;", " ".join(text.split()))
+    return _MARKUP.sub(r"\\\g<0>", re.sub(r"<(?=\S)", "&lt;", text))
+
+
+class _Page:
+    def __init__(self, markdown: bool) -> None:
+        self.markdown = markdown
+        self.blocks: list[str] = []
+
+    def _safe(self, text: str) -> str:
+        return escape(text) if self.markdown else text
+
+    def text(self, text: str, heading: str = "") -> None:
+        if heading:
+            heading = f"**{escape(heading)}**" if self.markdown else heading
+        self.blocks.append(f"{heading} {self._safe(text)}".strip())
+
+    def items(self, heading: str, items: list[str]) -> None:
+        if items:
+            self.text("", heading)
+            self.blocks.append("\n".join(f"- {self._safe(item)}" for item in items))
+
+    def code(self, text: str, language: str = "text") -> None:
+        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+        self.blocks.append(f"{fence}{language}\n{text}\n{fence}" if self.markdown else text)
+
+    def scenario(self, heading: str, story: str, scenario: Scenario) -> None:
+        from clarifystl.insight import draw
+
+        self.text(story, heading)
+        self.code(draw(scenario["diagram"]))
+
+
+def _readings(page: _Page, context: Context, reviewed: Reviewed, offset: int) -> None:
+    ambiguities = [f for f in reviewed.questions if f.code.startswith("ambiguous") and f.options]
+    if not ambiguities:
+        return
+    at = reviewed.requirement.text_offset(offset)
+    finding = next((f for f in ambiguities if f.span.start <= at <= f.span.end), ambiguities[0])
+    for number, option in enumerate(finding.options, 1):
+        page.text(option.label, f"Reading {number}:")
+        if option.formula is not None:
+            page.code(to_text(option.formula), "stl")
+    ask = partial(meaning.trace_question, context.review, reviewed, finding, context.cache)
+    if trace := context.solved(ask):
+        page.scenario("To tell them apart:", trace["question"], trace["scenario"])
+        yes, no = (" or ".join(str(n + 1) for n in side) for side in (trace["yes"], trace["no"]))
+        page.text(f"If it is, you mean reading {yes}. If not, reading {no}.")
+
+
+def _examples(page: _Page, context: Context, reviewed: Reviewed, shown: meaning.Shown) -> None:
+    ask = partial(meaning.example_traces, context.review, reviewed, shown.formula, context.cache)
+    for heading, scenario in zip(("Passes:", "Fails:"), context.solved(ask) or (), strict=False):
+        if scenario:
+            page.scenario(heading, scenario["story"], scenario)
+
+
+def hover(context: Context, params: types.HoverParams) -> types.Hover | None:
+    offset = context.positions.offset(params.position)
+    reviewed = context.review.at(offset)
+    if reviewed is None:
+        return None
+    markdown = context.client.lists("text_document.hover.content_format", types.MarkupKind.Markdown)
+    page = _Page(markdown)
+    analysis, shown = reviewed.analysis, meaning.shown_formula(reviewed)
+    notes = [reviewed.status.replace("-", " ")]
+    if shown:
+        notes += filter(None, (_ORIGINS[shown.origin], shown.coverage))
+    if reviewed.stored and reviewed.stored.state != "current":
+        notes.append(f"its stored formula is {reviewed.stored.state}")
+    page.text("· " + " · ".join(notes), reviewed.requirement.id or "Requirement")
+    if shown:
+        page.code(to_text(shown.formula), "stl")
+        page.text(meaning.in_english(shown.formula, analysis, context.review.glossary))
+    if verdict := context.snapshot.document.verdict_of(reviewed):
+        page.text(verdict.message, "On the log:")
+    if not shown or shown.origin != "person":
+        page.items("Assumed:", meaning.assumptions(analysis))
+        page.items("Set aside:", [f"“{words}”" for words in meaning.set_aside(analysis)])
+        page.items("Left out:" if shown else "No formula:", meaning.reasons(analysis))
+    page.items("To answer:", [finding.question for finding in reviewed.questions])
+    waivers = reviewed.requirement.notes.waivers
+    page.items("Waived:", [f"“{waiver.phrase}”: {waiver.reason}" for waiver in waivers])
+    _readings(page, context, reviewed, offset)
+    if shown:
+        _examples(page, context, reviewed, shown)
+    kind = types.MarkupKind.Markdown if markdown else types.MarkupKind.PlainText
+    return types.Hover(
+        contents=types.MarkupContent(kind=kind, value="\n\n".join(page.blocks)),
+        range=context.positions.range(reviewed.requirement.extent),
+    )

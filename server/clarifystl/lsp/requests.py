@@ -1,0 +1,168 @@
+"""The `clarifystl/…` requests of the dialogue, for a client that has input boxes and a panel."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from lsprotocol import types
+
+from clarifystl.errors import UserError
+from clarifystl.loop import edits, meaning, offers
+from clarifystl.loop.definitions import definition_from
+from clarifystl.loop.review import Reviewed
+from clarifystl.lsp import steps
+from clarifystl.lsp.context import Context, Json, parameter
+from clarifystl.output.as_json import stl_of
+from clarifystl_models.analysis import Analysis, Finding, Option, UnsettledError
+from stl_grammar.tree import Formula
+
+
+def _position(params: Json) -> types.Position:
+    given = parameter(params, "position", dict)
+    line, character = parameter(given, "line", int), parameter(given, "character", int)
+    if not 0 <= min(line, character) <= max(line, character) < 2**31:
+        raise UserError("The position is out of range.")
+    return types.Position(line, character)
+
+
+def _formula(context: Context, formula: Formula | None, analysis: Analysis) -> Json:
+    english = formula and meaning.in_english(formula, analysis, context.review.glossary)
+    return {"stl": stl_of(formula), "readBack": english}
+
+
+def _question(context: Context, reviewed: Reviewed, finding: Finding) -> Json:
+    return {
+        "ref": context.reference(reviewed, finding),
+        "label": reviewed.label,
+        "text": reviewed.requirement.text,
+        "range": context.positions.range_json(reviewed.requirement.source_span(*finding.span)),
+        "code": finding.code,
+        "phrase": finding.phrase,
+        "question": finding.question,
+        "kind": "ambiguous" if finding.code.startswith("ambiguous") else "vague",
+        "missingDeadline": finding.missing_deadline,
+        "definable": finding.definable,
+    }
+
+
+def _option(context: Context, reviewed: Reviewed, option: Option) -> Json:
+    analysis = context.review.reread(reviewed, option.rewrite)
+    formula = _formula(context, option.formula, analysis)
+    return {"label": option.label, "rewrite": option.rewrite, **formula}
+
+
+def _trace(
+    context: Context, reviewed: Reviewed, finding: Finding, among: list[int] | None = None
+) -> object:
+    review, cache = context.review, context.cache
+    return context.solved(
+        lambda job: meaning.trace_question(review, reviewed, finding, cache, job, among)
+    )
+
+
+def questions(context: Context, _: Json) -> Json:
+    requirements = context.read_all()
+    return {
+        "version": context.snapshot.version,
+        "questions": [_question(context, r, f) for r in requirements for f in r.questions],
+        "insertable": sum(edits.formula_to_insert(r) is not None for r in requirements),
+    }
+
+
+def question(context: Context, params: Json) -> Json:
+    review = context.review
+    reviewed, finding = context.question(params)
+    options = [
+        _option(context, reviewed, option)
+        | {"edit": context.workspace_edit(edits.rewrite(review, reviewed, option.rewrite))}
+        for option in offers.options(review, reviewed, finding)
+    ]
+    trace = _trace(context, reviewed, finding, parameter(params, "among", list, []) or None)
+    return _question(context, reviewed, finding) | {"options": options, "trace": trace}
+
+
+def _answered(context: Context, params: Json) -> Json:
+    review, job = context.review, context.job
+    reviewed, finding = context.question(params)
+    typed, final = parameter(params, "answer", str), parameter(params, "final", bool, False)
+    job.allow_llm = final
+    text = review.answer(reviewed, finding, typed, job=job)
+    texts = [(reviewed, text)]
+    if (scope := parameter(params, "scope", str, "requirement")) != "requirement":
+        within = steps.in_scope(context, reviewed, scope)
+        texts = edits.answered_alike(review, within, finding, typed) or texts
+    analysis = review.reread(reviewed, text, job if final else None)
+    result = {"ok": True, "rewrite": text, "status": analysis.status, "count": len(texts)}
+    result |= _formula(context, analysis.formula, analysis)
+    if not parameter(params, "define", bool, False):
+        return result | {"edit": context.workspace_edit(edits.rewrite_all(review, texts))}
+    definition_from(review, reviewed, finding, typed)
+    saved = steps.define(context, reviewed, finding, typed) if final else None
+    return result | {"rewrite": reviewed.requirement.text, "edit": None, "saved": saved}
+
+
+def answer(context: Context, params: Json) -> Json:
+    try:
+        return _answered(context, params)
+    except UnsettledError as error:
+        return {"ok": False, "reason": str(error)}
+
+
+def waive(context: Context, params: Json) -> Json:
+    reason = parameter(params, "reason", str, "").strip() or steps.DEFAULT_REASON
+    changes = edits.waive(context.review, *context.question(params), reason)
+    return {"edit": context.workspace_edit(changes)}
+
+
+def insert(context: Context, params: Json) -> Json:
+    if params.get("position") is None:
+        requirements = context.read_all()
+    else:
+        requirements = list(filter(None, [context.under(_position(params))]))
+    changes = edits.insert(context.review, requirements)
+    count = sum(edits.formula_to_insert(reviewed) is not None for reviewed in requirements)
+    return {"count": count, "edit": context.workspace_edit(changes) if changes else None}
+
+
+def explain(context: Context, params: Json) -> Json | None:
+    reviewed = context.under(_position(params))
+    if reviewed is None:
+        return None
+    analysis, shown = reviewed.analysis, meaning.shown_formula(reviewed)
+    formula = _formula(context, shown.formula if shown else None, analysis)
+    in_text, in_stl = meaning.matching_parts(analysis, formula["stl"] or "")
+    traces = None
+    if shown:
+        review, cache = context.review, context.cache
+        traces = context.solved(
+            partial(meaning.example_traces, review, reviewed, shown.formula, cache)
+        )
+    passing, failing = traces or (None, None)
+    ambiguity = next((f for f in reviewed.questions if f.code.startswith("ambiguous")), None)
+    verdict = context.snapshot.document.verdict_of(reviewed)
+    return {
+        "label": reviewed.label,
+        "range": context.positions.range_json(reviewed.requirement.extent),
+        "status": reviewed.status,
+        "text": analysis.text,
+        **formula,
+        "coverage": shown.coverage if shown else "",
+        "origin": shown.origin if shown else None,
+        "textSegments": [
+            {"text": s.text, "part": s.part, "setAside": s.set_aside} for s in in_text
+        ],
+        "stlSegments": [{"text": s.text, "part": s.part} for s in in_stl],
+        "assumptions": meaning.assumptions(analysis),
+        "setAside": meaning.set_aside(analysis),
+        "reasons": meaning.reasons(analysis),
+        "problems": [
+            {"code": p.code, "severity": p.severity, "message": p.message}
+            for p in reviewed.problems
+        ],
+        "questions": [_question(context, reviewed, finding) for finding in reviewed.questions],
+        "verdict": verdict.message if verdict else None,
+        "readings": [_option(context, reviewed, o) for o in ambiguity.options] if ambiguity else [],
+        "trace": _trace(context, reviewed, ambiguity) if ambiguity else None,
+        "passing": passing,
+        "failing": failing,
+    }

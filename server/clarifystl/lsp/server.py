@@ -1,0 +1,204 @@
+"""The server's state: the open documents, the settings in force, and the engines."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import replace
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, TypeVar
+
+from lsprotocol import types
+from pygls.lsp.server import LanguageServer
+from pygls.uris import to_fs_path
+
+from clarifystl.documents import EDITOR_FORMATS, format_for
+from clarifystl.errors import UserError
+from clarifystl.loop.session import Session
+from clarifystl.lsp import diagnostics
+from clarifystl.lsp.checker import Checker
+from clarifystl.lsp.client import Client, Options, client_commands, read_options
+from clarifystl.lsp.context import Context
+from clarifystl.lsp.positions import Positions
+from clarifystl.lsp.progress import in_thread
+from clarifystl.lsp.projects import Projects
+from clarifystl.lsp.protocol import Protocol
+from clarifystl.lsp.snapshot import OpenDocument, Snapshot
+from clarifystl_models.engines import ConfigError, EngineConfig, load_config
+from clarifystl_models.glossary import Glossary
+
+T = TypeVar("T")
+
+# Editors differ in whether they watch files, and none watches above its workspace. So we look.
+_SETTINGS_POLL = 1.0  # seconds
+_logger = logging.getLogger("clarifystl")
+
+
+def _path_of(uri: str | None) -> Path | None:
+    path = to_fs_path(uri) if uri and uri.startswith("file:") else None
+    return Path(path) if path else None
+
+
+class Server(LanguageServer):
+    protocol: Protocol
+
+    def __init__(self, engine_flags: Mapping[str, object]) -> None:
+        super().__init__("clarifystl", version("clarifystl"), protocol_cls=Protocol)
+        self.client = Client()
+        self.options = Options()
+        self.snapshots: dict[str, Snapshot] = {}
+        self.checker = Checker(self)
+        self.session = Session(EngineConfig(engine="builtin"))
+        self._engine_flags = engine_flags
+        self._engine_settings: Mapping[str, object] | None = None
+        self._projects = Projects()
+        self._settings_errors: dict[Path, str] = {}
+        self._background: set[asyncio.Future[Any]] = set()
+        self._root: Path | None = None
+
+    def tell(self, message: str, level: types.MessageType = types.MessageType.Warning) -> None:
+        # Some editors turn [text](command:…) in a message into a link.
+        text = f"ClarifySTL: {message}".replace("](", "] (")
+        self.window_show_message(types.ShowMessageParams(type=level, message=text))
+
+    def in_background(self, work: Awaitable[object]) -> None:
+        def finished(task: asyncio.Future[Any]) -> None:
+            self._background.discard(task)
+            if not task.cancelled() and task.exception():
+                _logger.warning("Background work failed: %r", task.exception())
+
+        task = asyncio.ensure_future(work)
+        self._background.add(task)
+        task.add_done_callback(finished)
+
+    async def work(
+        self, snapshot: Snapshot, handler: Callable[[Context], T], *, allow_llm: bool = False
+    ) -> T:
+        client, options = self.client, self.options
+        return await in_thread(
+            self, lambda job: handler(Context(snapshot, client, options, job)), allow_llm=allow_llm
+        )
+
+    def initialize(self, params: types.InitializeParams) -> None:
+        encoding = self.workspace.position_encoding or "utf-16"
+        commands = client_commands(params.initialization_options)
+        self.client = Client(params.capabilities, getattr(encoding, "value", encoding), commands)
+        self._root = _path_of(self.workspace.root_uri)
+        self._configure(params.initialization_options)
+        self.in_background(self._watch_settings())
+
+    def change_configuration(self, params: types.DidChangeConfigurationParams) -> None:
+        given = params.settings.get("clarifystl") if isinstance(params.settings, dict) else None
+        if isinstance(given, dict):
+            self._configure(given)
+            self._check_all_again()
+
+    def close(self) -> None:
+        self.session.engines.close()
+
+    def stop_work(self, _: None = None) -> None:
+        self.checker.stop()
+        for task in list(self._background):
+            task.cancel()
+
+    def _configure(self, given: object) -> None:
+        self.options, faults = read_options(given)
+        if faults:
+            self.tell(f"{'; '.join(faults)}. The default is used.")
+        chosen = {
+            key: value for key, value in self.options.engine.items() if value not in ("", None)
+        }
+        wanted = {**chosen, **self._engine_flags}
+        if wanted != self._engine_settings:
+            self._engine_settings = wanted
+            old, self.session = self.session, self._open_session(wanted)
+            self.in_background(asyncio.to_thread(old.engines.close))
+
+    def _open_session(self, settings: Mapping[str, object]) -> Session:
+        loop = asyncio.get_running_loop()
+
+        def notify(message: str) -> None:
+            if not loop.is_closed():
+                loop.call_soon_threadsafe(self.tell, message)
+
+        config = EngineConfig()
+        try:
+            config = load_config(settings)
+            session = Session(config, notify=notify)
+            session.engine(Glossary())
+        except (ConfigError, UserError) as error:
+            self.tell(f"{str(error).rstrip('.')}. The built-in reader is used.")
+            return Session(replace(config, engine="builtin"), notify=notify)
+        return session
+
+    def _set_text(self, document: OpenDocument, version: int, text: str) -> Snapshot:
+        snapshot = Snapshot(
+            document, version, text, self.client.encoding, self.session, self._projects.settings_for
+        )
+        self.snapshots[document.uri] = snapshot
+        return snapshot
+
+    def did_open(self, params: types.DidOpenTextDocumentParams) -> None:
+        item = params.text_document
+        path = _path_of(item.uri)
+        language = getattr(item.language_id, "value", item.language_id)
+        format = format_for(path or item.uri, language)
+        if format is not None and format in EDITOR_FORMATS and not item.uri.endswith(".toml"):
+            document = OpenDocument(item.uri, format, path, path.parent if path else self._root)
+            self.checker.check(self._set_text(document, item.version, item.text))
+
+    def did_change(self, params: types.DidChangeTextDocumentParams) -> None:
+        old = self.snapshots.get(params.text_document.uri)
+        if old is None:
+            return
+        text = old.text
+        for change in params.content_changes:
+            positions = old.positions if text is old.text else Positions(text, self.client.encoding)
+            text = positions.changed(change)
+        snapshot = self._set_text(old.document, params.text_document.version, text)
+        self.checker.check(snapshot, typing=True)
+
+    async def did_save(self, params: types.DidSaveTextDocumentParams) -> None:
+        if snapshot := self.snapshots.get(params.text_document.uri):
+            if self.session.engines.config.has_llm:
+                self.checker.check(snapshot, saved=True)
+        else:
+            await self.refresh_settings(reread=True)
+
+    def did_close(self, params: types.DidCloseTextDocumentParams) -> None:
+        if self.snapshots.pop(params.text_document.uri, None):
+            self.checker.forget(params.text_document.uri)
+
+    async def files_changed(self, _: types.DidChangeWatchedFilesParams) -> None:
+        await self.refresh_settings(reread=True)
+
+    def check_again(self, uri: str) -> None:
+        if old := self.snapshots.get(uri):
+            self.checker.check(self._set_text(old.document, old.version, old.text), again=True)
+
+    def _check_all_again(self) -> None:
+        for uri in list(self.snapshots):
+            self.check_again(uri)
+
+    async def refresh_settings(self, *, reread: bool = False) -> None:
+        folders = {s.document.folder for s in self.snapshots.values() if s.document.folder}
+        if await asyncio.to_thread(self._projects.refresh, folders, reread=reread):
+            self._check_all_again()
+        self.report_settings_errors()
+
+    async def _watch_settings(self) -> None:
+        while True:
+            await asyncio.sleep(_SETTINGS_POLL)
+            await self.refresh_settings()
+
+    def report_settings_errors(self) -> None:
+        errors, told = self._projects.errors, self._settings_errors
+        self._settings_errors = {file: str(error) for file, error in errors.items()}
+        for file in told.keys() - errors.keys():
+            self.checker.push(file.as_uri(), [])
+        for file, error in errors.items():
+            if told.get(file) != str(error):
+                self.checker.push(file.as_uri(), [diagnostics.of_settings(error)])
+                self.tell(f"{error} (the last good settings stay in use)", types.MessageType.Error)

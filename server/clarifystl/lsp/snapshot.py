@@ -1,0 +1,119 @@
+"""An open document, and the fixed versions of it that all work is done on."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from clarifystl import documents
+from clarifystl.documents import Requirement
+from clarifystl.loop.problems import Problem
+from clarifystl.loop.review import Review, Reviewed
+from clarifystl.loop.session import Session
+from clarifystl.lsp.positions import Positions
+from clarifystl.settings import Settings
+from clarifystl_models.engines import Job
+
+_CANCEL_POLL = 0.02  # seconds
+
+
+class Verdict(NamedTuple):
+    verdict: str
+    message: str
+
+
+def verdict_key(reviewed: Reviewed) -> object:
+    """A verdict stands for as long as its requirement and its formula do."""
+    return reviewed.requirement.id, reviewed.requirement.text, reviewed.formula
+
+
+@dataclass(eq=False)
+class OpenDocument:
+    """What lasts from one version to the next."""
+
+    uri: str
+    format: str
+    path: Path | None
+    folder: Path | None  # where the search for settings starts
+    last_review: Review | None = None
+    verdicts: dict[object, Verdict] = field(default_factory=dict)
+
+    def verdict_of(self, reviewed: Reviewed) -> Verdict | None:
+        return self.verdicts.get(verdict_key(reviewed)) if self.verdicts else None
+
+
+@contextmanager
+def _holding(lock: threading.Lock, job: Job) -> Iterator[None]:
+    while not lock.acquire(timeout=_CANCEL_POLL):
+        job.raise_if_cancelled()
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+class Snapshot:
+    """One version under one set of settings. Its methods block, so call them in a thread."""
+
+    def __init__(
+        self,
+        document: OpenDocument,
+        version: int,
+        text: str,
+        encoding: str,
+        session: Session,
+        settings_for: Callable[[Path | None], Settings],
+    ) -> None:
+        self.document = document
+        self.version = version
+        self.text = text
+        self.session = session
+        self._encoding = encoding
+        self._settings_for = settings_for
+        self._review: Review | None = None
+        self._parsing = threading.Lock()
+        self._reading = threading.Lock()
+
+    @cached_property
+    def positions(self) -> Positions:
+        return Positions(self.text, self._encoding)
+
+    def review(self, job: Job) -> Review:
+        """Parsed, and read only as far as it is used. Raises UserError past a limit."""
+        with _holding(self._parsing, job):
+            if self._review is None:
+                self._review = self.document.last_review = self._parse()
+            return self._review
+
+    def read_review(self, job: Job) -> Review:
+        """With every requirement read. One thread reads, and the others wait for it."""
+        with _holding(self._reading, job):
+            review = self.review(job)
+            review.read_all(job)
+            return review
+
+    def merge(self, solved: Mapping[Requirement, tuple[Problem, ...]] | None = None) -> None:
+        """Takes in the solver's problems, and whatever the models have read since."""
+        with self._parsing:
+            if old := self._review:
+                problems = old.solver_problems if solved is None else solved
+                self._review = replace(old, solver_problems=problems)
+                if self.document.last_review is old:
+                    self.document.last_review = self._review
+
+    def _parse(self) -> Review:
+        opened, last = self.document, self.document.last_review
+        document = documents.parse(self.text, opened.format, path=opened.path)
+        settings = self._settings_for(opened.folder)
+        reviewer = self.session.reviewer(document, settings, last.reviewer if last else None)
+        review = Review(document, reviewer, str(opened.path or opened.uri))
+        if last and last.solver_problems:
+            from clarifystl.loop.crosschecks import carried_over
+
+            review = carried_over(last, review)
+        return review

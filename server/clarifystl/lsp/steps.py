@@ -1,0 +1,103 @@
+"""Steps that are named in JSON and carried out later: when an action is chosen, or a lens run."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from lsprotocol import types
+
+from clarifystl.documents import Edit
+from clarifystl.errors import UserError
+from clarifystl.loop import edits, meaning
+from clarifystl.loop.definitions import definition_from, save_definition
+from clarifystl.loop.review import Reviewed
+from clarifystl.loop.reviewer import request_for
+from clarifystl.lsp.context import Context, Json, parameter
+from clarifystl_models.analysis import Finding, UnsettledError
+
+APPLY = "clarifystl.apply"
+DEFAULT_REASON = "meant as written"
+
+
+class Outcome(NamedTuple):
+    edits: list[Edit]
+    message: str = ""
+    confirm: bool = False  # the message is a question, and the edits wait for a yes
+    recheck: bool = False
+
+
+def step(
+    context: Context,
+    name: str,
+    reviewed: Reviewed | None = None,
+    finding: Finding | None = None,
+    **details: object,
+) -> Json:
+    return {"step": name, **context.reference(reviewed, finding), **details}
+
+
+def command(title: str, named: Json) -> types.Command:
+    return types.Command(title=title, command=APPLY, arguments=[named])
+
+
+def in_scope(context: Context, reviewed: Reviewed, scope: str) -> list[Reviewed]:
+    if scope == "file":
+        return context.read_all()
+    if scope == "section":
+        return context.review.section_of(reviewed)
+    raise UserError(f"“{scope}” is not a scope.")
+
+
+def define(context: Context, reviewed: Reviewed, finding: Finding, typed: str) -> str:
+    """Writes the settings file itself: left in an unsaved buffer, a definition would not count."""
+    folder = context.snapshot.document.folder
+    if folder is None:
+        raise UnsettledError("Save the document first, so that the glossary has a folder.")
+    definition = definition_from(context.review, reviewed, finding, typed)
+    file = save_definition(context.review, definition, folder)
+    return f"“{definition.term}” now means {definition.meaning} ({file})."
+
+
+def _on_question(context: Context, name: str, named: Json) -> Outcome:
+    review = context.review
+    reviewed, finding = context.question(named)
+    if name == "openLine":
+        return Outcome(edits.open_answer_line(review, reviewed, finding))
+    if name == "waiveAll":
+        alike = [(r, f) for r in context.read_all() for f in r.questions]
+        alike = [(r, f) for r, f in alike if edits.is_alike(finding, f)]
+        return Outcome(edits.waive_all(review, alike, DEFAULT_REASON))
+    typed = parameter(named, "answer", str)
+    if name == "answerAll":
+        scope = in_scope(context, reviewed, parameter(named, "scope", str))
+        texts = edits.answered_alike(review, scope, finding, typed)
+        return Outcome(edits.rewrite_all(review, texts))
+    if name == "define":
+        message = define(context, reviewed, finding, typed)
+        return Outcome(edits.close_answer_line(review, reviewed), message, recheck=True)
+    if name == "answerByModel":
+        text = review.answer(reviewed, finding, typed, job=context.job)
+        return Outcome(edits.rewrite(review, reviewed, text), f"Rewrite as “{text}”?", confirm=True)
+    raise UserError(f"“{name}” is not a step.")
+
+
+def carry_out(context: Context, named: Json) -> Outcome:
+    context.require_version(named)
+    review, name = context.review, parameter(named, "step", str)
+    if name == "insertAll":
+        return Outcome(edits.insert(review, context.read_all()))
+    reviewed = context.requirement(named)
+    if name == "insert":
+        return Outcome(edits.insert(review, [reviewed]))
+    if name == "consult":
+        review.reviewer.consult([request_for(reviewed.requirement)], context.job)
+        return Outcome([], recheck=True)
+    if name == "describe":
+        shown = meaning.shown_formula(reviewed)
+        if shown is None:
+            return Outcome([], f"No formula: {reviewed.why_no_formula}")
+        return Outcome([], meaning.in_english(shown.formula, reviewed.analysis, review.glossary))
+    try:
+        return _on_question(context, name, named)
+    except UnsettledError as error:
+        raise UserError(str(error)) from error
