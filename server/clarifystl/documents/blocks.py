@@ -20,11 +20,15 @@ MARKER = re.compile(
     r"(?:[-*+•‣◦▪–]|\(?(?:\d{1,3}|[a-zA-Z]|[ivx]{2,4}|#)\)|(?:\d{1,9}|[a-z]|[ivx]{2,4}|#)\.)"
     r"[ \t\u00a0]+"
 )
+# As in CommonMark, only these start a list in mid-sentence: a wrapped line may begin "20. ".
+FIRST_MARKER = re.compile(r"[^\w(]|\(?[1aAi][.)]")
+_SHORT_LINE = 60
 _LONE_CR = re.compile(r"\r(?!\n)")
 _LINE_END = re.compile(r"\r\n?|\n")
+_FINISHED_FORMULA = re.compile(r"\[#[0-9a-f.]+\](?: \([^()]*\))?\s*$")
 _SET_OFF = re.compile(r"(\*\*|__|``?)(?:(?!\1).){1,200}\1")
 _CHECKBOX = re.compile(r"\[[ xX]\] ")
-_POINTS_TO_A_LIST = re.compile(r"\b(?:the following|as follows|listed below)\b", re.IGNORECASE)
+_POINTS_TO_A_LIST = re.compile(r" (?:following|follows|listed below)\b")
 
 
 class Passage(NamedTuple):
@@ -73,6 +77,7 @@ def line_end_of(source: str) -> str:
     return match[0] if match else "\n"
 
 
+@lru_cache(maxsize=REMEMBERED)
 def starts_passage(words: str) -> int:
     """Does this line leave the paragraph above? 2: yes. 1: if that one's sentence has ended."""
     if notes.START.match(words) or (words[:1] in "*_" and wording.field(words)):
@@ -86,17 +91,26 @@ def starts_passage(words: str) -> int:
     return 2 if label.certain and (words[0] == "*" or ":" in bare[: label.end]) else 1
 
 
-def continues_note(note: str, words: str) -> bool:
+def continues_note(source: str, block: Block, words: str) -> bool:
     """A note is one line, unless a formatter has wrapped it."""
-    if notes.START.match(words):
+    if starts_passage(words) or MARKER.match(words):
         return False
+    note = source[block.start : min(block.end, block.start + limits.REQUIREMENT_CHARACTERS)]
+    if _FINISHED_FORMULA.search(note[-80:]):
+        return words.startswith("(covers ")
     ticks = note.count("``") if "``" in note else note.count("`")
     return (
         ticks % 2 == 1
         or note.count("(") > note.count(")")
         or words.startswith(("[#", "(covers ", "->", "&", "`"))
-        or words[0].islower()
+        # Only a long line can have been wrapped.
+        or (words[0].islower() and len(note) > _SHORT_LINE and "STL answer" not in note)
     )
+
+
+@lru_cache(maxsize=REMEMBERED)
+def directive_passage(identifier: str | None, title: str, markup: Markup) -> Passage:
+    return Passage("label", EMPTY.text, identifier or None, True, markup.plain(title[:1000]).text)
 
 
 def read_block(source: str, block: Block, markup: Markup) -> None:

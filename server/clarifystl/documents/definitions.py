@@ -27,6 +27,7 @@ _DECIMAL_COMMA = re.compile(
     r"(?<![\w,.\[(])(?:\d+,(?:\d{1,2}|\d{4,})|0,\d+)(?![\d,])"
     r"(?: ?(?!and\b|or\b)[^\W\d]| ?[%°]|\.?$)"
 )
+_COMMA_AND_DIGIT = re.compile(r",\d")  # far quicker to look for
 _ALIASED = re.compile(r"(.+) \(([^()]+)\)")
 _MEASURABLE = re.compile(r"(?<![\w-])\d|[<>=≤≥]")
 _LONGEST_MEANING = 120
@@ -57,7 +58,7 @@ def entry_in(text: str) -> Entry | None:
 
 
 def has_decimal_comma(text: str) -> bool:
-    return "," in text and _DECIMAL_COMMA.search(text) is not None
+    return _COMMA_AND_DIGIT.search(text) is not None and _DECIMAL_COMMA.search(text) is not None
 
 
 def vocabulary(

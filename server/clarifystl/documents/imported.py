@@ -20,6 +20,7 @@ class Listed(NamedTuple):
     title: str
     section: str
     notes: str
+    lead_in: str = ""
 
 
 def listing(
@@ -36,10 +37,8 @@ def listing(
         limits.check_requirement_length(len(item.text), item.place)
         stored = notes.parse_cell(item.notes, PLAIN, len(item.text) + 1)
         text = Text.verbatim(item.text)
-        requirements.append(
-            Requirement(text, offset, number, item.id, item.title, item.section, "", item.place)
-        )
-        requirements[-1].stored = stored
+        context = (item.id, item.title, item.section, item.lead_in, item.place)
+        requirements.append(Requirement(text, offset, number, *context, stored))
         line = f"{item.text} {item.notes}" if stored else item.text
         lines.append(line.replace("\n", " ").replace("\r", " ") + "\n")
         offset += len(lines[-1])

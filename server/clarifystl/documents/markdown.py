@@ -12,16 +12,18 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from clarifystl.documents import limits, notes, rewriting
+from clarifystl.documents import limits, notes, rewriting, wording
 from clarifystl.documents.blocks import (
+    FIRST_MARKER,
     MARKER,
     REMEMBERED,
     Block,
     continues_note,
+    directive_passage,
     split_lines,
     starts_passage,
 )
-from clarifystl.documents.markup import MARKDOWN, MARKDOWN_CELL
+from clarifystl.documents.markup import MARKDOWN, MARKDOWN_CELL, MARKDOWN_QUOTE, Markup
 from clarifystl.documents.model import Edit, Note, Notes, Requirement
 from clarifystl.documents.outline import Place
 from clarifystl.documents.prose import ProseFormat
@@ -40,6 +42,10 @@ _KIND = re.compile(
     re.VERBOSE,
 )
 _HTML_END = re.compile(r"-->|</(?:pre|script|style)>")
+# Wrapping can put "> 5 km/h" at the start of a line, where it is not meant as a quotation.
+_COMPARISON = re.compile(r"\s*>(?:=| ?[-−]?\d(?!\d*[.)] ))")
+_DIRECTIVE = re.compile(r"([`~]{3,})\{([\w-]+)\}(.*)")
+_OPTION = re.compile(r"\s*:([\w-]+):(.*)")
 _BAR = re.compile(r"(?<!\\)\|")
 _NEXT_LINE_IS_BLANK = re.compile(r"(?:\r\n?|\n)?[ \t>]*(?:[\r\n]|\Z)")
 _CODE_INDENT = 4
@@ -71,8 +77,7 @@ def _classify(line: str) -> _Line:
     if match := MARKER.match(words):
         column = len(line[: at + match.end()].expandtabs(4))
         fenced = words.startswith(("```", "~~~"), match.end())
-        # As in CommonMark, a wrapped line that happens to begin "20. " starts no list.
-        leaves = 2 if re.match(r"[-*+•]|\(?[1a][.)]", words) else 1
+        leaves = 2 if FIRST_MARKER.match(words) else 1
         kind = "fence" if fenced else "item"
         return _Line(kind, indent, column, at, at + match.end(), len(line), quoted, leaves)
     kind = "note" if notes.START.match(words) else "text"
@@ -85,6 +90,9 @@ class Markdown(ProseFormat):
 
     def scan(self, source: str) -> list[Block]:
         return _Scanner(source).scan()
+
+    def markup_of(self, source: str, block: Block) -> Markup:
+        return MARKDOWN_QUOTE if ">" in source[block.line_start : block.start] else MARKDOWN
 
     def needs_blank_line(self, source: str, place: Place) -> bool:
         if place.first is not place.last:
@@ -100,6 +108,7 @@ class _Scanner:
         self._index = 0
         self._offset = 0
         self._blocks: list[Block] = []
+        self._need_fence: str | None = None
 
     def scan(self) -> list[Block]:
         lines, blocks = self._lines, self._blocks
@@ -117,6 +126,9 @@ class _Scanner:
                 continue
             kind = line.kind
             if line.quoted > quoted:
+                if open_block and not quoted and _COMPARISON.match(raw):
+                    open_block.end = offset + line.end
+                    continue
                 open_block = None
             quoted = line.quoted
             if open_block is None:
@@ -148,7 +160,7 @@ class _Scanner:
                 list_column = 0
             elif kind == "html":
                 self._skip_html(raw)
-            else:
+            elif kind != "fence" or not self._take_need_fence(raw[line.start :], line, offset):
                 self._add("other", line, offset)
                 if kind == "fence":
                     self._skip_fence(raw[line.start :], line)
@@ -159,10 +171,7 @@ class _Scanner:
         if "|" in raw and self._next_kind() == "delimiters":
             return False
         if in_note:
-            note = self._source[block.start : min(block.end, block.start + 2000)]
-            return (
-                line.kind == "text" and not line.leaves and continues_note(note, raw[line.start :])
-            )
+            return continues_note(self._source, block, raw[line.marker_start :])
         if line.leaves != 1:
             return not line.leaves
         if line.kind == "item" and (block.kind == "item" and line.indent < block.column):
@@ -197,6 +206,31 @@ class _Scanner:
             ends = (i for i, raw in enumerate(self._lines) if i and raw.rstrip() in (fence, "..."))
             for _ in range(next(ends, -1) + 1):
                 self._advance()
+
+    def _take_need_fence(self, words: str, line: _Line, offset: int) -> bool:
+        """MyST writes a directive of sphinx-needs as a fence, whose content is Markdown."""
+        if words.strip() == self._need_fence:
+            self._need_fence = None
+            self._add("other", line, offset).indent -= 1
+            return True
+        directive = _DIRECTIVE.match(words)
+        if directive is None:
+            return False
+        options: dict[str, str] = {}
+        end = self._index
+        while end < len(self._lines) and (option := _OPTION.match(self._lines[end])):
+            options[option[1]] = option[2].strip()
+            end += 1
+        if not wording.is_requirement_directive(directive[2], has_id="id" in options):
+            return False
+        self._need_fence = directive[1]
+        block = self._add("other", line, offset)
+        block.kind = "directive"
+        block.indent -= 1  # the content is not indented, yet lies inside
+        block.passage = directive_passage(options.get("id"), directive[3], MARKDOWN)
+        while self._index < end:
+            self._advance()
+        return True
 
     def _skip_fence(self, opening: str, line: _Line) -> None:
         mark = opening[0]

@@ -53,7 +53,7 @@ class Markup:
 
 class MarkdownMarkup(Markup):
     _ANY = re.compile(r"[\\`*_~\[<&]")
-    _WRAP = re.compile(r"(?:\\|(?<![ \t])[ \t]*)(?:\r\n?|\n)[ \t>]*")
+    _WRAP = re.compile(r"(?:\\|(?<![ \t])[ \t]*)(?:\r\n?|\n)[ \t]*")
     _TOKEN = re.compile(
         r"""
           \\(?P<escaped>[!-/:-@\[-`{-~])
@@ -136,6 +136,10 @@ class MarkdownMarkup(Markup):
             elif struck:
                 return struck.pop()[0], match.end(), ""
         return *match.span(), "" if match["closing"] else self._TAG_TEXT.get(tag, "")
+
+
+class MarkdownQuoteMarkup(MarkdownMarkup):
+    _WRAP = re.compile(MarkdownMarkup._WRAP.pattern + r"[ \t>]*")
 
 
 class MarkdownCellMarkup(MarkdownMarkup):
@@ -227,5 +231,6 @@ def _outermost(changes: Iterator[Change]) -> Iterator[Change]:
 
 PLAIN = Markup()
 MARKDOWN = MarkdownMarkup()
+MARKDOWN_QUOTE = MarkdownQuoteMarkup()
 MARKDOWN_CELL = MarkdownCellMarkup()
 RST = RstMarkup()

@@ -105,8 +105,11 @@ class Requirement:
         if not self.stored:
             return NO_NOTES
         values = [note.value for note in self.stored]
+        formulas = [value for value in values if isinstance(value, StoredFormula)]
+        if len(formulas) > 1:  # only a person stores two, and means both
+            formulas = [StoredFormula(" & ".join(f"({formula.stl})" for formula in formulas))]
         return Notes(
-            next((value for value in values if isinstance(value, StoredFormula)), None),
+            formulas[0] if formulas else None,
             tuple(value for value in values if isinstance(value, Waiver)),
             next((value for value in values if isinstance(value, AnswerLine)), None),
         )

@@ -42,13 +42,20 @@ class Outline:
         while index < len(self._blocks):
             index = self._take(index)
         found = self._found
-        if self._bare_ids and wording.is_casual(file_name, self._headings):
+        casual = wording.is_casual(file_name, self._headings)
+        if casual and all(owner in self._bare_ids for owner, _ in found if owner.id):
             found = [pair for pair in found if pair[0] not in self._bare_ids]  # ticket numbers
         has_ids = any(force == wording.IDENTIFIED and owner.id for owner, force in found)
-        least = wording.least_force(file_name, self._headings, has_ids=has_ids)
+        least = wording.least_force(file_name, casual=casual, has_ids=has_ids)
         commas = self._decimal_commas
         constants, terms = definitions.vocabulary(self._entries, decimal_commas=commas)
-        requirements = [owner for owner, force in found if force >= least or owner.stored]
+        requirements = [
+            owner
+            for owner, force in found
+            if force >= least
+            or owner.stored
+            or wording.is_measured_in_specification(force, owner.section)
+        ]
         return Document(self._source, format, requirements, constants, terms, commas)
 
     def _take(self, index: int) -> int:
@@ -87,16 +94,14 @@ class Outline:
         start = self._after_notes(index + 1)
         end = self._list_end(block, start)
         if end == start:
-            if passage.has_modal or passage.force or passage.identified:
-                self._add([block], passage, self._notes_after(index + 1))
-            elif start > index + 1:
-                self._add([block], passage, blocks[index + 1 : start])
+            near = self._notes_after(index + 1)
+            if passage.force or passage.identified or any(other.passage.note for other in near):
+                self._add([block], passage, near)
             return start
         items = [item for item in blocks[start:end] if item.passage.role == "text"]
         if self._is_one_requirement(passage, items):
-            after = self._after_notes(end)
-            self._add([block, *items], passage, blocks[index + 1 : after])
-            return after
+            self._add([block, *items], passage, [*blocks[index + 1 : end], *self._notes_after(end)])
+            return end
         *earlier, lead_in = wording.sentences(passage.text.text)
         if (passage.identified and (passage.has_modal or not wording.is_condition(lead_in))) or any(
             map(wording.force, earlier if passage.opens_list else [*earlier, lead_in])
@@ -125,7 +130,7 @@ class Outline:
             return start
         first = blocks[start]
         hangs = first.kind == "paragraph" and first.indent >= lead.column + (lead.kind != "item")
-        opens = lead.passage.opens_list or lead.kind == "item"
+        opens = lead.passage.opens_list or lead.kind == "item" or first.indent > lead.column
         if not (first.kind == "item" or (hangs and lead.passage.opens_list)) or not opens:
             return start
         if first.passage.role == "field":
@@ -180,7 +185,8 @@ class Outline:
             self._add(body, named, blocks[index + 1 : end], prose=head.kind != "directive")
         elif head.kind == "directive":
             empty = Text.verbatim("")
-            requirement = Requirement(empty, head.end, head.line, head.passage.id, title)
+            name = head.passage.id
+            requirement = Requirement(empty, head.end, head.line, name, title, self._section)
             self._found.append((requirement, wording.IDENTIFIED))
         elif head.kind == "heading":
             self._section = title
@@ -221,7 +227,7 @@ class Outline:
             " ".join([lead_in.words for lead_in in self._lead_ins]),
             "",
             stored,
-            Place(first, body[-1]),
+            Place(first if first.column <= body[-1].column else body[-1], body[-1]),
         )
         if prose and head.identified and not (head.force or stored):
             self._bare_ids.add(requirement)

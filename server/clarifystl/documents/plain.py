@@ -5,7 +5,14 @@ from __future__ import annotations
 import re
 
 from clarifystl.documents import notes, wording
-from clarifystl.documents.blocks import MARKER, Block, continues_note, split_lines, starts_passage
+from clarifystl.documents.blocks import (
+    FIRST_MARKER,
+    MARKER,
+    Block,
+    continues_note,
+    split_lines,
+    starts_passage,
+)
 from clarifystl.documents.markup import PLAIN
 from clarifystl.documents.outline import Place
 from clarifystl.documents.prose import ProseFormat
@@ -70,12 +77,11 @@ def _is_title(words: str) -> bool:
 
 def _continues(source: str, block: Block, line: str, words: str) -> bool:
     leaves = starts_passage(words)
-    above = source[block.start : min(block.end, block.start + 2000)]
-    if notes.START.match(above):
-        return not leaves and not MARKER.match(words) and continues_note(above, words)
+    if notes.START.match(source, block.start):
+        return continues_note(source, block, words)
     ending = source[max(block.end - 8, 0) : block.end].rstrip()[-1:]
     if MARKER.match(words):
-        return block.kind != "item" and ending not in ".:;," and not re.match(r"\D|1\b", words)
+        return block.kind != "item" and ending not in ".:;," and not FIRST_MARKER.match(words)
     if leaves:
         return leaves == 1 and ending not in ".:;"
     # One requirement a line, with no blank lines between them.
@@ -85,5 +91,5 @@ def _continues(source: str, block: Block, line: str, words: str) -> bool:
         and len(line) - len(words) <= block.indent
         and not _REFERS_BACK.match(words)
         and wording.MODAL.search(words)
-        and not wording.label(above[:200])
+        and not wording.label(source[block.start : min(block.end, block.start + 200)])
     )

@@ -12,7 +12,15 @@ from typing import ClassVar
 from clarifystl.documents import limits, notes, rewriting
 from clarifystl.documents.blocks import Block, line_end_of, read_block
 from clarifystl.documents.markup import Markup
-from clarifystl.documents.model import Document, DocumentError, Edit, Format, Notes, Requirement
+from clarifystl.documents.model import (
+    Document,
+    DocumentError,
+    Edit,
+    Format,
+    Notes,
+    Requirement,
+    StoredFormula,
+)
 from clarifystl.documents.outline import Outline, Place
 from clarifystl.documents.tables import Slot, Table
 from clarifystl_models.analysis import Waiver
@@ -31,17 +39,27 @@ class ProseFormat(Format):
     def needs_blank_line(self, source: str, place: Place) -> bool:
         """Whether a blank line must stand before each note."""
 
+    def markup_of(self, source: str, block: Block) -> Markup:
+        return self.markup
+
+    def indent_of(self, source: str, block: Block) -> str:
+        """What a line must begin with to stand under the words of `block`."""
+        return _NOT_INDENT.sub(" ", source[block.line_start : block.start])
+
     def parse(self, source: str, path: Path | None) -> Document:
         blocks = self.scan(source)
         indents: list[int] = []
         for block in blocks:
             if block.kind in ("paragraph", "item", "heading"):
-                read_block(source, block, self.markup)
+                read_block(
+                    source, block, self.markup_of(source, block) if block.indent else self.markup
+                )
             if block.indent or indents:
                 while indents and indents[-1] >= block.indent:
                     indents.pop()
                 indents += [block.indent] if block.indent else []
-                limits.check_nesting(len(indents), f"line {block.line}")
+                if len(indents) > limits.NESTING_LEVELS:
+                    limits.check_nesting(len(indents), f"line {block.line}")
         return Outline(source, blocks).document(self, path.name if path else "")
 
     def rewrite(self, document: Document, requirement: Requirement, text: str) -> list[Edit]:
@@ -50,7 +68,7 @@ class ProseFormat(Format):
             return anchor.table.rewrite(requirement, anchor.table.rows[anchor.row], text)
         last = _place_of(requirement).last
         end = last.start + len(source[last.start : last.end].rstrip())
-        return rewriting.rewrite(source, requirement, text, self.markup, end)
+        return rewriting.rewrite(source, requirement, text, self.markup_of(source, last), end)
 
     def set_notes(
         self, document: Document, changes: Sequence[tuple[Requirement, Notes]]
@@ -64,7 +82,7 @@ class ProseFormat(Format):
                 tables[requirement.anchor.table][requirement.anchor.row] = wanted
                 continue
             place = _place_of(requirement)
-            indent = _NOT_INDENT.sub(" ", source[place.first.line_start : place.first.start])
+            indent = self.indent_of(source, place.first)
             blank = line_end + indent.rstrip() if self.needs_blank_line(source, place) else ""
             end = place.last.after or place.last.end
             gap = blank + line_end + indent
@@ -79,17 +97,20 @@ def note_lines(
 ) -> Iterator[Edit]:
     """Change or remove the notes that are there, and add the rest at `end`, each after `gap`."""
     missing = notes.values_of(wanted)
+    keeps_formula = wanted.formula is not None and wanted.formula == requirement.notes.formula
+    if keeps_formula:
+        del missing[0]
     for value, span, _ in requirement.located_notes:
         end = max(end, span.end)
         same_kind = [new for new in missing if type(new) is type(value)]
+        if keeps_formula and isinstance(value, StoredFormula):
+            continue
         if value in missing:
             missing.remove(value)
         elif same_kind and not isinstance(value, Waiver):
             missing.remove(same_kind[0])
             yield Edit(*span, notes.render(same_kind[0], markup))
-        elif isinstance(value, Waiver) or not any(
-            type(new) is type(value) for new in notes.values_of(wanted)
-        ):
+        else:
             yield Edit(end_of_line_above(source, span.start), span.end, "")
     if missing:
         yield Edit(end, end, "".join(gap + notes.render(value, markup) for value in missing))

@@ -14,25 +14,20 @@ from clarifystl.documents.blocks import (
     EMPTY,
     MARKER,
     Block,
-    Passage,
     continues_note,
+    directive_passage,
     starts_passage,
 )
 from clarifystl.documents.definitions import Entry
 from clarifystl.documents.markup import RST
 from clarifystl.documents.outline import Place
 from clarifystl.documents.prose import ProseFormat
-from clarifystl.documents.rst_tables import Line, lines_of, list_table, ruled_table
+from clarifystl.documents.rst_tables import BLANK, Line, lines_of, list_table, ruled_table
 
 _ADORNMENT = re.compile(r"([!-/:-@\[-`{-~])\1{2,}$")
 _DIRECTIVE = re.compile(r"\.\. +(?:\|(?P<name>[^|]+)\| +)?(?P<type>[\w:.+-]+?) ?::(?: +|$)")
 _OPTION = re.compile(r":([\w -]+):(?:\s+|$)")
 _TABLE_BORDER = re.compile(r"\+-[-+]*\+$|=+(?: +=+)+$")
-_REQUIREMENT_TYPE = re.compile(r"req(?:uirement)?s?$|^req|^spec$|^need$|^item$")
-# With an ID, any other directive is a requirement, except these.
-_OTHER_NEED = re.compile(
-    r"test|^tc|impl|person|team|release|hazard|^haz|story|^need.|arch|comp|interface|decision"
-)
 _CONTAINERS = re.compile(
     r"admonition|container|only|topic|(?:rst-)?class|compound|table|important|warning|caution"
     r"|danger|attention|ifconfig|tab|dropdown|glossary"
@@ -45,6 +40,9 @@ class Rst(ProseFormat):
 
     def scan(self, source: str) -> list[Block]:
         return _Scanner(source).scan()
+
+    def indent_of(self, source: str, block: Block) -> str:
+        return " " * block.column
 
     def needs_blank_line(self, source: str, place: Place) -> bool:
         return True
@@ -105,11 +103,8 @@ class _Scanner:
         if line.indent < block.column or line.words.startswith(".. "):
             return False
         leaves = starts_passage(line.words)
-        if self._source.startswith(("STL", "**STL"), block.start):
-            note = self._source[block.start : min(block.end, block.start + 2000)]
-            if notes.START.match(note):
-                wrapped = not leaves and not MARKER.match(line.words)
-                return wrapped and continues_note(note, line.words)
+        if notes.START.match(self._source, block.start):
+            return line.indent == block.column and continues_note(self._source, block, line.words)
         if leaves == 2:
             return False
         if line.indent > block.column and line.number == block.line + 1:
@@ -129,7 +124,12 @@ class _Scanner:
         """A term of a definition list, with its meaning indented below it."""
         line = self._lines[index]
         term = RST.plain(line.words[:200]).text
-        if len(term.split()) > 5 or term.endswith(":") or wording.label(term):
+        if (
+            len(term.split()) > 5
+            or term.endswith(":")
+            or wording.label(term)
+            or notes.START.match(term)
+        ):
             return False
         body = self._lines[index + 1 : self._end_of_body(index + 1, block.column)]
         meaning = " ".join(part.words for part in body)
@@ -157,11 +157,13 @@ class _Scanner:
         identifier = options.get("id")
         if kind == "item":
             identifier, _, argument = argument.partition(" ")
-        if (identifier and not _OTHER_NEED.search(kind)) or _REQUIREMENT_TYPE.search(kind):
+        if wording.is_requirement_directive(kind, has_id=bool(identifier)):
             block.kind = "directive"
-            title = RST.plain(argument[:1000]).text
-            block.passage = Passage("label", EMPTY.text, identifier or None, True, title)
-            if body == end and kind != "item":
+            block.passage = directive_passage(identifier, argument, RST)
+            content = next((part.words for part in self._lines[body:end] if part.words), "")
+            if (not content or notes.START.match(content)) and wording.MODAL.search(argument):
+                self._take_title(index, body, len(line.words) - len(argument))
+            elif body == end and kind != "item":
                 # Only an `item` may have its text below it, unindented.
                 self._add("other", line)
             return body
@@ -170,6 +172,19 @@ class _Scanner:
             block.table = list_table(self._source, self._lines, index, body, end)
             return end
         return body if _CONTAINERS.fullmatch(kind) else end
+
+    def _take_title(self, index: int, body: int, offset: int) -> None:
+        """A need with no content, whose title is its statement."""
+        line = self._lines[index]
+        self._blocks[-1].passage = self._blocks[-1].passage._replace(title="")
+        block = self._add("paragraph", line, offset)
+        for below in self._lines[index + 1 : body]:
+            if _OPTION.match(below.words):
+                break
+            block.end = below.end
+        indents = [below.indent for below in self._lines[index + 1 : body]]
+        block.indent = block.column = min(indents, default=line.indent + len(".. "))
+        block.after = self._lines[body - 1].end
 
     def _options(self, index: int, end: int) -> tuple[dict[str, str], int]:
         """The options of a directive, and the index of the line after them."""
@@ -194,7 +209,7 @@ class _Scanner:
         return end
 
     def _line(self, index: int) -> Line:
-        return self._lines[index] if index < len(self._lines) else Line("", 0, 0, 0, 0, 0)
+        return self._lines[index] if index < len(self._lines) else BLANK
 
     def _add(
         self,

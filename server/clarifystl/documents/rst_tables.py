@@ -29,10 +29,17 @@ class Line(NamedTuple):
     end: int
 
 
+BLANK = Line("", 0, 0, 0, 0, 0)
+
+
 def lines_of(source: str) -> list[Line]:
     lines = []
     offset = 0
     for number, raw in enumerate(split_lines(source), 1):
+        if not raw:
+            lines.append(BLANK)
+            offset += 1
+            continue
         at = len(raw) - len(raw.lstrip())
         indent = len(raw[:at].expandtabs()) if "\t" in raw else at
         end = offset + len(raw) - raw.endswith("\r")
@@ -135,7 +142,7 @@ class _RuledTable(Table):
             sum(
                 _width(new) - _width(self.source[start:end])
                 for start, end, new in edits
-                if line.line_start <= start <= line.end
+                if line.words and line.line_start <= start <= line.end
             )
             for line in self._lines
         ]
@@ -145,7 +152,7 @@ class _RuledTable(Table):
         padding = []
         for line, grown in zip(self._lines, growth, strict=True):
             at = self._cell_span(line, column)[1]
-            if grown < widest and at < line.end:
+            if grown < widest and line.words:
                 fill = self.source[at - 1] if self._is_border(line) else " "
                 padding.append(Edit(at, at, fill * (widest - grown)))
         return sorted([*edits, *padding], key=lambda edit: (edit.start, edit.end))
@@ -198,7 +205,7 @@ def ruled_table(source: str, lines: Sequence[Line], first: int) -> tuple[Table |
     grid = top.words[0] == "+"
     groups: list[list[Line]] = []
     new_row = regular = True
-    end = first + 1
+    borders, end = 1, first + 1
     while end < len(lines):
         line = lines[end]
         if grid and not line.words.startswith(("+", "|")):
@@ -206,7 +213,8 @@ def ruled_table(source: str, lines: Sequence[Line], first: int) -> tuple[Table |
         end += 1
         if (_GRID_BORDER if grid else _SIMPLE_BORDER).match(line.words):
             new_row = True
-            if not grid and (end == len(lines) or not lines[end].words):
+            borders += 1
+            if not grid and (borders == 3 or end == len(lines) or not lines[end].words):
                 break
         elif line.words:
             if new_row or (not grid and line.indent == top.indent):

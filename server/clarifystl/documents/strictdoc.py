@@ -200,7 +200,7 @@ def _fields(node: str, markup: Markup) -> tuple[_Field, ...]:
         raw = raw.rstrip("\r\n")
         parts, stored = [], []
         if name == "STL":
-            stored = list(notes.parse_cell(raw, markup, start))
+            stored = list(notes.parse_cell(raw, PLAIN if group == "line" else markup, start))
         elif name not in (*_CONTENT_FIELDS, "COMMENT") or len(raw) > limits.REQUIREMENT_CHARACTERS:
             parts.append(Text.verbatim(raw, start).strip())
         else:

@@ -32,6 +32,8 @@ _HEADERS = {
     "symbol": r"symbol",
     "value": r"values?|definition|meaning",
     "unit": r"units?",
+    "condition": r"(?:pre)?conditions?|trigger|when",
+    "mode": r"(?:operating )?modes?",
     "section": r"section|chapter",
     "aside": r".*\b(?:rationale|comments?|notes?|remarks?|justification|verification|tests?"
     r"|parent|expected|acceptance)\b.*",
@@ -42,6 +44,8 @@ _ROLE = re.compile(
         for role in sorted(_HEADERS, key=lambda role: role != "aside")
     )
 )
+_NO_CONDITION = re.compile(r"[-–—*]?|(?:all|any)(?: modes?)?|always|none|n/?a", re.IGNORECASE)
+_OPENED_CONDITION = re.compile(r"(?:when(?:ever)?|while|if|during|(?:up)?on|in|at|after) ", re.I)
 _BRACKETED = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
 
 
@@ -114,6 +118,7 @@ class Table(ABC):
         if columns.text is None:
             return
         title_column, section_column = columns.roles.get("title"), columns.roles.get("section")
+        conditional = "condition" in columns.roles or "mode" in columns.roles
         header = () if columns.header is None else self.rows[columns.header].words(columns.text)
         for index in range(self.first_row, len(self.rows)):
             row = self.rows[index]
@@ -142,10 +147,26 @@ class Table(ABC):
                 identifier or None,
                 "" if title == identifier else title,
                 row.words(section_column) or section,
+                self._lead_in(row) if conditional else "",
                 stored=stored,
                 anchor=Slot(self, index),
             )
             yield requirement, wording.IDENTIFIED if stored else force
+
+    def _lead_in(self, row: Row) -> str:
+        """A condition in a column of its own governs the row, as a lead-in does a list."""
+        lead_ins = []
+        for role in ("mode", "condition"):
+            column = self.columns.roles.get(role)
+            words = row.words(column).rstrip(".,:")
+            if column == self.columns.text or _NO_CONDITION.fullmatch(words):
+                continue
+            if not _OPENED_CONDITION.match(words):
+                words = (
+                    f"In {words.removesuffix(' mode')} mode" if role == "mode" else f"When {words}"
+                )
+            lead_ins.append(f"{words}:")
+        return " ".join(lead_ins)
 
     def listed_requirements(self) -> list[Requirement]:
         """Of a table that is a whole file or sheet. In a column of requirements, all text is."""
@@ -235,6 +256,7 @@ def _find_columns(rows: Sequence[Row], header: int | None) -> Columns:
 def _find_header(rows: Sequence[Row]) -> int | None:
     """Of the rows above the first requirement, the one with the most known column names."""
     best, best_rank = None, (False, 0, 0)
+    below_a_sentence = False
     for index, row in enumerate(rows[:_TITLE_ROWS]):
         words = [cell.text.text for cell in row.cells if cell.text.text]
         roles = _roles(row).values()
@@ -242,9 +264,10 @@ def _find_header(rows: Sequence[Row]) -> int | None:
             any(_force(cell[:1000]) for cell in words)
             or (len(words) > 1 and wording.is_id(words[0]))
         )
-        if is_data:
+        if is_data and len(words) > 1:
             break
+        below_a_sentence = below_a_sentence or is_data  # a title, or else a table of one column
         rank = ("stl" in roles, len(roles), len(words))
-        if rank > best_rank:
+        if rank > best_rank and (len(roles) > 1 or not below_a_sentence):
             best, best_rank = index, rank
     return best

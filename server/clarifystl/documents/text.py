@@ -101,6 +101,10 @@ class Text(NamedTuple):
         end = len(self.text) if end is None else end
         if start == 0 and end == len(self.text):
             return self
+        a, b, source_start, source_end = self.runs[-1]
+        if a <= start <= end and b - a == source_end - source_start:
+            first = source_start + start - a
+            return Text(self.text[start:end], ((0, end - start, first, first + end - start),))
         runs = tuple((a - start, b - start, s, e) for a, b, s, e in self.pieces(start, end))
         return Text(self.text[start:end], runs or ((0, 0, *self.source_span(start, start)),))
 

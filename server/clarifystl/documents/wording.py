@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 # How firmly a passage requires something. A bound or a trigger adds one.
@@ -66,6 +67,12 @@ _FIELD = re.compile(
     re.IGNORECASE,
 )
 
+_REQUIREMENT_TYPE = re.compile(r"req(?:uirement)?s?$|^req|^spec$|^need$|^item$")
+# With an ID, any other directive is a requirement, except these.
+_OTHER_NEED = re.compile(
+    r"test|^tc|impl|person|team|release|hazard|^haz|story|^need.|arch|comp|interface|decision"
+)
+
 _LEGAL_FILE = re.compile(r"licen[cs]e|copying|notice|code.of.conduct|patents", re.IGNORECASE)
 _CASUAL_FILE = re.compile(
     r"readme|contributing|change(?:log|s)|history|news|todo|install|faq|(?:.*[-_ ])?notes\b"
@@ -119,13 +126,18 @@ def _sentence_force(sentence: str) -> int:
     return SHOULD if measured else NOTHING
 
 
-def least_force(file_name: str, headings: Iterable[str], *, has_ids: bool) -> int:
+def least_force(file_name: str, *, casual: bool, has_ids: bool) -> int:
     """The force that prose needs, in this document, to count as a requirement."""
     if _LEGAL_FILE.match(file_name):
         return IDENTIFIED
-    if is_casual(file_name, headings):
+    if casual:
         return SHALL
     return MUST + 1 if has_ids else SHOULD
+
+
+def is_measured_in_specification(force: int, section: str) -> bool:
+    """Even in a README, a measured "must" under "Requirements" is one."""
+    return force > MUST and _SPECIFICATION.search(section) is not None
 
 
 def is_casual(file_name: str, headings: Iterable[str]) -> bool:
@@ -136,6 +148,12 @@ def is_casual(file_name: str, headings: Iterable[str]) -> bool:
     if _CASUAL_FILE.match(file_name):
         return True
     return not _SPECIFICATION.search(file_name) and any(map(_CASUAL_HEADING.match, titles))
+
+
+@lru_cache(maxsize=256)
+def is_requirement_directive(kind: str, *, has_id: bool) -> bool:
+    """Projects name their own types of need, such as `sysreq`."""
+    return bool((has_id and not _OTHER_NEED.search(kind)) or _REQUIREMENT_TYPE.search(kind))
 
 
 def is_condition(lead_in: str) -> bool:

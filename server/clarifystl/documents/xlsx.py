@@ -98,7 +98,13 @@ class _Sheet(Table):
             row = self.rows[found.anchor.row]
             place, section = f"{name}!{column}{row.line}", found.section or name
             yield Listed(
-                found.text, found.id, place, found.title, section, row.words(self.stl_column)
+                found.text,
+                found.id,
+                place,
+                found.title,
+                section,
+                row.words(self.stl_column),
+                found.lead_in,
             )
 
     def notes_in(self, row: Row, cell: Cell) -> tuple[Note, ...]:
