@@ -1,0 +1,159 @@
+"""The commands as functions, for a notebook or a test suite. Import them from `clarifystl`."""
+
+from __future__ import annotations
+
+import os
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from clarifystl import documents
+from clarifystl.errors import UserError
+from clarifystl.loop import meaning
+from clarifystl.loop.review import Review, Reviewed
+from clarifystl.loop.session import Session
+from clarifystl.output.as_json import requirement_json, stl_of
+from clarifystl.results import Example, Examples, Finding, Requirement, Result, Verification
+from clarifystl_models.analysis import UnsettledError
+from clarifystl_models.engines import ConfigError, load_config
+
+FilePath: TypeAlias = str | os.PathLike[str]
+Spec: TypeAlias = FilePath | Sequence[str]
+
+
+def translate(
+    text: str, *, answers: Sequence[str] = (), config: FilePath | None = None
+) -> Requirement:
+    """Read one requirement. Each of `answers` goes to the first question that is still open."""
+    with _session(config) as session:
+        review = session.review_text(text)
+        for answer in [answers] if isinstance(answers, str) else answers:
+            reviewed = review.requirements[0]
+            if not reviewed.questions:
+                raise UserError(f"no question is open for the answer “{answer}”")
+            question = reviewed.questions[0]
+            try:
+                rewritten = review.answer(reviewed, question, answer, job=session.job())
+            except UnsettledError as error:
+                raise UserError(
+                    f"“{answer}” does not settle “{question.phrase}”: {error}"
+                ) from None
+            review = session.review_text(rewritten)
+        return _requirement(review, review.requirements[0])
+
+
+def check(spec: Spec, *, solver: bool = True, config: FilePath | None = None) -> list[Requirement]:
+    """The requirements of a file, or of a list of sentences, each with its findings."""
+    with _session(config) as session:
+        review = _review(session, spec)
+        if solver:
+            from clarifystl.loop.crosschecks import cross_check
+
+            review = cross_check(review, session.engines.cache)
+        return [_requirement(review, reviewed) for reviewed in review.requirements]
+
+
+def verify(
+    spec: Spec,
+    log: FilePath | Mapping[str, Any] | Any,
+    *,
+    time: str | None = None,
+    time_unit: str | None = None,
+    config: FilePath | None = None,
+) -> Verification:
+    """Each requirement against a CSV or Parquet file, a dict of columns or a pandas DataFrame."""
+    from clarifystl.logs import log_from_columns, read_log
+    from clarifystl.verification import verify_review
+
+    if isinstance(log, str | os.PathLike):
+        rows = read_log(Path(log), time=time, time_unit=time_unit)
+    elif hasattr(log, "items"):
+        rows = log_from_columns(log, time=time, time_unit=time_unit)
+    else:
+        raise TypeError(f"log must be a path, a dict or a DataFrame, not {type(log).__name__}")
+    with _session(config) as session:
+        report = verify_review(_review(session, spec), rows)
+        results = tuple(
+            Result(
+                _requirement(report.review, outcome.reviewed),
+                outcome.verdict,
+                outcome.reason or None,
+                outcome.robustness,
+                outcome.first_violation,
+                outcome.notes,
+            )
+            for outcome in report.outcomes
+        )
+    return Verification(results, report)
+
+
+def export(spec: Spec, to: str, *, partial: bool = False, config: FilePath | None = None) -> str:
+    """A file for `rtamt`, `breach`, `latex` or `json`. With `partial`, it may lack requirements."""
+    from clarifystl.exporting import export_review
+
+    with _session(config) as session:
+        exported = export_review(_review(session, spec), to)
+    if not exported.labels or (exported.omitted and not partial):
+        reasons = "; ".join(f"{label}: {reason}" for label, reason in exported.omitted)
+        raise UserError(f"cannot export: {reasons or 'there is no requirement about behaviour'}")
+    return exported.text
+
+
+def examples(text: str, *, config: FilePath | None = None) -> Examples:
+    """A trace that meets one clear requirement, and a trace that breaks it."""
+    from clarifystl.insight import draw
+
+    with _session(config) as session:
+        review = session.review_text(text)
+        reviewed = review.requirements[0]
+        if reviewed.formula is None:
+            raise UserError(f"the requirement has no formula: {reviewed.why_no_formula}")
+        cache, job = session.engines.cache, session.job()
+        scenarios = meaning.example_traces(review, reviewed, reviewed.formula, cache, job)
+    return Examples(*(Example(s["story"], draw(s["diagram"])) if s else None for s in scenarios))
+
+
+@contextmanager
+def _session(config: FilePath | None) -> Iterator[Session]:
+    try:
+        engines = load_config({})
+    except ConfigError as error:
+        raise UserError(str(error)) from error
+    with Session(engines, None if config is None else Path(config), _warn) as session:
+        yield session
+    if session.failed:
+        raise UserError(f"the {engines.engine} engine failed")
+
+
+def _warn(message: str) -> None:
+    warnings.warn(message, RuntimeWarning, stacklevel=1)
+
+
+def _review(session: Session, spec: Spec) -> Review:
+    if isinstance(spec, str) and " " in spec and spec.rstrip().endswith("."):
+        raise UserError("a string is taken for a path; put a sentence in a list")
+    if isinstance(spec, str | os.PathLike):
+        return session.review_file(Path(spec))
+    document = documents.parse("\n".join(" ".join(text.split()) for text in spec), "lines")
+    return session.review(document, session.settings_for(Path.cwd()))
+
+
+def _requirement(review: Review, reviewed: Reviewed) -> Requirement:
+    formula, analysis = reviewed.formula, reviewed.analysis
+    findings = tuple(
+        Finding(f["code"], f["phrase"], f["question"], tuple(o["label"] for o in f["options"]))
+        for f in requirement_json(review, reviewed)["findings"]
+    )
+    assumed = meaning.assumptions(analysis) if formula == analysis.formula else []
+    return Requirement(
+        reviewed.label,
+        reviewed.requirement.text,
+        reviewed.status,
+        stl_of(formula),
+        None if formula is None else meaning.in_english(formula, analysis, review.glossary),
+        reviewed.why_no_formula or None,
+        tuple(filter(None, (reviewed.coverage_note, *assumed))),
+        findings,
+    )

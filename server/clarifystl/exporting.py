@@ -1,0 +1,88 @@
+"""A reviewed document as a specification file for another tool."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from pathlib import PurePath
+
+from clarifystl import quantities
+from clarifystl.errors import UserError
+from clarifystl.loop.review import Review, Reviewed
+from clarifystl_models.glossary import Glossary
+from clarifystl_models.units import UnitError
+from stl_grammar.export import DIALECTS, Entry, Exported, Omission, Specification, Variable, export
+from stl_grammar.tree import Arithmetic, Compare, Formula, Name, Node, Number, Term, transform, walk
+
+__all__ = ["DIALECTS", "export_review"]
+
+
+def export_review(review: Review, dialect: str) -> Exported:
+    """`.text` is the file. `.omitted` has each behavioural requirement that it lacks, and why."""
+    if dialect not in DIALECTS:
+        raise UserError(f"cannot export to {dialect}; choose from {', '.join(DIALECTS)}")
+    shared: dict[str, Variable] = {}
+    entries, omitted = [], []
+    for reviewed in review.requirements:
+        if reviewed.formula is not None:
+            try:
+                entries.append(_entry(reviewed, reviewed.formula, review.glossary, shared))
+            except UnitError as error:
+                omitted.append(Omission(reviewed.label, str(error)))
+        elif reviewed.stored or reviewed.status != "not-temporal":
+            omitted.append(Omission(reviewed.label, reviewed.why_no_formula))
+    title = PurePath(review.path).name
+    return export(
+        Specification(tuple(entries), tuple(shared.values()), title, tuple(omitted)), dialect
+    )
+
+
+def _entry(
+    reviewed: Reviewed, formula: Formula, glossary: Glossary, shared: dict[str, Variable]
+) -> Entry:
+    """A file has one unit for each signal: the first that the document gives it."""
+    own = quantities.variables(reviewed, glossary)
+    formula = quantities.with_constants(formula, glossary, {n: v.unit for n, v in own.items()})
+    wanted = {name: variable.unit for name, variable in own.items() if variable.unit}
+    merged = {name: _merged(shared.get(name, variable), variable) for name, variable in own.items()}
+    notes = [reviewed.coverage_note] if reviewed.coverage_note else []
+
+    def in_one_unit(atom: Node) -> Node:
+        if not isinstance(atom, Compare):
+            return atom
+        together = quantities.added_together(atom)
+        candidates = [wanted.get(n) for n in together] + [
+            merged[n].unit for n in together if n in merged
+        ]
+        common = next(filter(None, candidates), None)
+
+        def converted(node: Node) -> Node:
+            if not (isinstance(node, Name) and node.name in merged):
+                return node
+            source = merged[node.name].unit
+            target = common if node.name in together else wanted.get(node.name)
+            if not source or not target or (term := _converted(node, source, target)) == node:
+                return node
+            notes.append(f"{node.name} is converted from {source} to {target}")
+            return term
+
+        return transform(atom, converted)
+
+    formula = transform(formula, in_one_unit)
+    used = {getattr(node, "name", None) for node in walk(formula)}
+    shared |= {name: variable for name, variable in merged.items() if name in used}
+    text = " ".join(filter(None, (reviewed.requirement.lead_in, reviewed.requirement.text)))
+    return Entry(reviewed.label, formula, text, tuple(dict.fromkeys(notes)))
+
+
+def _merged(first: Variable, later: Variable) -> Variable:
+    values = tuple(dict.fromkeys(first.values + later.values))
+    return replace(first, unit=first.unit or later.unit, values=values)
+
+
+def _converted(signal: Name, source: str, target: str) -> Term:
+    try:
+        factor, offset = quantities.scale(source, target)
+    except UnitError:
+        raise UnitError(f"{signal.name} is in {source} elsewhere, but in {target} here") from None
+    term: Term = signal if factor == 1 else Arithmetic("*", signal, Number(factor))
+    return Arithmetic("+" if offset > 0 else "-", term, Number(abs(offset))) if offset else term

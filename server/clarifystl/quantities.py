@@ -1,0 +1,135 @@
+"""What the names in a requirement's formula stand for: constants' values, and signals' units."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from fractions import Fraction
+
+from clarifystl.loop.review import Reviewed
+from clarifystl_models import units
+from clarifystl_models.glossary import Glossary, NamedValue
+from stl_grammar.export import Variable
+from stl_grammar.tree import (
+    Abs,
+    Arithmetic,
+    Compare,
+    Formula,
+    Name,
+    Node,
+    Number,
+    Term,
+    Window,
+    transform,
+    walk,
+)
+
+_QUANTITY = re.compile(r"(?<![\w.,])(\d{1,30}(?:\.\d{1,30})?)\s?([^\s\d.,;:()][^\s.,;:()]*)")
+SAME_UNIT = (Fraction(1), Fraction(0))  # as `scale` gives it
+
+
+def variables(reviewed: Reviewed, glossary: Glossary) -> dict[str, Variable]:
+    """Each with the unit of the formula's numbers. The reader converts to the glossary's."""
+    found = {s.name: Variable(s.name, s.type, s.unit, s.values) for s in glossary.signals}
+    for use in reviewed.analysis.signals:
+        known = found.get(use.name, Variable(use.name, use.kind))
+        values = tuple(dict.fromkeys(known.values + use.values))
+        found[use.name] = Variable(use.name, known.kind, known.unit or use.unit, values)
+    if reviewed.stored and reviewed.formula is not None:
+        for name, unit in _units_in_words(reviewed.formula, reviewed.requirement.text):
+            known = found.get(name, Variable(name))
+            if known.kind == "number" and known.unit is None:
+                found[name] = replace(known, unit=unit)
+    return found
+
+
+def _units_in_words(formula: Formula, text: str) -> Iterator[tuple[str, str]]:
+    """A person's `age <= 10` under "at most 10 ms" is in ms, even if the sentence is unread."""
+    windows = (node for node in walk(formula) if isinstance(node, Window))
+    lengths = {n.value for window in windows for n in walk(window) if isinstance(n, Number)}
+    written: dict[Fraction, set[str]] = {}
+    for digits, word in _QUANTITY.findall(text):
+        value = Fraction(digits)
+        if units.is_unit(word) and value * (units.seconds_per(word) or 0) not in lengths - {0}:
+            written.setdefault(value, set()).add(word)
+    for atom in (node for node in walk(formula) if isinstance(node, Compare)):
+        for side, other in ((atom.left, atom.right), (atom.right, atom.left)):
+            plain = not any(isinstance(n, Arithmetic) and n.op in "*/" for n in walk(other))
+            if isinstance(side, Number) and plain and len(written.get(abs(side.value), ())) == 1:
+                (unit,) = written[abs(side.value)]
+                yield from ((name, unit) for name in added_together(atom))
+
+
+def scale(source: str, target: str) -> tuple[Fraction, Fraction]:
+    """The factor and the offset that turn one unit into the other. Raises UnitError."""
+    offset = units.convert(Fraction(0), source, target)
+    return units.convert(Fraction(1), source, target, difference=True), offset
+
+
+def added_together(atom: Compare) -> list[str]:
+    """The names that the comparison adds, subtracts or compares, which must share a unit."""
+
+    def names(term: Term) -> Iterator[str]:
+        match term:
+            case Name(name):
+                yield name
+            case Abs(operand):
+                yield from names(operand)
+            case Arithmetic("+" | "-", left, right):
+                yield from (*names(left), *names(right))
+            case Arithmetic("*", Number(), scaled) | Arithmetic("*" | "/", scaled, Number()):
+                yield from names(scaled)
+
+    return list(dict.fromkeys((*names(atom.left), *names(atom.right))))
+
+
+def with_constants(
+    formula: Formula, glossary: Glossary, unit_of: Mapping[str, str | None]
+) -> Formula:
+    """Named values filled in: seconds in a window, else the unit of the signal beside them."""
+    constants = {constant.name: constant for constant in glossary.constants}
+
+    def change(node: Node) -> Node:
+        if isinstance(node, Window):
+            return transform(node, lambda inner: _filled(inner, constants, "s", False))
+        if not isinstance(node, Compare):
+            return node
+        together = added_together(node)
+        unit = next((unit_of[name] for name in together if unit_of.get(name)), None)
+        spans = set(_differences(node, constants))
+
+        def fill(inner: Node) -> Node:
+            name = inner.name if isinstance(inner, Name) else ""
+            return _filled(inner, constants, unit if name in together else None, name in spans)
+
+        return transform(node, fill)
+
+    used = any(isinstance(node, Name) and node.name in constants for node in walk(formula))
+    return transform(formula, change) if used else formula
+
+
+def _differences(atom: Compare, constants: Mapping[str, NamedValue]) -> Iterator[str]:
+    """Names that are an amount, not a level: in `abs(a - b) < d`, 2 K is 2 °C, not -271 °C."""
+    for side, other in ((atom.left, atom.right), (atom.right, atom.left)):
+        inner = other.operand if isinstance(other, Abs) else other
+        if not (isinstance(side, Name) and isinstance(inner, Arithmetic)):
+            continue
+        if side.name in constants and inner.op == "-":
+            yield side.name
+        elif inner.op in ("+", "-") and isinstance(inner.right, Name):
+            yield inner.right.name
+
+
+def _filled(
+    node: Node, constants: Mapping[str, NamedValue], unit: str | None, difference: bool
+) -> Node:
+    constant = constants.get(node.name) if isinstance(node, Name) else None
+    if constant is None:
+        return node
+    if not (constant.unit and unit) or (unit == "s" and units.kind_of(constant.unit) == "steps"):
+        return Number(constant.value)
+    try:
+        return Number(units.convert(constant.value, constant.unit, unit, difference=difference))
+    except units.UnitError:
+        raise units.UnitError(f"{constant.name} is in {constant.unit}, not in {unit}") from None
