@@ -250,6 +250,8 @@ def _quick_fixes(context: Context, params: types.CodeActionParams) -> _Actions:
         yield from _linked(menu.unread(), (codes.UNREAD,), None, params.context)
     if any(map(edits.formula_to_insert, selected)):
         yield from _whole_file(context, at_least=2)
+    elif not selected and params.context.trigger_kind != types.CodeActionTriggerKind.Automatic:
+        yield from _whole_file(context, at_least=1)
 
 
 def code_actions(context: Context, params: types.CodeActionParams) -> list[types.CodeAction]:

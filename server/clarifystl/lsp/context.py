@@ -5,7 +5,6 @@ from __future__ import annotations
 import threading
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, TypeAlias, TypeVar
 
 from lsprotocol import types
@@ -43,6 +42,7 @@ class Context:
     client: Client
     options: Options
     job: Job
+    _review: Review | None = None
 
     @property
     def uri(self) -> str:
@@ -56,9 +56,12 @@ class Context:
     def cache(self) -> Cache:
         return self.snapshot.session.engines.cache
 
-    @cached_property
+    @property
     def review(self) -> Review:
-        return self.snapshot.review(self.job)
+        # Not a cached_property, which in Python 3.11 would make all documents wait for this one.
+        if self._review is None:
+            self._review = self.snapshot.review(self.job)
+        return self._review
 
     def read_all(self) -> list[Reviewed]:
         self.snapshot.read_review(self.job)

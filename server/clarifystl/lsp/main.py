@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import logging
 import os
 import sys
@@ -22,6 +23,7 @@ _Handler = Callable[[Context, Any], object]
 
 _REQUEST_FAILED = types.LSPErrorCodes.RequestFailed.value
 _SWITCH_INTERVAL = 0.001  # seconds; a reading thread must not hold up the event loop for long
+_ALLOCATIONS_PER_COLLECTION = 20_000
 
 _FEATURES: list[tuple[str, _Handler, object]] = [
     (types.TEXT_DOCUMENT_HOVER, hover.hover, None),
@@ -163,6 +165,9 @@ def serve(engine_flags: Mapping[str, object]) -> int:
     messages = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     server = create_server(engine_flags)
+    # Each keystroke makes thousands of objects, and a full collection would double its time.
+    gc.freeze()
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
     try:
         server.start_io(stdout=messages)
     finally:

@@ -92,7 +92,11 @@ class Server(LanguageServer):
     def change_configuration(self, params: types.DidChangeConfigurationParams) -> None:
         given = params.settings.get("clarifystl") if isinstance(params.settings, dict) else None
         if isinstance(given, dict):
+            had_solver = self.options.solver
             self._configure(given)
+            if had_solver and not self.options.solver:
+                for snapshot in self.snapshots.values():
+                    snapshot.document.last_review = None  # or its conflicts would be carried over
             self._check_all_again()
 
     def close(self) -> None:
