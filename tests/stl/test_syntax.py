@@ -58,6 +58,8 @@ def test_our_spelling_prints_as_it_was_written(text):
         ("mode == 'cruise'", "mode == cruise"),
         ("a -> b -> c", "a -> (b -> c)"),
         ("!a U x < 70 & c", "(!a U (x < 70)) & c"),
+        ("\ufeffG(mode == “cruise”\u00a0–> x > –5)", "G(mode == cruise -> x > -5)"),
+        ("a --> b ==> c", "a -> (b -> c)"),
         ("x<-3", "x < -3"),
         ("x/2/3 > 0", "x / 2 / 3 > 0"),
         ("F -x > 3", "F(-x > 3)"),
