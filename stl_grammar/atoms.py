@@ -115,10 +115,14 @@ def _difference(atom: Compare, trace: Trace) -> Array:
     if any(column.dtype.kind == "O" for column in columns.values()):
         return np.array([_exact_row(whole, columns, row) for row in range(len(trace))])
     columns = {name: column.astype(np.float64, copy=False) for name, column in columns.items()}
-    plain = all(isinstance(side, Name | Number) for side in (atom.left, atom.right))
+    plain = [
+        columns[side.name] if isinstance(side, Name) else float(side.value)
+        for side in (atom.left, atom.right)
+        if isinstance(side, Name | Number)
+    ]
     with np.errstate(all="ignore"):
-        if plain:
-            difference = _rounded(atom.left, columns)[0] - _rounded(atom.right, columns)[0]
+        if len(plain) == 2:
+            difference = plain[0] - plain[1]
         else:
             # In floats, abs(3.4 - 3.3) is above 0.1. What rounding alone explains is a tie.
             difference, scale = _rounded(whole, columns)

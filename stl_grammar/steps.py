@@ -11,13 +11,16 @@ robustness.
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from stl_grammar.trace import Array
+
+# Steps worked on at one time, so that the scratch arrays stay in the processor's cache.
+PIECE = 2**14
 
 
 class Reach(NamedTuple):
@@ -74,6 +77,12 @@ class Steps:
     def before(self, cell: int, value: float) -> Steps:
         return self.mirrored().after(-cell, value).mirrored()
 
+    def between(self, start: int | None, stop: int | None) -> Steps:
+        """Only the steps that touch the cells from `start` up to `stop`."""
+        first = 0 if start is None else int(np.searchsorted(self.breaks, start, "right"))
+        last = len(self.breaks) if stop is None else int(np.searchsorted(self.breaks, stop))
+        return Steps(self.breaks[first:last], self.values[first : last + 1])
+
 
 def compact(breaks: Array, values: Array) -> Steps:
     """Without the breaks at which nothing changes."""
@@ -107,8 +116,54 @@ def _aligned(first: Steps, second: Steps) -> tuple[Array, Array, Array]:
 
 
 def combine(operation: Callable[[Array, Array], Array], first: Steps, second: Steps) -> Steps:
-    breaks, left, right = _aligned(first, second)
-    return compact(breaks, operation(left, right))
+    def whole(one: Steps, other: Steps) -> Steps:
+        breaks, left, right = _aligned(one, other)
+        return compact(breaks, operation(left, right))
+
+    if first.breaks is second.breaks or not (cuts := _cuts(first, second)):
+        return whole(first, second)
+    return _joined(cuts, [whole(first.between(*r), second.between(*r)) for r in _ranges(cuts)])
+
+
+def _cuts(*signals: Steps, apart: int = 1) -> list[int]:
+    """Instants that part the signals into pieces of about PIECE steps."""
+    cuts: list[int] = []
+    for cell in sorted(int(c) & ~1 for signal in signals for c in signal.breaks[PIECE::PIECE]):
+        if cell - (cuts[-1] if cuts else 0) >= apart:
+            cuts.append(cell)
+    return cuts
+
+
+def _ranges(cuts: Sequence[int]) -> Iterator[tuple[int | None, int | None]]:
+    return zip((None, *cuts), (*cuts, None), strict=True)
+
+
+def _joined(cuts: Sequence[int], pieces: Sequence[Steps]) -> Steps:
+    """One signal from pieces that are each right between their two cuts."""
+    breaks: list[Array] = []
+    values: list[Array] = []
+    previous = None
+    for (start, stop), piece in zip(_ranges(cuts), pieces, strict=True):
+        piece = piece.between(start, stop)
+        continues = bool(piece.values[0] == previous)
+        if start is not None and not continues:
+            breaks.append(np.full(1, start, piece.breaks.dtype))
+        breaks.append(piece.breaks)
+        values.append(piece.values[int(continues) :])
+        previous = piece.values[-1]
+    return Steps(np.concatenate(breaks), np.concatenate(values))
+
+
+def _from_the_end(operator: Callable[..., Steps], *signals: Steps) -> Steps:
+    """An operator without an end, by pieces: its result at a cut sums up all that comes later."""
+    cuts = _cuts(*signals)
+    pieces: list[Steps] = []
+    for start, stop in reversed(list(_ranges(cuts))):
+        operands = [signal.between(start, stop) for signal in signals]
+        if stop is not None:
+            operands = [operand.after(stop - 1, pieces[-1].at(stop)) for operand in operands]
+        pieces.append(operator(*operands))
+    return _joined(cuts, pieces[::-1])
 
 
 def _moved(breaks: Array, values: Array) -> Steps:
@@ -123,15 +178,34 @@ def eventually(signal: Steps, reach: Reach) -> Steps:
         return signal.constant(signal.bottom)
     if reach.low == reach.high:
         return Steps(signal.breaks - reach.low, signal.values)
-    if reach.high is None:
-        signal = compact(signal.breaks, np.maximum.accumulate(signal.values[::-1])[::-1])
+    low, high = reach.low, reach.high
+    if high is None:
+        best = _from_the_end(_best_to_come, signal)
+        return _moved(_leaving(best, reach), best.values)
+    # Pieces overlap by one window, so they are kept several windows long.
+    cuts = [cut - low for cut in _cuts(signal, apart=4 * (high - low))]
+    pieces = (
+        signal.between(
+            None if start is None else start + low, None if stop is None else stop + high
+        )
+        for start, stop in _ranges(cuts)
+    )
+    return _joined(cuts, [_slide(piece, reach, high) for piece in pieces])
+
+
+def _best_to_come(signal: Steps) -> Steps:
+    return compact(signal.breaks, np.maximum.accumulate(signal.values[::-1])[::-1])
+
+
+def _leaving(signal: Steps, reach: Reach) -> Array:
     # An open end leaves out one cell when seen from an instant, and none when seen from a gap.
-    leaving = (signal.breaks & ~1 if reach.low_open else signal.breaks) - reach.low
-    if reach.high is None:
-        return _moved(leaving, signal.values)
-    entering = (signal.breaks | 1 if reach.high_open else signal.breaks) - reach.high
-    cells, first, last = _merge(leaving, entering)
-    width = reach.high - reach.low
+    return np.asarray((signal.breaks & ~1 if reach.low_open else signal.breaks) - reach.low)
+
+
+def _slide(signal: Steps, reach: Reach, high: int) -> Steps:
+    entering = (signal.breaks | 1 if reach.high_open else signal.breaks) - high
+    cells, first, last = _merge(_leaving(signal, reach), entering)
+    width = high - reach.low
     largest = _largest(signal, first, last, width)
     if open_ends := reach.low_open + reach.high_open:
         instants = np.flatnonzero(cells & 1 == 0) + 1
@@ -173,7 +247,7 @@ def until(held: Steps, goal: Steps, reach: Reach) -> Steps:
     """`goal` comes in the window, and `held` holds from now up to that instant, but not at it."""
     if reach.empty:
         return held.constant(held.bottom)
-    result = _until_ever(held, goal)
+    result = _from_the_end(_until_ever, held, goal)
     if reach.low_open:
         onwards = held & result
         result = held & _moved(onwards.breaks & ~1, onwards.values)  # its value just after now

@@ -15,6 +15,7 @@ Value: TypeAlias = bool | int | float | Fraction | str
 
 # Leaves room to double a time and add a window to it.
 LARGEST_TICK = 2**60
+_ROWS_AT_ONCE = 2**14
 
 
 class TraceError(ValueError):
@@ -103,8 +104,11 @@ def _snapped(times: Array) -> tuple[Array, Fraction]:
     digits = 9 - min(0, math.floor(math.log10(last - first))) if last > first else 9
     if largest := max(last, -first):
         digits = min(digits, math.floor(-math.log10(4 * math.ulp(largest))))
-    scaled = times * 10.0**digits
-    return np.rint(scaled, out=scaled).astype(np.int64), Fraction(10) ** -digits
+    ticks = np.empty(len(times), np.int64)
+    for row in range(0, len(times), _ROWS_AT_ONCE):
+        rows = slice(row, row + _ROWS_AT_ONCE)
+        ticks[rows] = np.rint(times[rows] * 10.0**digits)
+    return ticks, Fraction(10) ** -digits
 
 
 def widened(values: Array) -> Array:

@@ -10,7 +10,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from stl_grammar.monitor import Clock, Evaluation, Parameters, Stretch, with_parameters
-from stl_grammar.steps import Steps, combine, compact
+from stl_grammar.steps import Steps, compact
 from stl_grammar.trace import Trace
 from stl_grammar.tree import (
     TRUE,
@@ -144,7 +144,9 @@ class _Court:
         violated, undecided = scope & _where(truth, -1), scope & _where(truth, 0)
         settled = scope & -undecided
         # What is still unknown once every bounded window is settled in our favour has no end.
-        unending = undecided & _where(self._truth.of(rule.body, 1), 0)
+        unending = scope.constant(-1)
+        if _count(undecided) and any(isinstance(n, Window) and not n.high for n in walk(rule.body)):
+            unending = undecided & _where(self._truth.of(rule.body, 1), 0)
         opened = clock.stretches(unending, 1)
         fired = scope & _where(self._truth.of(rule.trigger), 1)
         decided = _count(settled & fired)
@@ -176,9 +178,13 @@ class _Court:
     def _least_margin(self, rule: Rule, settled: Steps) -> float | None:
         if not _count(settled):
             return None
-        elsewhere = Steps(settled.breaks, settled.values * -np.inf)
-        margins = combine(np.maximum, self._margins.of(rule.body), elsewhere)
-        return float(margins.values.min()) + 0.0
+        margins = self._margins.of(rule.body)
+        turns = compact(settled.breaks, settled.values).breaks
+        first = np.searchsorted(margins.breaks, turns[::2], "right")
+        last = np.searchsorted(margins.breaks, turns[1::2])
+        # Every other result is the least of `values[first:last]`, which leaves `last` to add.
+        inner = np.minimum.reduceat(margins.values, np.stack((first, last), 1).ravel())[::2]
+        return float(min(inner.min(), margins.values[last].min())) + 0.0
 
     def _warm(self, rule: Rule) -> int:
         """The first cell after each signal got its first value. A logger that starts its

@@ -5,6 +5,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
+from stl_grammar import steps
 from stl_grammar.monitor import (
     Clock,
     Evaluation,
@@ -19,8 +20,10 @@ from stl_grammar.trace import Trace, TraceError
 from tests.stl import naive
 
 
-def test_agrees_with_the_definitions_at_every_instant_of_2000_seeded_pairs():
+def test_agrees_with_the_definitions_at_every_instant_of_2000_seeded_pairs(monkeypatch):
     for seed in range(2000):
+        # Long signals are worked on in pieces. Half of the cases are cut as finely as can be.
+        monkeypatch.setattr(steps, "PIECE", (1, 2, 100, 100)[seed % 4])
         formula, times, signals = naive.random_case(seed)
         clock = Clock(formula, Trace(times, signals))
         cells = range(2 * times[-1] + 4)
@@ -30,9 +33,10 @@ def test_agrees_with_the_definitions_at_every_instant_of_2000_seeded_pairs():
             assert [found.at(c) for c in cells] == [expected(c / 2) for c in cells], (seed, robust)
 
 
-@pytest.mark.parametrize("window", ["[0,7]", "(3,40]", "[2,19)", "(0,1)", "(5,300)"])
+@pytest.mark.parametrize("window", ["[0,7]", "(3,40]", "[2,19)", "(0,1)", "(5,90)"])
 @pytest.mark.parametrize("shape", ["F{} x > 0", "H{} x > 0", "(x > -80) U{} (y > 80)"])
-def test_windows_over_many_uneven_rows(shape, window):
+def test_windows_over_many_uneven_rows(shape, window, monkeypatch):
+    monkeypatch.setattr(steps, "PIECE", 25)
     rng = random.Random(window)
     times = [0, *sorted(rng.sample(range(1, 400), 150))]
     signals = {name: [rng.randint(-99, 99) for _ in times] for name in "xy"}

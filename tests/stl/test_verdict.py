@@ -7,7 +7,8 @@ import pytest
 from stl_grammar.monitor import Clock, Evaluation, holds
 from stl_grammar.parser import parse
 from stl_grammar.trace import Trace
-from stl_grammar.verdict import judge
+from stl_grammar.tree import UNBOUNDED, Temporal
+from stl_grammar.verdict import judge, rules
 from tests.stl import naive
 
 
@@ -93,3 +94,16 @@ def test_no_continuation_of_a_log_overturns_what_was_decided():
         if found.robustness:
             assert (found.robustness < 0) == (found.verdict == "fail"), seed
     assert len(verdicts) == 4
+
+
+def test_the_robustness_of_a_rule_is_its_least_margin_over_the_decided_instants():
+    for seed in range(300):
+        body, times, signals = naive.random_case(seed)
+        formula, trace = Temporal("G", UNBOUNDED, body), Trace(times, signals)
+        found = judge(formula, trace)
+        if found.robustness is not None and [rule.body for rule in rules(formula)] == [body]:
+            clock = Clock(formula, trace)
+            truth = Evaluation(clock, finite=True).of(body)
+            margin = Evaluation(clock, finite=True, robust=True).of(body)
+            decided = [cell for cell in range(clock.last + 1) if truth.at(cell)]
+            assert found.robustness == min(map(margin.at, decided)), seed

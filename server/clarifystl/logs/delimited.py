@@ -19,7 +19,7 @@ from clarifystl_models import units
 
 _DELIMITERS = (",", ";", "\t", "|", " ")
 _OPENING_LINES = 300  # the header is among them
-_BATCH = 4096  # rows held as separate strings at one time
+_BATCH = 256  # rows held as separate strings; more would wake the garbage collector
 _COMMENT_MARKS = ("#", "//", "%")
 
 _Row = tuple[int, list[str]]  # the line on which it ends, and its cells

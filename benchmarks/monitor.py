@@ -1,0 +1,132 @@
+"""The monitor against RTAMT's offline monitor, and its cost as the log and the window grow.
+
+    python benchmarks/monitor.py [--no-rtamt]
+
+The signals are noise, which is the worst case: every sample differs from the one before. Times are
+of the processor, the best of a few runs, and ours include building the trace. Exits with 1 if a
+target is missed, or if the two monitors disagree.
+"""
+
+import argparse
+import contextlib
+import io
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+from stl_grammar.export import Entry, Specification, export
+from stl_grammar.monitor import robustness
+from stl_grammar.parser import parse
+from stl_grammar.trace import Trace
+
+MILLION = 1_000_000
+PERIOD_MS = 10
+FORMULAS = (
+    "G(x <= 3)",
+    "G(x > 1 -> F[0,1] y > 1)",
+    "G(G[0,0.5] x > -2 -> F[0.5,1.5] y > 1)",
+    "G(x > 1 -> (x > -2 U y > 1))",
+)
+LEAST_SPEED_UP, MOST_GROWTH = 10, 12
+
+
+def samples(count):
+    """The last 3 s are at rest, so that no result depends on how a tool treats the end."""
+    x, y = np.random.default_rng(0).normal(size=(2, count))
+    x[-300:], y[-300:] = -9, 9
+    return np.arange(count) * (PERIOD_MS / 1000), {"x": x, "y": y}
+
+
+def timed(work, runs):
+    best = float("inf")
+    for _ in range(runs):
+        start = time.process_time()
+        result = work()
+        best = min(best, time.process_time() - start)
+    return best, result
+
+
+def ours(formula, rows, runs=5):
+    return timed(lambda: robustness(formula, Trace(*rows)), runs)
+
+
+def theirs(formula, rows):
+    import rtamt
+
+    monitor = rtamt.StlDiscreteTimeOfflineSpecification()
+    monitor.spec = export(Specification((Entry("R", formula),)), "rtamt").text
+    # The file evaluates R, and then `out = R` evaluates it again. Time it once.
+    monitor.spec = monitor.spec.replace("out = R", "")
+    monitor.set_sampling_period(PERIOD_MS, "ms")
+    with contextlib.redirect_stdout(io.StringIO()):  # ANTLR's warning about its own version
+        monitor.parse()
+    dataset = {"time": rows[0].tolist()} | {name: v.tolist() for name, v in rows[1].items()}
+    return timed(lambda: monitor.evaluate(dataset)[0][1], runs=1)
+
+
+def against_rtamt():
+    print(f"{'A million samples':42}{'ours':>9}{'RTAMT':>9}{'ratio':>8}")
+    rows, met = samples(MILLION), True
+    for text in FORMULAS:
+        (quick, value), (slow, other) = ours(parse(text), rows), theirs(parse(text), rows)
+        remark = "" if value == other else f"  DISAGREE: {value} and {other}"
+        print(f"{text:42}{quick:8.3f}s{slow:8.2f}s{slow / quick:7.0f}x{remark}", flush=True)
+        met &= value == other and slow / quick >= LEAST_SPEED_UP
+    return met
+
+
+def by_length():
+    sizes = (MILLION // 10, MILLION, 10 * MILLION)
+    print(f"\n{'Samples':42}" + "".join(f"{size:>11,}" for size in sizes) + "  growth")
+    logs, met = [samples(size) for size in sizes], True
+    for text in FORMULAS:
+        # In turns, so that a busy spell of the machine does not fall on one size alone.
+        rounds = [[ours(parse(text), rows, runs=2)[0] for rows in logs] for _ in range(4)]
+        small, middle, large = np.min(rounds, axis=0)
+        growth = middle / small, large / middle
+        cells = "".join(f"{seconds:10.4f}s" for seconds in (small, middle, large))
+        print(f"{text:42}{cells}  {growth[0]:.1f}x, {growth[1]:.1f}x")
+        met &= max(growth) <= MOST_GROWTH
+    return met
+
+
+def by_width():
+    print("\nA million samples, by the window's width")
+    rows = samples(MILLION)
+    for width in (0.01, 1, 100, 5000):
+        text = f"G(x > 1 -> F[0,{width}] y > 1)"
+        print(f"{text:42}{ours(parse(text), rows)[0]:8.3f}s")
+
+
+def from_a_file():
+    import clarifystl
+
+    times, signals = samples(MILLION)
+    with tempfile.TemporaryDirectory() as folder:
+        log, spec = Path(folder, "log.csv"), Path(folder, "spec.md")
+        table = np.column_stack((times, *signals.values()))
+        np.savetxt(log, table, "%.4f", ",", header="time [s],x,y", comments="")
+        spec.write_text(
+            "".join(f"R-{n}: It shall hold.\n\nSTL: `{f}`\n\n" for n, f in enumerate(FORMULAS))
+        )
+        seconds, results = timed(lambda: clarifystl.verify(spec, log), runs=1)
+        verdicts = ", ".join(result.verdict for result in results)
+        megabytes = log.stat().st_size / 1e6
+        print(f"\nverify, all four, from {megabytes:.0f} MB of CSV: {seconds:.1f} s ({verdicts})")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--no-rtamt", action="store_true", help="measure only our own monitor")
+    met = parser.parse_args().no_rtamt or against_rtamt()
+    met &= by_length()
+    by_width()
+    from_a_file()
+    return 0 if met else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
