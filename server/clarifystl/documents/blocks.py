@@ -69,7 +69,12 @@ class Block:
 
 def split_lines(source: str) -> list[str]:
     """The lines that an editor shows. Each is followed by one character, and may end in CR."""
-    return (_LONE_CR.sub("\n", source) if "\r" in source else source).split("\n")
+    return without_lone_cr(source).split("\n")
+
+
+def without_lone_cr(source: str) -> str:
+    """With every line ending in LF, and every offset unchanged."""
+    return _LONE_CR.sub("\n", source) if "\r" in source else source
 
 
 def line_end_of(source: str) -> str:

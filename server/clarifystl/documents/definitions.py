@@ -29,7 +29,10 @@ _DECIMAL_COMMA = re.compile(
 )
 _COMMA_AND_DIGIT = re.compile(r",\d")  # far quicker to look for
 _ALIASED = re.compile(r"(.+) \(([^()]+)\)")
-_MEASURABLE = re.compile(r"(?<![\w-])\d|[<>=≤≥]")
+_MEASURABLE = re.compile(
+    r"[<>=≤≥]|(?:^|\b(?:above|below|over|under|within|than|least|most|between|exceed(?:s|ing)?"
+    r"|every|for|to|is|of|equals?) )[-−±]?\d+(?!\d|st|nd|rd|th)"
+)
 _LONGEST_MEANING = 120
 
 DEFINING_SECTION = re.compile(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections import defaultdict, deque
 from collections.abc import Iterator
 from typing import ClassVar
@@ -13,6 +14,7 @@ Change = tuple[int, int, str]
 
 _ODD_SPACE = re.compile(r"\s{2,}|[^\S ]")
 _INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]+")
+_ACCENTED = re.compile(".[\u0300-\u036f]{1,8}")
 _TICKS = re.compile(r"`+")
 
 
@@ -30,6 +32,11 @@ class Markup:
             text = text.replaced(
                 (*match.span(), "\n" if "\n" in match[0] else " ")
                 for match in _ODD_SPACE.finditer(text.text)
+            )
+        if not unicodedata.is_normalized("NFC", text.text):
+            text = text.replaced(
+                (*match.span(), unicodedata.normalize("NFC", match[0]))
+                for match in _ACCENTED.finditer(text.text)
             )
         return text.strip()
 

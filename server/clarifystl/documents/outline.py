@@ -25,6 +25,15 @@ class _LeadIn(NamedTuple):
     end: int  # the index of the first block after its list
 
 
+def _is_aside(block: Block) -> bool:
+    """A table of attributes, such as priority and status."""
+    return (
+        block.table is not None
+        and block.table.columns.text is None
+        and not any(block.table.definitions())
+    )
+
+
 class Outline:
     def __init__(self, source: str, blocks: Sequence[Block]) -> None:
         self._source = source
@@ -35,6 +44,7 @@ class Outline:
         self._section = ""
         self._lead_ins: list[_LeadIn] = []
         self._bare_ids: set[Requirement] = set()  # an ID in prose, with no modal after it
+        self._listed: set[Requirement] = set()  # in a specification, a listed "must" is enough
         self._decimal_commas = any(block.passage.decimal_comma for block in blocks)
 
     def document(self, format: Format, file_name: str) -> Document:
@@ -54,6 +64,7 @@ class Outline:
             for owner, force in found
             if force >= least
             or owner.stored
+            or (least < wording.SHALL and owner in self._listed)
             or wording.is_measured_in_specification(force, owner.section)
         ]
         return Document(self._source, format, requirements, constants, terms, commas)
@@ -136,10 +147,13 @@ class Outline:
         if first.passage.role == "field":
             return start
         end = start + 1
+        completes_lead = not (first.passage.has_modal or first.passage.identified)
         while end < len(blocks):
             block = blocks[end]
             if block.kind == "item":
-                inside = block.indent >= least
+                aligned = block.indent >= first.indent or block.column == first.column
+                apart = completes_lead and block.passage.identified and block.indent <= first.indent
+                inside = block.indent >= least and aligned and not apart
             else:
                 inside = block.kind == "paragraph" and block.indent > lead.column
             if not inside:
@@ -162,7 +176,7 @@ class Outline:
             passage = block.passage
             if enclosed and block.indent <= head.indent:
                 break
-            if block.kind == "other" and enclosed:
+            if (block.kind == "other" and enclosed) or (whole and _is_aside(block)):
                 closed = bool(body)
             elif block.kind not in _PROSE or passage.identified:
                 break
@@ -231,6 +245,8 @@ class Outline:
         )
         if prose and head.identified and not (head.force or stored):
             self._bare_ids.add(requirement)
+        if first.kind == "item" and head.force >= wording.MUST:
+            self._listed.add(requirement)
         self._found.append((requirement, wording.IDENTIFIED if head.identified else head.force))
 
     def _part(self, block: Block, base: int, is_first: bool) -> Text:

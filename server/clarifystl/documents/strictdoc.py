@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from clarifystl.documents import definitions, limits, notes, rewriting, wording
-from clarifystl.documents.blocks import REMEMBERED, line_end_of
+from clarifystl.documents.blocks import REMEMBERED, line_end_of, without_lone_cr
 from clarifystl.documents.fields import paragraph_spans
 from clarifystl.documents.files import read_text
 from clarifystl.documents.formats import parse
@@ -28,7 +28,7 @@ from clarifystl.documents.prose import note_lines
 from clarifystl.documents.text import Text
 
 # A multi-line value that is never closed runs to the end, as it does for StrictDoc.
-_MULTILINE = r">>>\r?\n(?P<lines>(?:(?!<<<)[^\n]*+\n)*+)(?:<<<|(?P<unclosed>))"
+_MULTILINE = r">>>[ \t]*\r?\n(?P<lines>(?:(?!<<<)[^\n]*+\n)*+)(?:<<<|(?P<unclosed>))"
 _FIELD = re.compile(rf"^(?P<name>[A-Z][\w-]*): ?(?:{_MULTILINE}|(?P<line>[^\r\n]*))", re.MULTILINE)
 _NODE = re.compile(
     r"^\[\[?(?P<tag>/?[A-Z][A-Z_0-9]*)\]\]?[ \t]*\r?$"
@@ -103,6 +103,7 @@ class StrictDoc(Format):
         sections: list[str] = []
         prose: list[str] = []
         line, counted = 1, 0
+        source = without_lone_cr(source)
         for match in _NODE.finditer(source):
             tag, base = match["tag"], match.start()
             line += source.count("\n", counted, base)
@@ -235,7 +236,7 @@ def _note_edits(source: str, requirement: Requirement, wanted: Notes) -> Iterato
     elif holder is not None and holder is not node.content and not holder.text.text:
         start, end = base + holder.start, base + holder.end
         if wanted == NO_NOTES:
-            yield Edit(start - 1 - (source[start - 2] == "\r"), end, "")
+            yield Edit(start - 1 - source.endswith("\r\n", 0, start), end, "")
         else:
             yield Edit(start, end, _whole_field(holder.name, wanted, node, line_end))
     else:

@@ -179,7 +179,11 @@ class Table(ABC):
 
     def definitions(self) -> Iterator[Entry]:
         roles = self.columns.roles
-        if "value" not in roles or self.columns.header is None:
+        if (
+            "value" not in roles
+            or self.columns.header is None
+            or not {"symbol", "name"} & set(roles)
+        ):
             return
         bracketed = _BRACKETED.search(self.rows[self.columns.header].words(roles["value"]))
         for row in self.rows[self.first_row :]:

@@ -48,7 +48,8 @@ _CONDITION = re.compile(
 
 _ID = r"[A-Z][A-Z0-9]{0,15}(?:[-_.][A-Za-z0-9]{1,30}){0,8}|[Rr]eq(?:uirement)?[-_ .]?\d[\d.]{0,12}"
 _LABEL = re.compile(
-    rf"(?:(?:ID|Requirement|REQ):? )?(?P<open>[\[(])?(?P<id>{_ID})(?(open)[\])])"
+    r"(?:(?:ID|Requirement|REQ):? |\d{1,3}(?:\.\d{1,3}){1,6}\.? )?"
+    rf"(?P<open>[\[(])?(?P<id>{_ID})(?(open)[\])])"
     r"(?: \((?P<title>[^()]{1,80})\)(?=:| [A-Z]))?(?P<gap> ?:\s?|\.?$|\.\s| [-–—]\s|\s)"
 )
 _CLAUSE_NUMBER = re.compile(r"(\d{1,3}(?:\.\d{1,3}){1,6})[.:)]?\s(?=[A-Z][a-z]|A )")
@@ -63,7 +64,7 @@ _FIELD = re.compile(
     r"|type|category|version|tags?|risk|parents?|title|author|asil|sil|criticality|references?"
     r"|verifi(?:cation(?: method)?|ed by)|trace(?:s|s to|ability)?|derived from|satisfies"
     r"|acceptance(?: criteria)?|tests?(?: cases?)?|see also|todo|open questions?|dependencies)"
-    r"[*_]{0,2} ?:[*_]{0,2}\s*",
+    r"[*_]{0,2} ?:[*_]{0,2}\s*|\[!(?:note|tip)\]",
     re.IGNORECASE,
 )
 

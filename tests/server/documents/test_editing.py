@@ -138,7 +138,7 @@ def test_the_abbreviation_is_not_a_formula():
     assert found("Terms follow.\n\nSTL: Signal Temporal Logic\n") == []
 
 
-@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize("format", SAMPLES)
 class TestEveryFormat:
     def test_notes_read_back_and_change_no_requirement(self, format, line_end):
@@ -155,7 +155,7 @@ class TestEveryFormat:
             assert found(result, format) == found(SAMPLES[format], format)
             assert {r.notes for r in parse(result, format).requirements} == {notes}
             assert noted(result, notes, format) == result
-            assert result.count("\n") == result.count(line_end)
+            assert not {"\r", "\n"} & set(result.replace(line_end, ""))
             assert format != "rst" or docutils_messages(result) == []
 
     def test_a_formula_is_where_its_span_says(self, format, line_end):

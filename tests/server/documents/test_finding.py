@@ -24,7 +24,15 @@ def test_each_sample_requirement_is_found_under_its_id_and_line(format, count):
     ]
 
 
-@pytest.mark.parametrize("label", ["REQ-1: ", "REQ-1 ", "[REQ-1] ", "(REQ-1) ", "**REQ-1** ", "**REQ-1:** ", "**REQ-1**: ", "**[REQ-1]** ", "`REQ-1` ", "REQ-1 – ", "REQ-1. ", "REQ-1\t", "- REQ-1: ", "1. **REQ-1** ", "- [ ] REQ-1: ", "REQ-1 (Stop): ", "**REQ-1: Stop.** ", "REQ-1: Stop\n", "REQ-1\n", "**REQ-1**\n\n", "## REQ-1 Stop\n\n", "## REQ-1\n**Priority:** High\n**Description:** ", '<a id="r1"></a>REQ-1: '])  # fmt: skip
+@pytest.mark.parametrize("format", SAMPLES)
+def test_line_ends_and_trailing_spaces_change_nothing(format):
+    expected = found(SAMPLES[format], format)
+    assert format == "strictdoc" or any(text.endswith(" stop the motor") for _, text in expected)
+    for line_end in ("\r\n", "\r", " \n"):
+        assert found(SAMPLES[format].replace("\n", line_end), format) == expected
+
+
+@pytest.mark.parametrize("label", ["REQ-1: ", "REQ-1 ", "[REQ-1] ", "(REQ-1) ", "**REQ-1** ", "**REQ-1:** ", "**REQ-1**: ", "**[REQ-1]** ", "`REQ-1` ", "REQ-1 – ", "REQ-1. ", "REQ-1\t", "- REQ-1: ", "1. **REQ-1** ", "- [ ] REQ-1: ", "REQ-1 (Stop): ", "**REQ-1: Stop.** ", "REQ-1: Stop\n", "REQ-1\n", "**REQ-1**\n\n", "## REQ-1 Stop\n\n", "## 4.1 REQ-1 Stop\n| Attribute | Value |\n|-|-|\n| Priority | High |\n\n", "## REQ-1\n**Priority:** High\n**Description:** ", '<a id="r1"></a>REQ-1: '])  # fmt: skip
 def test_an_id_is_not_part_of_the_text(label):
     assert found(label + STOP) == [("REQ-1", STOP)]
 
@@ -62,6 +70,11 @@ def test_markdown_that_requires_nothing(source):
 @pytest.mark.parametrize("source", [f"{STOP}\n{'=' * 20}", f"Code::\n\n   {STOP}", f".. code-block:: c\n\n   {STOP}", f".. {STOP}", f".. test:: T\n   :id: TEST_1\n\n   {STOP}"])  # fmt: skip
 def test_rst_that_requires_nothing(source):
     assert found(source, "rst") == []
+
+
+def test_beside_ids_a_must_counts_when_it_is_listed_or_measured():
+    source = f"R-1: {STOP}\n\nIt must be said.\n\nIt must beep within 1 s.\n\n- It must log.\n"
+    assert texts(source) == [STOP, "It must beep within 1 s.", "It must log."]
 
 
 def test_a_readme_gives_only_what_shall_be():
@@ -109,6 +122,7 @@ def test_a_readme_gives_only_what_shall_be():
             "The PRODUCT shall keep speed below v_max and |e| < 2 * 3.",
         ),
         ("rst", "It shall be 10\\ :sup:`3` **m**.", "It shall be 10^3 m."),
+        ("text", "The cafe\u0301 shall o\u00adpen.", "The café shall open."),
         ("text", "It SHALL be “*on*” at −5 °C 🙂.", "It SHALL be “*on*” at −5 °C 🙂."),
     ],
 )
@@ -202,7 +216,7 @@ def test_constants_and_terms_that_a_document_defines():
     document = parse(
         "| Name | Value | Unit |\n|-|-|-|\n| `V_max` | 4.2 | V |\n| T_min | −5 °C | |\n| N | 1,500 | - |\n| Twice | 1 | s |\n| Twice | 2 | s |\n\n"
         'T_wait = 200 ms\n\n"Promptly" means within 1 s.\n\nWeight: 5 kg\n\n## Definitions\n\n'
-        "- **Overheated**: temp > 110 °C\n- **Pump**: the thing that moves water\n",
+        "- **Overheated**: temp > 110 °C\n- **Pump**: the 2nd thing that moves water\n",
         "markdown",
     )
     assert document.constants == (

@@ -50,7 +50,7 @@ def test_a_node_inside_a_multi_line_field_is_only_text():
 
 
 def test_a_field_that_is_never_closed_is_refused():
-    with pytest.raises(DocumentError, match="line 1: .* not closed"):
+    with pytest.raises(DocumentError, match=r"line 1: .* not closed"):
         parse("[REQUIREMENT]\nSTATEMENT: >>>\nIt shall stop.\n", "strictdoc")
 
 
