@@ -1,0 +1,380 @@
+"""Clauses with their modifiers, and the sentence that joins them."""
+
+from __future__ import annotations
+
+from clarifystl_models.analysis import Span
+from clarifystl_models.reader import kinds
+from clarifystl_models.reader.chart import Costly
+from clarifystl_models.reader.grammar.base import choice, rule
+from clarifystl_models.reader.grammar.predicates import is_numeric, occurs
+from clarifystl_models.reader.lexicon import words
+from clarifystl_models.reader.morphology import is_plural
+from clarifystl_models.reader.syntax import (
+    Aside,
+    Bound,
+    Chain,
+    Change,
+    Clause,
+    Defined,
+    Guard,
+    Happening,
+    Link,
+    Mark,
+    Mode,
+    Modifier,
+    Negated,
+    Noun,
+    Nouns,
+    Place,
+    Predicate,
+    Quantity,
+    Range,
+    Restricted,
+    Same,
+    State,
+    Subject,
+    Test,
+    Tests,
+    Time,
+    VagueGuard,
+    Value,
+    Word,
+)
+from clarifystl_models.reader.tokens import Token
+
+Lead = tuple[str, Word] | Modifier
+
+
+@rule("aside", "~ASIDE", "~FOR_SAFETY")
+def _aside(span: Span) -> Aside:
+    return Aside(span)
+
+
+@rule("filler", "FILLER", cost=0.05)
+def _filler(span: Span, word: Word) -> Aside | Mark:
+    return Aside(span) if word.key in ("automatically", "autonomously") else Mark(word.key, span)
+
+
+choice("modifier", "time", "adverb", "guard", "aside", "filler")
+choice("inset", '"," modifier ","', '"(" modifier ")"', '"-" modifier "-"')
+
+
+@rule("lead", "MODAL")
+def _modal(span: Span, word: Word) -> Lead:
+    return "modal", word
+
+
+@rule("lead", "NEGATION")
+def _negation(span: Span, word: Word) -> Lead:
+    return "not", word
+
+
+@rule("lead", "AUXILIARY")
+def _auxiliary(span: Span, word: Word) -> Lead:
+    return "auxiliary", word
+
+
+@rule("lead", '"only"')
+def _only(span: Span) -> Lead:
+    return Mark("only", span)
+
+
+@rule("lead", "~MONITORING noun ~tail* \"and\"", cost=-1)
+def _monitoring(span: Span, noun: Noun) -> Lead:
+    """ "Continuously monitor X and …" adds nothing, but may give a later "it" its meaning."""
+    return Aside(span, noun)
+
+
+choice("lead", "adverb", "filler", "inset", "pair")
+choice("lead", "time", "guard", "aside", cost=0.7)
+
+
+@rule("core", "subject? lead* predicate")
+def _core(span: Span, subject: Subject | None, leads: tuple[Lead, ...], predicate: Predicate) -> Costly | None:
+    modal, negation, auxiliary = "", None, ""
+    middle: list[Modifier] = []
+    for lead in leads:
+        match lead:
+            case ("modal", Word() as word) if not auxiliary:
+                modal = modal if modal and word.value != "must not" else word.value
+                if word.value == "must not":
+                    modal, negation = "must", word
+                if "only" in word.key:
+                    middle.append(Mark("only", word.span))
+            case ("not", Word() as word) if negation is None:
+                negation = word
+            case ("auxiliary", Word() as word) if not auxiliary:
+                auxiliary = "do" if word.key.startswith("d") else "have"
+            case Time() | Guard() | VagueGuard() | Aside() | Mark():
+                middle.append(lead)
+            case _:
+                return None
+    verb = predicate.verb
+    assert verb is not None
+    cost, finite = 0.0, True
+    if auxiliary or modal:
+        if ("participle" if auxiliary == "have" else "base") not in verb.forms:
+            return None
+    elif "gerund" in verb.forms or verb.forms == {"participle"}:
+        cost, finite = 0.5, False
+    elif subject is not None:
+        cost = _disagreement(subject, verb, predicate)
+    clause = Clause(subject, predicate, span, modal, negation, (), tuple(middle), (), finite, auxiliary == "have")
+    return Costly(clause, cost + 0.3 * (subject is None))
+
+
+def _disagreement(subject: Subject, verb: Word, predicate: Predicate) -> float:
+    """How unlikely it is that this word is the subject's verb, and not the end of its name."""
+    if verb.key == "be":
+        return 0
+    plural = isinstance(subject, Nouns) or (
+        isinstance(subject, Noun) and (is_plural(subject.head) or subject.pronoun == "they")
+    )
+    if "third" in verb.forms:
+        return 0.8 if plural and not isinstance(subject, Nouns) else 0
+    if "base" in verb.forms and plural:
+        return 0.1
+    if "past" in verb.forms:
+        return 0.5 if predicate.target is None else 1
+    return 2.2
+
+
+@rule("core", 'subject lead* relation value', cost=1)
+def _verb_left_out(span: Span, subject: Subject, leads: tuple[Lead, ...], op: str, value: Value) -> Costly | None:
+    """ "The flow shall > 60 L/min"."""
+    be = Word("be", "state", span, frozenset(("base",)))
+    test = Bound(op, value, span)
+    said = any(isinstance(lead[0], str) and lead[0] == "modal" for lead in leads)
+    return _core(span, subject, leads, Predicate(test, "state", span, be)) if said else None
+
+
+@rule("core", '"there" lead* LINK_VERB object', cost=0.2)
+def _there_is(span: Span, leads: tuple[Lead, ...], verb: Word, subject: Subject) -> Costly | None:
+    return _core(span, subject, leads, Predicate(occurs(span), "state", span, verb)) if verb.key == "be" else None
+
+
+@rule("core", '"there" lead* LINK_VERB verbless', cost=0.2)
+def _there_is_measured(span: Span, leads: tuple[Lead, ...], verb: Word, clause: Clause) -> Costly | None:
+    predicate = clause.predicate._replace(verb=verb)
+    return _core(span, clause.subject, leads, predicate) if verb.key == "be" else None
+
+
+@rule("core", '"any|an|each|every|no" "excursion|excursions" "of|in" noun comparison lead* LAST_VERB', cost=-1)
+def _excursion(span: Span, noun: Noun, test: Test, leads: tuple[Lead, ...], verb: Word) -> Costly | None:
+    return _core(span, noun, leads, Predicate(test, "hold", span, verb))
+
+
+@rule("verbless", 'subject ":|-|of"? test', cost=0.9)
+def _verbless(span: Span, subject: Subject, test: Test) -> Costly | None:
+    """ "Jitter: max. 5 ms", "lamp on"."""
+    cost = 0.0
+    if not is_numeric(test):
+        inner = test.test if isinstance(test, Negated) else test
+        inner = inner.items[0] if isinstance(inner, Tests) else inner
+        if isinstance(inner, State):
+            known = inner.word in words("plain_state") or inner.word in words("on_off")
+            participle = inner.verbal and not inner.written.lower().endswith("ing")
+            if not known and not participle and not (inner.verbal and inner.word in words("activity")):
+                return None
+        elif not (isinstance(inner, Mode) and kinds.is_mode(inner.noun)):
+            return None
+        cost = 0.3
+    elif isinstance(test, Bound) and test.op == "to":
+        cost = 0.3 if test.span.start - subject.span.end > 1 else 1.2
+        if isinstance(test.value, Noun):
+            return None
+    if isinstance(subject, Restricted | Happening):
+        return None
+    return Costly(Clause(subject, Predicate(test, "state", test.span), span, finite=False), cost)
+
+
+@rule("verbless", "subject RELATION WORD", "subject RELATION ON_OFF", cost=0.7)
+def _equals_word(span: Span, subject: Subject, relation: Word, word: Token | Word) -> Clause | None:
+    """ "mode == AUTO", "valid = true"."""
+    if relation.key not in ("=", "!=") or isinstance(subject, Restricted | Happening):
+        return None
+    state = State(word.key, word.span, False, word.text if isinstance(word, Token) else word.key)
+    predicate = Predicate(state, "state", span, negated=relation.key == "!=")
+    return Clause(subject, predicate, span, finite=False)
+
+
+@rule("verbless", "literal RELATION subject RELATION literal", cost=0.3)
+def _chained(span: Span, low: Value, first: Word, subject: Subject, second: Word, high: Value) -> Clause | None:
+    """ "5 <= x < 10"."""
+    if first.key not in ("<", "<=") or second.key not in ("<", "<="):
+        return None
+    test = Range(low, high, span, first.key == "<", second.key == "<")
+    return Clause(subject, Predicate(test, "state", span), span, finite=False)
+
+
+@rule("verbless", '"a|an"? NUMBER NAME', cost=1.6)
+def _value_first(span: Span, value: Quantity, name: tuple[Token, ...]) -> Clause | None:
+    """ "A 5 ms cycle time"."""
+    noun = Noun(name, Span(name[0].span.start, span.end))
+    if value.unit is None or not kinds.is_measure(noun):
+        return None
+    return Clause(noun, Predicate(Bound("to", value, value.span), "state", span), span, finite=False)
+
+
+@rule("verbless", "TERM_CONDITION")
+def _defined(span: Span, chain: Chain) -> Clause:
+    return Clause(None, Predicate(Defined(chain, span), "state", span), span, finite=False)
+
+
+choice("core", "verbless")
+
+
+@rule("back", "comma? modifier")
+def _back(span: Span, comma: Mark | None, modifier: Modifier) -> tuple[Modifier, ...] | None:
+    if isinstance(modifier, Mark) and modifier.kind not in ("again", "also", "first", "itself"):
+        return None
+    return (comma, modifier) if comma else (modifier,)
+
+
+@rule("back", '"(" modifier ")"')
+def _bracketed(span: Span, modifier: Modifier) -> tuple[Modifier, ...]:
+    return (modifier,)
+
+
+@rule("back", "~OCCUR_VERB", cost=1.5)
+def _stray_occurs(span: Span) -> tuple[Modifier, ...]:
+    """ "When the button is pressed occurs", as some tools generate it."""
+    return (Mark("occurs", span),)
+
+
+@rule("back", '"only"', cost=0.5)
+def _only_last(span: Span) -> tuple[Modifier, ...]:
+    return (Mark("only", span),)
+
+
+@rule("back", '"in either direction|in magnitude"')
+def _either_direction(span: Span) -> tuple[Modifier, ...]:
+    return (Mark("absolute", span),)
+
+
+@rule("back", "tail", cost=0.8)
+def _late_tail(span: Span, tail: tuple[str, Noun]) -> tuple[Modifier, ...] | None:
+    """ "… above 5 bar at the inlet", "… every second to the ground"."""
+    return (Place(tail, span),) if tail[0] not in ("with", "for", "as", "over") else None
+
+
+@rule("back", '"," "which" lead* LINK_VERB inner* "observed|detected" time', cost=-0.5)
+def _which_is_observed(span: Span, _: object, __: Word, inner: object, time: Time) -> tuple[Modifier, ...]:
+    return (time,)
+
+
+@rule("clause", "core back*")
+def _clause(span: Span, core: Clause, back: tuple[tuple[Modifier, ...], ...]) -> Clause | Costly:
+    if not back:
+        return core
+    modifiers = tuple(modifier for group in back for modifier in group)
+    # After a condition, a modifier more likely belongs to that condition.
+    cost, nested = 0.0, False
+    for modifier in modifiers:
+        if isinstance(modifier, Mark):
+            nested = nested and modifier.kind != ","
+        elif nested and isinstance(modifier, Time | Place):
+            cost += 0.5
+        nested |= isinstance(modifier, Guard) or (isinstance(modifier, Time) and bool(modifier.anchor))
+    return Costly(core._replace(back=modifiers, span=span), cost)
+
+
+@rule("there_is_a_moment", '"there" lead* LINK_VERB adverb? ~A_MOMENT bounded? adverb? ","? "at which|after which|when|where"', cost=-1)
+@rule("there_is_a_moment", '"there" lead* OCCUR_VERB adverb? ~A_MOMENT bounded? adverb? ","? "at which|after which|when|where"', cost=-1)
+def _there_is_a_moment(span: Span, leads: tuple[Lead, ...], verb: Word, _: Time | None, window: Time | None, __: Time | None) -> Time | None:
+    if any(lead[0] == "not" for lead in leads):
+        return None
+    return (window or Time("eventually", span))._replace(span=span, moment="some")
+
+
+@rule("frame_mark", "~THE_FOLLOWING clause \":\"", cost=-1.5)
+def _the_following(span: Span, clause: Clause) -> Mark | None:
+    """ "The following condition shall not be true:"."""
+    test = clause.predicate.test
+    if clause.subject is not None or clause.back:
+        return None
+    if isinstance(test, Change) and isinstance(test.target, State | Same):
+        return Mark("falls" if isinstance(test.target, State) and test.target.word == "false" else "rises", span)
+    holds = isinstance(test, Same) or (isinstance(test, State) and test.word in ("true", "meet", "satisfy"))
+    negated = clause.predicate.negated or clause.negation is not None
+    return Mark("fails" if negated else "holds", span) if holds else None
+
+
+@rule("predicate", 'LINK_VERB "observed|detected|seen" "to" predicate', cost=-0.5)
+def _observed_to(span: Span, verb: Word, main: Predicate) -> Predicate | None:
+    return main._replace(span=span, verb=verb) if isinstance(main.test, Change) else None
+
+
+choice("front", 'modifier ",|:|-"', "front_guard", "frame_mark", "there_is_a_moment")
+choice("front", "modifier", "pair", cost=0.15)
+
+
+@rule("front", 'measured ":|->"', cost=0.8)
+def _colon_guard(span: Span, chain: Chain) -> Guard | None:
+    """ "speed > 5: lamp on"."""
+    return Guard("when", chain, span, Word(":", "when", span))
+
+
+@rule("front", 'guard ","? "and" guard ","?', cost=0.6)
+def _two_guards(span: Span, first: Modifier, second: Modifier) -> Guard | None:
+    if not isinstance(first, Guard) or not isinstance(second, Guard):
+        return None
+    if {first.kind, second.kind} - {"when", "while", "once"}:
+        return None
+    chain = Chain((first.chain, second.chain), (Link("and", span, True),), span)
+    return (second if first.kind == "while" else first)._replace(chain=chain, span=span)
+
+
+@rule("item", "front* clause")
+def _item(span: Span, front: tuple[Modifier, ...], clause: Clause) -> Clause:
+    return clause._replace(front=front, span=span) if front else clause
+
+
+@rule("next_item", "link comma? item")
+def _next_item(span: Span, link: Link, _: Mark | None, item: Clause) -> tuple[Link, Clause]:
+    return link, item
+
+
+@rule("next_item", '";" item', cost=0.2)
+def _after_semicolon(span: Span, item: Clause) -> tuple[Link, Clause]:
+    return Link(";", Span(span.start, span.start + 1), True), item
+
+
+@rule("next_item", '"," item', cost=1.2)
+def _after_comma(span: Span, item: Clause) -> tuple[Link, Clause]:
+    return Link(",", Span(span.start, span.start + 1)), item
+
+
+@rule("sentence", "opening_link? item next_item* open_end?")
+def _sentence(
+    span: Span, opening: Mark | None, first: Clause, rest: tuple[tuple[Link, Clause], ...], open_end: Span | None
+) -> Costly | None:
+    if opening:
+        first = first._replace(front=(opening, *first.front))
+    items = (first, *(item for _, item in rest))
+    cost, modal = 0.0, ""
+    for item in items:
+        verb = item.predicate.verb
+        if item.subject is None and not item.modal and verb:
+            # An order ("Keep …"), or a second verb of the same subject.
+            wanted = "base" if modal or item is first else "third"
+            if wanted not in verb.forms:
+                if item is first:
+                    return None
+                cost += 1.5
+        elif not item.finite and verb:
+            cost += 0.5 if "participle" in verb.forms else 2.5
+        elif modal and not item.modal:
+            cost += 0.5
+        modal = item.modal or modal
+    return Costly(Chain(items, tuple(link for link, _ in rest), span, open_end), cost)
+
+
+@rule("opening_link", 'LINK ","?')
+def _otherwise(span: Span, word: Word) -> Mark | None:
+    return Mark("otherwise", span) if word.value == "otherwise" else None
+
+
+@rule("lead_in", "front*")
+def _lead_in(span: Span, front: tuple[Modifier, ...]) -> tuple[Modifier, ...]:
+    return front

@@ -1,0 +1,154 @@
+"""Brackets and lists, put into the plain running form that the grammar reads."""
+
+from __future__ import annotations
+
+import re
+
+from clarifystl_models import units
+from clarifystl_models.analysis import Span
+from clarifystl_models.reader.lexicon import words
+from clarifystl_models.reader.tokens import Token
+
+_ASIDE_OPENERS = ("example", "reference", "purpose", "concession")
+_LIST_PHRASE = re.compile(
+    r"(?:(?P<act>do|perform|take|execute|carry out) )?"
+    r"(?:(?P<which>any one|any|all|both|each|either|at least one|one or more|one) of )?"
+    r"the following(?: (?!are |is |to |within |when |if |occur|hold|appl)[a-z]+){0,3}"
+    r"(?P<holds> (?:(?:is|are) (?:met|true|satisfied|present|detected)|occurs?|holds?|appl(?:y|ies)))?"
+)
+
+
+def arrange(tokens: list[Token]) -> tuple[list[Token], list[Span]]:
+    """The tokens to parse, and the brackets that are set aside."""
+    while tokens and tokens[-1].key in (".", "!", ";", ",", "\n"):
+        tokens = tokens[:-1]
+    while tokens and tokens[0].kind == "item":
+        tokens = tokens[1:]
+    tokens, aside = _drop_harmless_brackets(tokens)
+    return _flatten_list(tokens), aside
+
+
+def _drop_harmless_brackets(tokens: list[Token]) -> tuple[list[Token], list[Span]]:
+    kept: list[Token] = []
+    aside: list[Span] = []
+    opened: list[int] = []
+    for token in tokens:
+        if token.key in (")", "]") and opened:
+            start = opened.pop()
+            if _is_harmless(kept[start + 1 :], kept[:start]):
+                aside.append(Span(kept[start].span.start, token.span.end))
+                del kept[start:]
+                continue
+        elif token.key in ("(", "["):
+            opened.append(len(kept))
+        kept.append(token)
+    return kept, aside
+
+
+def _is_harmless(inside: list[Token], before: list[Token]) -> bool:
+    """Whether a bracket only gives an alias, an example or a reference, or restates a unit."""
+    if not inside or not before or any(token.key == "?" for token in inside[-1:]):
+        return False
+    keys, previous = [token.key for token in inside], before[-1]
+    openers = {" ".join(keys[:length]) for length in (1, 2, 3)}
+    if any(openers & words(name).keys() for name in _ASIDE_OPENERS):
+        return True
+    if keys[0] == "to" and keys[1:2] and keys[1] in words("purpose_word"):
+        return True
+    if keys in (["inclusive"], ["absolute"], ["gauge"], ["rms"]):
+        return True
+    if units.is_unit("".join(t.text for t in inside if t.key != "in")) and previous.kind != "number":
+        return previous.kind != "blank"
+    if len(inside) == 1 and inside[0].kind == "number":
+        return _restates(previous, inside[0])
+    if previous.key in ("abs", "rise", "fall", "if", "when", "and", "or", "not"):
+        return False
+    named = [t for t in inside if t.key not in ("ie", "aka", "the", "signal", "tag", "-", ",")]
+    cited = len(named) > 1 and named[0].text.isupper() and named[1].kind in ("number", "symbol")
+    if cited and not any(t.unit or t.key in words("relation") for t in named):
+        return named[0].key not in words("closed")
+    return len(named) == 1 and _is_alias(named[0])
+
+
+def _restates(first: Token, second: Token) -> bool:
+    if first.kind != "number" or not first.unit or not second.unit or first.unit == second.unit:
+        return False
+    try:
+        same = units.convert(first.value, first.unit, second.unit)
+    except units.UnitError:
+        return False
+    return abs(same - second.value) <= abs(same) / 20 + (units.kind_of(first.unit) == "temperature")
+
+
+def _is_alias(token: Token) -> bool:
+    if token.kind == "quoted":
+        return " " not in token.text
+    stated = token.key in words("closed") or token.key in words("graded") or token.key == "optional"
+    return token.kind == "word" and not stated and bool(re.search(r".[A-Z\d_]|^.$", token.text))
+
+
+def _flatten_list(tokens: list[Token]) -> list[Token]:
+    """Put the items of a list where its lead-in points, joined by the word that it implies."""
+    items: list[list[Token]] = [[]]
+    for token in tokens:
+        if token.kind == "item":
+            items.append([])
+        else:
+            items[-1].append(token)
+    lead, *items = items
+    if items and not any(t.kind == "item" and t.text.strip() for t in tokens) and lead[-1].key != ":":
+        return [token for token in tokens if token.kind != "item"]  # only wrapped lines
+    keys = [token.key for token in lead]
+    if not items and ":" in keys and "following" in keys[: keys.index(":")]:
+        items = _inline_items(lead[keys.index(":") + 1 :])
+        phrase = _LIST_PHRASE.search(" ".join(keys))
+        if phrase is None or len(items) < 2 or (phrase["holds"] and phrase["which"] in (None, "all")):
+            return tokens
+        lead = lead[: keys.index(":")]
+    if not items:
+        return tokens
+    return _join(lead[:-1] if lead and lead[-1].key == ":" else lead, items) or tokens
+
+
+def _inline_items(tokens: list[Token]) -> list[list[Token]]:
+    separator = ";" if any(token.key == ";" for token in tokens) else ","
+    items: list[list[Token]] = [[]]
+    for token in tokens:
+        if token.key == separator:
+            items.append([])
+        else:
+            items[-1].append(token)
+    return items
+
+
+def _join(lead: list[Token], items: list[list[Token]]) -> list[Token] | None:
+    said = set()
+    for item in items:
+        for end in (-1, 0):
+            while item and item[end].key in (",", ";", ".", "and", "or"):
+                said.add(item.pop(end).key)
+    ops = said & {"and", "or"}
+    line = " ".join(token.key.replace(" ", "_") for token in lead)
+    phrase = _LIST_PHRASE.search(line)
+    if phrase and phrase["which"]:
+        ops.add("and" if phrase["which"] in ("all", "both", "each") else "or")
+    start = end = len(lead)
+    if phrase:
+        start = line.count(" ", 0, phrase.start())
+        end = start + phrase[0].count(" ") + 1
+    is_condition = start > 0 and lead[start - 1].key in (*words("guard"), *words("noun_guard"))
+    if len(ops) > 1 or not all(items) or (is_condition and not ops):
+        return None
+    op = ops.pop() if ops else "and"
+    joined: list[Token] = []
+    for item in items:
+        first, last = item[0].span.start, item[-1].span.end
+        if joined:
+            joined.append(Token("word", op, op, Span(first, first)))
+        if is_condition:
+            brackets = [Token("symbol", b, b, Span(at, at)) for b, at in (("(", first), (")", last))]
+            item = [brackets[0], *item, brackets[1]]
+        joined += item
+    if phrase and phrase["act"]:
+        return lead[:start] + lead[end:] + joined
+    return lead[:start] + joined + lead[end:]

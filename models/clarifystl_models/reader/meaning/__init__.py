@@ -1,0 +1,1 @@
+"""From a parse to a reading: a formula, or the gaps that keep it from being one."""

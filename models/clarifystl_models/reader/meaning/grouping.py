@@ -1,0 +1,138 @@
+"""How "and" and "or" group a row of clauses, and the questions where the sentence leaves it open."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from clarifystl_models.analysis import AMBIGUOUS_SEMANTIC, VAGUE_CONDITIONAL, Span
+from clarifystl_models.reader.gaps import Choice, Edit, Gap, Slot, at
+from clarifystl_models.reader.meaning.context import Context, NoReadingError
+from clarifystl_models.reader.syntax import Chain, Clause, Link, Mark, Nouns
+
+T = TypeVar("T")
+_EITHER = r"either|\bor\b|\bany\b|\bone\b|inclusive|enough|suffic"
+_BOTH = r"^(?:only )?(?:when |if )?(?:both|and|all)\b|\bboth (?:must|are|have|needed|required|at)|\ball of"
+
+
+def group(context: Context, items: Sequence[Clause | Chain], links: Sequence[Link], values: Sequence[T], join: Callable[[str, list[T]], T]) -> T:
+    """Join `values`, one for each item. Commas, "both" and "either" decide what binds first."""
+    ops = _operators(context, links)
+    tight = _bound_first(items, links, ops)
+    if tight is None:
+        tight = [op == "and" for op in ops]
+        if not context.explicit:
+            _ask_grouping(context, items, links, ops)
+    runs, outer = [[values[0]]], "and"
+    inner = "and"
+    for op, binds, value in zip(ops, tight, values[1:], strict=True):
+        if binds:
+            runs[-1].append(value)
+            inner = op
+        else:
+            runs.append([value])
+            outer = op
+    return join(outer, [join(inner, run) for run in runs])
+
+
+def _operators(context: Context, links: Sequence[Link]) -> list[str]:
+    """In "A, B or C", the comma is an "or"."""
+    ops, current = [], "and"
+    for link in reversed(links):
+        if link.op == "and/or":
+            ask_and_or(context, link.span)
+        if link.op != ",":
+            current = "or" if link.op in ("or", "and/or") else "and"
+        ops.append(current)
+    return ops[::-1]
+
+
+def _opens(item: Clause | Chain) -> str:
+    if isinstance(item, Chain):
+        return ""
+    marks = (m.kind for m in item.front + item.middle if isinstance(m, Mark) and m.kind in ("both", "either"))
+    said = next(marks, "")
+    determiner = getattr(item.subject, "determiner", "")
+    return said or (determiner if determiner in ("both", "either") and not isinstance(item.subject, Nouns) else "")
+
+
+def _bound_first(items: Sequence[Clause | Chain], links: Sequence[Link], ops: list[str]) -> list[bool] | None:
+    if len(set(ops)) < 2:
+        return [True] * len(ops)
+    loose = {op for op, link in zip(ops, links, strict=True) if link.loose}
+    if len(loose) == 1:
+        return [op not in loose for op in ops]
+    for index, item in enumerate(items[:-1]):
+        opens = _opens(item)
+        if opens == "both" and ops[index] == "and":
+            return [op == "and" for op in ops]
+        if opens == "either" and (index > 0 or ops[0] == "and"):
+            return [op == ops[index] for op in ops]
+    return None
+
+
+def _ask_grouping(context: Context, items: Sequence[Clause | Chain], links: Sequence[Link], ops: list[str]) -> None:
+    choices = []
+    for first, mark in (("and", "both "), ("or", "either ")):
+        edits: list[Edit] = []
+        said, start = [], 0
+        for index in range(len(items)):
+            if index == len(ops) or ops[index] != first:
+                begin = _start(items[start])
+                run = context.phrase(Span(begin, _end(items[index], index == len(ops))))
+                said.append(f"({run})" if index > start else run)
+                if index == start + 1 and not _opens(items[start]):
+                    edits.append((at(begin), mark))
+                if index < len(ops) and not links[index].loose:
+                    edits.append((at(links[index].span.start - 1), ","))
+                start = index + 1
+        second = "or" if first == "and" else "and"
+        cue = r"(?:both|either|all|each|any) (?:cases?|way)|always|for both|to both|in addition|regardless of which" if first == "or" else r"\balone\b|on its own|by itself|\bonly\b|\bjust\b|regardless(?! of which)"
+        # An answer such as "X in both cases" or "X alone" names the clause that stands apart.
+        apart = " ".join(part for part in said if not part.startswith("("))
+        choices.append(Choice(f" {second} ".join(said), tuple(edits), cue if len(items) == 3 else "", apart))
+    span = Span(links[0].span.start, links[-1].span.end)
+    question = f"Which is meant: {choices[0].label}; or {choices[1].label}?"
+    context.doubt(Gap(AMBIGUOUS_SEMANTIC, span, question, None, tuple(choices)))
+
+
+def _start(item: Clause | Chain) -> int:
+    if isinstance(item, Clause) and item.subject is not None and item.subject.span.start >= item.span.start:
+        return item.subject.span.start
+    return item.span.start
+
+
+def _end(item: Clause | Chain, last: bool) -> int:
+    return item.predicate.span.end if last and isinstance(item, Clause) else item.span.end
+
+
+def ask_and_or(context: Context, span: Span) -> None:
+    choices = (Choice("both are needed", ((span, "and"),), _BOTH), Choice("either is enough", ((span, "or"),), _EITHER))
+    gap = Gap(VAGUE_CONDITIONAL, span, "Does “and/or” mean that either is enough, or that both are needed?", None, choices[::-1])
+    context.doubt(gap)
+
+
+def ask_open_end(context: Context, chain: Chain) -> None:
+    """ "…, etc." leaves the list open."""
+    if chain.open_end is None:
+        return
+    word = Span(chain.open_end.end - len(context.words(chain.open_end).lstrip(", ")), chain.open_end.end)
+    last = chain.links[-1] if chain.links else None
+    ends_sentence = "." if not context.text[chain.open_end.end :].strip() and context.text.endswith(".") else ""
+    drop: Edit = (chain.open_end, ends_sentence)
+    if last is not None and last.op == ",":
+        choices = [
+            Choice("just these, and any one is enough", ((last.span, " or"), drop), _EITHER),
+            Choice("just these, and all are needed", ((last.span, " and"), drop), _BOTH),
+        ]
+    else:
+        choices = [Choice("just these", (drop,), r"\bjust\b|\bonly\b|nothing|no (?:other|more)|none|complete|drop|remove")]
+    question = f"What else does “{context.words(word)}” cover?"
+    slot = Slot("condition", chain.open_end, ", or" if last is None or last.op != "and" else ", and")
+    context.ask(Gap(VAGUE_CONDITIONAL, word, question, slot, tuple(choices)))
+
+
+def refuse_links(links: Sequence[Link]) -> None:
+    for link in links:
+        if link.op not in ("and", "or", "and/or", ","):
+            raise NoReadingError(link.span, "The order of events inside a condition cannot be read.")

@@ -1,0 +1,211 @@
+"""Signals get their names here: from the sentence's own words, or from the glossary."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+
+from clarifystl_models.analysis import UNKNOWN_SIGNAL, Finding, SignalUse, Span
+from clarifystl_models.glossary import Signal
+from clarifystl_models.reader import kinds
+from clarifystl_models.reader.lexicon import words
+from clarifystl_models.reader.meaning.context import Context, NoReadingError
+from clarifystl_models.reader.morphology import analyse, gerund, participle
+from clarifystl_models.reader.syntax import Noun, State
+from clarifystl_models.reader.tokens import Token
+from clarifystl_models.reader.vocabulary import name_key
+from stl_grammar.printer import safe_name
+from stl_grammar.tree import Compare, Flag, Formula, Name, negation
+
+_ON = ("on", "running", "active", "sounding", "operating", "flashing", "moving", "spinning", "rotating")
+_TRUTH = {"true": "", "false": "!", "": ""}
+
+
+def _spell(token: Token) -> str:
+    text = unicodedata.normalize("NFC", token.text)
+    if token.kind == "number":
+        return re.sub(r"\W", "", text).lower() if token.unit else str(token.value)
+    return re.sub(r"[\W_]+", "_", text).strip("_").lower()
+
+
+def name_words(noun: Noun) -> list[str]:
+    """ "The level of the tank" and "the tank level" are the same words."""
+    own = [_spell(token) for token in noun.words]
+    for preposition, part in noun.tail:
+        if preposition == "of" and own in (["value"], ["state"], ["mode"], ["status"]):
+            own = name_words(part) + own * (own != ["value"])
+        elif preposition == "of" and kinds.is_measure(noun) and part.determiner:
+            own = name_words(part) + own
+        else:
+            own += [preposition.replace(" ", "_"), *name_words(part)]
+    return own
+
+
+def name_of(context: Context, noun: Noun) -> str:
+    """An identifier keeps its spelling. Words are joined in snake case."""
+    inner = noun
+    if len(noun.tail) == 1 and noun.tail[0][0] == "of" and len(noun.words) == 1:
+        if noun.head == "value" or (context.explicit and noun.head in ("state", "mode")):
+            inner = noun.tail[0][1]
+    tokens = inner.words
+    if len(tokens) == 2 and not inner.tail:
+        for label, other in (tokens, tokens[::-1]):
+            if label.key == "signal" and (context.explicit or kinds.is_symbol(Noun((other,), noun.span))):
+                if label is tokens[0] or context.explicit or not other.text.isupper():
+                    tokens = (other,)
+    if len(tokens) == 1 and not inner.tail and tokens[0].kind != "number":
+        text = tokens[0].text
+        if context.explicit or (re.fullmatch(r"[\w.]+", text) and kinds.is_symbol(Noun(tokens, noun.span))):
+            return safe_name(text)
+    return safe_name("_".join(name_words(inner)))
+
+
+def declared(context: Context, names: Iterable[str], span: Span) -> Signal | None:
+    """The glossary's signal of one of these names. A glossary with signals should have it."""
+    names = list(names)
+    vocabulary = context.vocabulary
+    if found := next(filter(None, map(vocabulary.signal, names)), None):
+        return found
+    if vocabulary.glossary.signals and all(note.span != span for note in context.notes):
+        nearest = vocabulary.nearest(names[0])
+        hint = f" Did you mean {nearest}?" if nearest else ""
+        question = f"The glossary has no signal {names[0]}.{hint}"
+        context.notes.append(Finding(UNKNOWN_SIGNAL, span, context.words(span), question))
+    return None
+
+
+def state_word(noun: Noun | None, state: State) -> tuple[str, bool]:
+    """The one word for a state in any tense and voice, and whether the state is its opposite."""
+    word, head = state.word, noun.head if noun else ""
+    indicator = head in words("indicator") and head not in ("switch", "message", "event", "signal")
+    if indicator and word == "go off" and head not in ("lamp", "light", "led", "indicator"):
+        return "active", False
+    if indicator and word in words("signal_verb") and word != "sound":
+        return "active", False
+    if word in ("release", "released") and head in (*words("pressable"), "brake", "brakes"):
+        return "applied" if head.startswith("brake") else "pressed", True
+    degree = any(adverb in ("fully", "completely", "totally") for adverb in state.manner)
+    known = _TRUTH.get(word, words("state").get(word))
+    if known is not None and not (degree and known.startswith("!")):
+        return known.lstrip("!"), known.startswith("!")
+    if not state.verbal:
+        return word.replace(" ", "_").replace("-", "_"), False
+    verb, _, particle = word.partition(" ")
+    if verb in words("activity") and state.written.lower() != participle(verb) or word == "sound":
+        form = gerund(verb)
+    else:
+        form = state.written.lower() if state.written.endswith("ed") and not analyse(verb).known else participle(verb)
+    return "_".join(filter(None, (form.replace("-", "_"), particle))), False
+
+
+def flag(context: Context, noun: Noun | None, state: State, span: Span, agent: Noun | None = None) -> Formula:
+    """The Boolean signal that says that `noun` is in `state`."""
+    noun, state = _unfold_nominal(noun, state)
+    word, opposite = state_word(noun, state)
+    thing = name_words(noun) if noun else []
+    rest = [part for p, n in state.tail for part in (p.replace(" ", "_"), *name_words(n))]
+    if noun and not word and not rest and not agent:
+        name = name_of(context, noun)
+    else:
+        owner = name_words(agent) if agent else []
+        name = safe_name("_".join(filter(None, (*owner, *thing, *state.manner, word, *rest))))
+    if noun and (enum := _declared_value(context, noun, state, span)):
+        return enum
+    formula = _declared_flag(context, name, thing, word, state, span)
+    if word in _ON and not rest and not state.manner:
+        # What was started or sounded is the same signal when it is later switched off.
+        key = "_".join(thing)
+        if not opposite:
+            context.memory.switched_on.setdefault(key, formula)
+        elif key in context.memory.switched_on and formula != context.memory.switched_on[key]:
+            context.signals.pop()
+            formula = context.memory.switched_on[key]
+    return negation(formula) if opposite else formula
+
+
+def _unfold_nominal(noun: Noun | None, state: State) -> tuple[Noun | None, State]:
+    """ "Loss of power" and "power loss" are "power is lost"."""
+    if noun is None or state.word not in ("", "detect") or state.tail:
+        return noun, state
+    verb = words("nominal").get(noun.head)
+    if verb is None:
+        return noun, state
+    if len(noun.words) == 1 and noun.tail and noun.tail[0][0] == "of":
+        inner = noun.tail[0][1]._replace(tail=noun.tail[1:])
+        unfolded = State("" if verb == "occur" else verb, state.span, verb != "absent")
+        return _unfold_nominal(inner, unfolded)
+    if len(noun.words) > 1 and not noun.tail and verb in ("lose", "detect", "press", "complete", "expire"):
+        return noun._replace(words=noun.words[:-1]), State(verb, state.span, True)
+    return noun, state
+
+
+def _spellings(name: str, thing: list[str], word: str, state: State) -> Iterator[tuple[str, bool]]:
+    """What the glossary might call this signal, and whether that name says the opposite."""
+    yield name, False
+    if state.tail or state.manner or not word:
+        return
+    stem = "_".join(thing)
+    for said, meaning in (*words("state").items(), (state.word, word)):
+        if meaning.lstrip("!") == word:
+            verb, _, particle = said.partition(" ")
+            for form in dict.fromkeys((verb, participle(verb), gerund(verb))):
+                yield f"{stem} {form} {particle}", meaning.startswith("!")
+    if word in (*_ON, "detected", "present", "pressed", "set", "received"):
+        yield stem, False
+        yield from ((f"{stem} {other}", False) for other in _ON[:3] if word in _ON[:5])
+
+
+def _declared_flag(context: Context, name: str, thing: list[str], word: str, state: State, span: Span) -> Formula:
+    opposite = False
+    if context.vocabulary.glossary.signals:
+        for spelling, says_opposite in _spellings(name, thing, word, state):
+            signal = context.vocabulary.signal(spelling)
+            if signal and signal.type == "boolean":
+                name, opposite = signal.name, says_opposite
+                break
+        else:
+            if signal := declared(context, [name], span):
+                raise NoReadingError(span, f"The glossary says that {signal.name} is not a Boolean signal.")
+    context.signals.append(SignalUse(name, span, "boolean"))
+    return negation(Flag(name)) if opposite else Flag(name)
+
+
+def _declared_value(context: Context, noun: Noun, state: State, span: Span) -> Formula | None:
+    if not context.vocabulary.glossary.signals or not state.word:
+        return None
+    name = name_of(context, noun)
+    signal = next(filter(None, (context.vocabulary.signal(name + end) for end in ("", " mode", " state"))), None)
+    if signal is None or signal.type != "enum":
+        return None
+    said = {name_key(spelling) for spelling in (state.written, state.word)}
+    value = next((value for value in signal.values if name_key(value) in said), None)
+    if value is None and context.vocabulary.signal(name) is None:
+        return None
+    return has_value(context, signal.name, value or state.written or state.word, span)
+
+
+def has_value(context: Context, name: str, value: str, span: Span) -> Formula:
+    """`mode == cruise`."""
+    if signal := declared(context, (name, f"{name} mode", f"{name} state"), span):
+        known = next((v for v in signal.values if name_key(v) == name_key(value)), None)
+        if signal.values and known is None:
+            listed = ", ".join(signal.values)
+            raise NoReadingError(span, f"{signal.name} has no value “{value}”: its values are {listed}.")
+        name, value = signal.name, known or value
+    value = safe_name(value)
+    context.signals.append(SignalUse(name, span, "enum", values=(value,)))
+    return Compare("==", Name(name), Name(value))
+
+
+def declared_mode(context: Context, noun: Noun, span: Span) -> Formula | None:
+    """ "In cruise mode", where just one declared signal has the value `cruise`."""
+    key = name_key("_".join(name_words(noun)))
+    keys = (key, key[:-1]) if kinds.is_mode(noun) else (key,)
+    found = [
+        (signal, value)
+        for signal in context.vocabulary.glossary.signals
+        for value in signal.values
+        if name_key(value) in keys
+    ]
+    return has_value(context, found[0][0].name, found[0][1], span) if len(found) == 1 else None

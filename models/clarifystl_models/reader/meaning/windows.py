@@ -1,0 +1,181 @@
+"""Lengths of time as terms, and the questions where one is missing."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from typing import Literal
+
+from clarifystl_models import units
+from clarifystl_models.analysis import AMBIGUOUS_SEMANTIC, VAGUE_TEMPORAL, SignalUse, Span
+from clarifystl_models.reader.gaps import Choice, Gap, Slot, at
+from clarifystl_models.reader.meaning import names
+from clarifystl_models.reader.meaning.context import MISSING_TERM, Context, NoReadingError
+from clarifystl_models.reader.syntax import (
+    Blank,
+    Calculation,
+    Clause,
+    Noun,
+    Quantity,
+    Spread,
+    Time,
+    Value,
+)
+from stl_grammar.tree import (
+    ZERO,
+    Arithmetic,
+    Formula,
+    Junction,
+    Name,
+    Number,
+    Temporal,
+    Term,
+    Window,
+)
+
+_PREPOSITION = {"for": "for", "for_over": "for more than", "every": "at least once every"}
+_HOW = {
+    "for": "For how long",
+    "for_over": "For how long",
+    "for_at_most": "For how long at most",
+    "during": "For how long",
+    "every": "How often",
+    "not_before": "After how long",
+    "after": "After how long",
+}
+
+
+def seconds(context: Context, value: Value, time: Time, clause: Clause) -> Term:
+    match value:
+        case Quantity(unit=str(unit)):
+            size = units.seconds_per(unit)
+            context.clocks.add("seconds" if size else "steps")
+            if len(context.clocks) > 1:
+                raise NoReadingError(value.span, "Seconds and steps cannot be mixed in one formula.")
+            return Number(value.value * (size or 1))
+        case Quantity() if value.value == 0:
+            return ZERO
+        case Quantity() | Blank():
+            _ask_length(context, value, time, clause)
+            return MISSING_TERM
+        case Noun():
+            name = names.name_of(context, value)
+            context.signals.append(SignalUse(name, value.span, "duration"))
+            context.assume(f"{name} is a parameter, in seconds. The glossary can give its value.")
+            return Name(name)
+        case Calculation():
+            return Arithmetic("*", *(Number(v.value) if isinstance(v, Quantity) else seconds(context, v, time, clause) for v in value.operands))
+    _ask_spread(context, value, time)
+    return MISSING_TERM
+
+
+def window_of(context: Context, time: Time, clause: Clause) -> Window:
+    low, high = time.low, time.high
+    ranged = time.kind in ("during", "between") or context.explicit or time.frame or time.moment
+    if isinstance(high, Spread) and not high.either and ranged:
+        low, high = high.low, high.high
+    if isinstance(low, Quantity) and low.unit is None and isinstance(high, Quantity | Blank):
+        low = low._replace(unit=high.unit)
+    start = ZERO if low is None else seconds(context, low, time, clause)
+    end = None if high is None else seconds(context, high, time, clause)
+    if isinstance(start, Number) and isinstance(end, Number) and start.value > end.value:
+        raise NoReadingError(time.span, "This window ends before it starts.")
+    return Window(start, end, high_open=time.kind == "under" and not context.explicit and end != ZERO)
+
+
+def temporal(context: Context, op: Literal["G", "F", "H", "O"], window: Window, operand: Formula, time: Time) -> Formula:
+    formula = Temporal(op, window, operand)
+    context.parts.append((_own_words(time), formula))
+    return formula
+
+
+def _own_words(time: Time) -> Span:
+    return Span(time.span.start, time.high.span.end) if time.anchor and time.high else time.span
+
+
+def add(first: Term, second: Term) -> Term:
+    if isinstance(first, Number) and isinstance(second, Number):
+        return Number(first.value + second.value)
+    return second if first == ZERO else first if second == ZERO else Arithmetic("+", first, second)
+
+
+def delayed(formula: Formula, delay: Term) -> Formula:
+    """The formula, asked for `delay` later."""
+    if delay == ZERO:
+        return formula
+    if isinstance(formula, Junction):
+        return Junction(formula.op, tuple(delayed(part, delay) for part in formula.operands))
+    if isinstance(formula, Temporal) and formula.op in "GF":
+        window = formula.window
+        high = None if window.high is None else add(delay, window.high)
+        moved = Window(add(delay, window.low), high, window.low_open, window.high_open)
+        return Temporal(formula.op, moved, formula.operand)
+    return Temporal("F", Window(delay, delay), formula)
+
+
+def default_deadline(context: Context) -> Window | None:
+    length: Fraction | None = context.vocabulary.glossary.default_deadline
+    if length is None:
+        return None
+    context.assume(f"The deadline is the project's default, {float(length):g} s.")
+    return Window(ZERO, Number(length))
+
+
+def demand(context: Context, clause: Clause) -> str:
+    """ "must the doors unlock", for the middle of a question."""
+    predicate = clause.predicate
+    said = context.words(predicate.span)
+    for modifier in predicate.modifiers:
+        said = said.replace(f" {context.words(modifier.span)}", "")
+    if predicate.verb is None:
+        said = f"be {said}"
+    elif not clause.modal:
+        said = predicate.verb.key.split(" ")[0] + said[len(said.split(" ")[0]) :]
+    subject = context.phrase(clause.subject.span) if clause.subject else "it"
+    return f"must {subject} {'not ' * bool(clause.negation)}{said}"
+
+
+def _ask_length(context: Context, value: Quantity | Blank, time: Time, clause: Clause) -> None:
+    span = value.span
+    how = "How far back" if time.frame == "past" else _HOW.get(time.kind, "Within how long")
+    if isinstance(value, Quantity):
+        question = f"In what unit is “{context.words(span)}”: seconds, milliseconds, cycles?"
+    else:
+        question = f"{how}{since(context, time, clause)} {demand(context, clause)}?"
+    if time.vague is None:
+        hint = context.words(span) if isinstance(value, Quantity) else ""
+        slot = Slot("length", span, hint, Span(time.span.start, span.end), unit=value.unit)
+    else:
+        hint = "in the last" if time.frame == "past" else _PREPOSITION.get(time.kind, "within")
+        slot = time_slot(context, time, clause, hint)
+    definable = isinstance(value, Blank) and value.unit is None
+    context.ask(Gap(VAGUE_TEMPORAL, span, question, slot, definable=definable))
+
+
+def since(context: Context, time: Time | None, clause: Clause) -> str:
+    """ " of the crash", where the trigger can be named by a noun."""
+    if time is not None and time.kind not in ("within", "under"):
+        return ""
+    return f" of {context.cause}" if context.cause and clause.modal else ""
+
+
+def time_slot(context: Context, time: Time, clause: Clause, hint: str) -> Slot:
+    assert time.vague is not None
+    span = time.vague
+    if time in clause.middle or time in clause.predicate.modifiers:
+        return Slot("time", at(clause.predicate.span.end), hint, remove=span)
+    if context.text[: span.start].endswith(("for ", "within ")):
+        span = Span(context.text.rindex(" ", 0, span.start - 1) + 1, span.end)
+    return Slot("time", span, hint)
+
+
+def _ask_spread(context: Context, spread: Spread, time: Time) -> None:
+    low, high = context.words(spread.low.span), context.words(spread.high.span)
+    if isinstance(spread.low, Quantity) and isinstance(spread.high, Quantity) and not spread.low.unit:
+        low = f"{low} {spread.high.unit}"
+    choices = [Choice(said, ((spread.span, said),), about=said) for said in (high, low)]
+    if time.kind == "within" and not spread.either:
+        whole = Span(time.span.start, spread.span.end)
+        said = f"between {low} and {high}"
+        choices.append(Choice(said, ((whole, said + " later" * (time.anchor is None)),), r"between|earlier|window"))
+    slot = Slot("length", spread.span, outer=Span(time.span.start, spread.span.end))
+    context.ask(Gap(AMBIGUOUS_SEMANTIC, spread.span, f"Which time is meant: {low} or {high}?", slot, tuple(choices)))

@@ -1,0 +1,157 @@
+"""One sentence: tokens, parses, meaning, and the choice among them."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from clarifystl_models.analysis import Span, Waiver
+from clarifystl_models.reader.chart import TooComplexError
+from clarifystl_models.reader.gaps import Gap
+from clarifystl_models.reader.layout import arrange
+from clarifystl_models.reader.meaning.context import MISSING, MISSING_TERM, Context, Memory, NoReadingError
+from clarifystl_models.reader.meaning.explicit import Explicit, is_explicit
+from clarifystl_models.reader.meaning.references import collect_mentions
+from clarifystl_models.reader.meaning.statements import read_sentence
+from clarifystl_models.reader.parsing import LONGEST_SENTENCE, parse
+from clarifystl_models.reader.scope import why_not_temporal
+from clarifystl_models.reader.skimming import skim
+from clarifystl_models.reader.syntax import Chain, Guard, Link, Modifier, Time
+from clarifystl_models.reader.tokens import Token, tokenize
+from clarifystl_models.reader.vocabulary import Vocabulary
+from stl_grammar.tree import Flag, Formula, Name, Node, transform, walk
+
+_log = logging.getLogger(__name__)
+# A parse this much less usual than the best is not tried; one this close to it is a rival.
+_TRIED, _RIVAL = 1.3, 0.02
+
+
+@dataclass(slots=True)
+class Reading:
+    span: Span
+    context: Context
+    formula: Formula | None = None
+    failure: NoReadingError | None = None
+    gaps: list[Gap] = field(default_factory=list)
+
+    @property
+    def understood(self) -> bool:
+        return self.failure is None
+
+
+@dataclass(slots=True)
+class SentenceReader:
+    text: str
+    vocabulary: Vocabulary
+    waivers: Sequence[Waiver] = ()
+    lead_in: tuple[Modifier, ...] = ()
+    memory: Memory = field(default_factory=Memory)
+
+    def read(self, span: Span) -> Reading:
+        try:
+            reading = self._read(span)
+        except TooComplexError:
+            reason = f"It is too long or too deeply nested (the limit is {LONGEST_SENTENCE} words). Split it."
+            reading = self._failed(span, NoReadingError(span, reason))
+        except Exception:  # one sentence must not stop the others
+            _log.exception("The reader failed on a sentence")
+            reading = self._failed(span, NoReadingError(span, "The reader failed on it; the log has the cause."))
+        self.memory = reading.context.memory
+        if not reading.understood:
+            self.memory.trigger = self.memory.previous = None
+        return reading
+
+    def _context(self, *, explicit: bool = False) -> Context:
+        return Context(self.text, self.vocabulary, self.waivers, self.memory.copy(), explicit)
+
+    def _failed(self, span: Span, failure: NoReadingError) -> Reading:
+        return Reading(span, self._context(), failure=failure)
+
+    def _read(self, span: Span) -> Reading:
+        tokens, aside = arrange(tokenize(self.text, *span))
+        if len(tokens) > LONGEST_SENTENCE:
+            raise TooComplexError
+        if reason := why_not_temporal(tokens) if tokens else "It has no words.":
+            return self._failed(span, NoReadingError(span, reason, temporal=False))
+        parses = parse(tokens, "sentence", self.vocabulary.mark_terms)
+        if parses.ranked:
+            reading = self._choose(span, parses.ranked)
+        else:
+            assert parses.stopped_at is not None
+            said = self.text[slice(*parses.stopped_at)]
+            reading = self._failed(span, NoReadingError(parses.stopped_at, f"I cannot read this from “{said}” on."))
+        reading.context.aside += aside
+        if not reading.understood:
+            self._salvage(reading, tokens)
+        reading.gaps = sorted(reading.context.gaps, key=lambda gap: gap.span)
+        return reading
+
+    def _choose(self, span: Span, ranked: list[tuple[float, Chain]]) -> Reading:
+        modes = (True, False) if is_explicit(self.text[slice(*span)]) else (False,)
+        failed: Reading | None = None
+        for explicit in modes:
+            best: tuple[float, Reading] | None = None
+            for cost, chain in ranked:
+                if cost > (best[0] + _RIVAL if best else ranked[0][0] + _TRIED):
+                    break
+                reading = self._interpret(span, chain, explicit)
+                if not reading.understood:
+                    failed = failed or (None if explicit else reading)
+                    if reading.context.gaps and not explicit and best is None:
+                        return reading
+                elif best is None:
+                    best = cost, reading
+                elif best[1].formula and reading.formula and _shape(best[1].formula) != _shape(reading.formula):
+                    reason = "Its parts can be attached in two ways. Put the condition first, with a comma."
+                    return self._failed(span, NoReadingError(span, reason))
+            if best:
+                return best[1]
+        assert failed is not None
+        return failed
+
+    def _interpret(self, span: Span, chain: Chain, explicit: bool) -> Reading:
+        context = self._context(explicit=explicit)
+        context.memory.mentions += collect_mentions(chain)
+        chain = self._in_context(chain)
+        try:
+            formula = Explicit(context).sentence(chain) if explicit else read_sentence(context, chain)
+        except NoReadingError as failure:
+            return Reading(span, context, failure=failure)
+        context.memory.previous = chain
+        whole = not context.gaps and not context.waived_holes
+        if whole and any(node in (MISSING, MISSING_TERM) for node in walk(formula)):
+            return Reading(span, context, failure=NoReadingError(span, "It is not said what this is about."))
+        return Reading(span, context, formula if whole else None)
+
+    def _in_context(self, chain: Chain) -> Chain:
+        """A list's lead-in opens each item; "It shall stay on for 5 s" goes on with the sentence before."""
+        first, previous = next(chain.clauses()), self.memory.previous
+        modifiers = first.modifiers
+        own_trigger = any(isinstance(m, Guard) and m.kind not in ("until", "before") or isinstance(m, Time) and (m.anchor or m.frame == "first") for m in modifiers)
+        lasts = any(isinstance(m, Guard) and m.kind == "until" or isinstance(m, Time) and m.kind in ("for", "within") for m in modifiers)
+        if previous is not None and not own_trigger and lasts and not first.negation and _is_triggered(previous):
+            link = Link(";", Span(chain.span.start, chain.span.start), True)
+            return Chain(previous.items + chain.items, (*previous.links, link, *chain.links), chain.span)
+        if self.lead_in:
+            return chain._replace(items=(first._replace(front=self.lead_in + first.front), *chain.items[1:]))
+        return chain
+
+    def _salvage(self, reading: Reading, tokens: list[Token]) -> None:
+        context = reading.context
+        asked = {gap.code for gap in context.gaps + context.waived_holes}
+        for gap in skim(self.text, tokens):
+            if gap.code not in asked:
+                context.ask(gap)
+
+
+def _is_triggered(chain: Chain) -> bool:
+    modifiers = (m for clause in chain.clauses() for m in clause.modifiers)
+    return any(isinstance(m, Guard) and m.kind in ("when", "once") or isinstance(m, Time) and m.anchor for m in modifiers)
+
+
+def _shape(formula: Formula) -> Formula:
+    def nameless(node: Node) -> Node:
+        return Flag("") if isinstance(node, Flag) else Name("") if isinstance(node, Name) else node
+
+    return transform(formula, nameless)

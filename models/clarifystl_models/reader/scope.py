@@ -1,0 +1,46 @@
+"""Sentences that STL cannot say, and why."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import takewhile
+
+from clarifystl_models.reader import kinds
+from clarifystl_models.reader.lexicon import find_phrases, words
+from clarifystl_models.reader.morphology import analyse
+from clarifystl_models.reader.tokens import Token
+
+_MODALS = ("shall", "must", "should", "will", "may", "can", "needs", "need", "has", "is", "are")
+_CONDITIONS = frozenset("when whenever if while unless until upon once during after within".split())
+
+
+def why_not_temporal(tokens: Sequence[Token]) -> str | None:
+    keys = [token.key for token in tokens]
+    timed = any(kinds.is_time_unit(token.unit) for token in tokens)
+    conditional = not _CONDITIONS.isdisjoint(keys)
+    for _, _, topic in find_phrases(keys, "never_temporal"):
+        if topic.startswith("a ") or not (timed and conditional):
+            return f"It is about {topic}."
+    at = next((n for n, key in enumerate(keys) if key in _MODALS[:4]), None)
+    if at is None:
+        at = next((n for n, key in enumerate(keys) if key in _MODALS), None)
+    if at is None or at == 0:
+        return None
+    start = max((n + 1 for n in range(at) if keys[n] == ","), default=0)
+    subject = list(takewhile(lambda key: key not in words("preposition"), keys[start:at]))
+    head = subject[-1] if subject else ""
+    if head in words("party") or (head in words("person") and not (timed and conditional)):
+        return "It is about what people do."
+    if conditional:
+        return None
+    if head in words("fixed_property") and not timed:
+        return "It is about a fixed property of the design."
+    after = [key for key in keys[at + 1 : at + 7] if key not in ("not", "be", "have", "also", "only", "a", "an", "the")]
+    after = [key for key in after if not key.endswith("ly") or key in words("not_an_adverb")]
+    if after and (analyse(after[0]).lemma in words("design_verb") or after[0] in words("design_quality")):
+        limited = any(key in words("relation") or key == "than" for key in keys) and any(t.unit for t in tokens)
+        if not ({"every", "always", "never"} & set(keys)) and not (limited and after[0] in ("use", "require")):
+            return "It describes the design or a capability, and not behaviour over time."
+    if after[1:2] and after[0] == "provide" and not words("design_quality").keys().isdisjoint(after[1:]):
+        return "It describes an interface or a capability, and not behaviour over time."
+    return None

@@ -1,0 +1,50 @@
+"""Where one sentence of a requirement ends and the next begins."""
+
+from __future__ import annotations
+
+import re
+
+from clarifystl_models.analysis import Span
+
+_STOP = re.compile(r"[.!?]+[\"”’)]?(?=\s+\S|[A-Z][a-z]+\b|A )|[()\[\]]")
+_ABBREVIATION = re.compile(
+    r"(?:\b(?:e\.g|i\.e|approx|incl|cf|vs|fig|ref|resp|acc|sect|para|rev|deg|nom|typ)|\b[ei])$", re.I
+)
+_MAY_END = re.compile(r"\b(?:max|min|etc|sec|no)$", re.I)
+_LIST_MARK = re.compile(r"(?:^|\n)\s*\(?\w{1,2}$")
+_NEXT_ITEM = re.compile(r" *\n\s*(?:\(?\w{1,4}[.)]|[-*+•])\s")
+
+
+def split_sentences(text: str) -> list[Span]:
+    spans, start, depth = [], 0, 0
+    balanced = text.count("(") + text.count("[") == text.count(")") + text.count("]")
+    for stop in _STOP.finditer(text):
+        if stop[0] in "([":
+            depth += balanced
+            continue
+        depth = max(0, depth - (stop[0][-1] in ")]"))
+        if stop[0] not in ")]" and not depth and _ends_sentence(text, stop):
+            spans.append(Span(start, stop.end()))
+            start = stop.end()
+    spans.append(Span(start, len(text)))
+    trimmed = [_trim(text, span) for span in spans]
+    return [span for span in trimmed if span.start < span.end]
+
+
+def _ends_sentence(text: str, stop: re.Match[str]) -> bool:
+    before = text[max(0, stop.start() - 12) : stop.start()]
+    after = text[stop.end() : stop.end() + 12]
+    if _ABBREVIATION.search(before) or _NEXT_ITEM.match(text, stop.end()):
+        return False
+    if "\n" in before and _LIST_MARK.search(before):
+        return False
+    if stop[0].startswith(("?", "..")) or _MAY_END.search(before):
+        return after.lstrip()[:1].isupper() and stop[0] != "???"
+    # "repair.The" is two sentences; "Motor.Speed" is one name.
+    word = re.search(r"\w*$", before)
+    return after[:1].isspace() or not (word and word[0][:1].isupper()) or after.startswith("The ")
+
+
+def _trim(text: str, span: Span) -> Span:
+    part = text[span.start : span.end]
+    return Span(span.end - len(part.lstrip()), span.start + len(part.rstrip()))

@@ -1,0 +1,237 @@
+"""Words, identifiers, quantities and symbols, each with its span."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from fractions import Fraction
+from typing import Literal, NamedTuple
+
+from clarifystl_models import units
+from clarifystl_models.analysis import Span
+
+
+class Token(NamedTuple):
+    kind: Literal["word", "number", "symbol", "quoted", "blank", "item"]
+    text: str
+    key: str  # lower case, with one spelling for each symbol
+    span: Span
+    value: Fraction = Fraction(0)
+    unit: str | None = None
+
+
+# One character for one, so that spans hold.
+_PLAIN = str.maketrans(
+    "\u00a0\u202f\u2009\u2007\t\r−‑‐‘’“”„º˚μ＜＞⩽⩾\u200b\ufeff",
+    "      ---''\"\"\"°°µ<>≤≥  ",
+)
+_TOKEN = re.compile(
+    r"""
+    (?P<item>\n[ ]*(?:(?:\(?(?:[a-zA-Z]|[ivx]{2,4}|\d{1,2})[.)]|[-*+•])(?=\s))?
+        | (?<=[:;,]\ )\(?[a-h]\)(?=\ ) | (?<=\ )\([a-h]\)(?=\ ))
+  | (?P<quoted>"[^"\n]{1,80}" | `[^`\n]{1,80}` | (?<!\w)'[^'\n]{1,60}'(?!\w))
+  | (?P<short>(?i:e\.\ ?g\.?|i\.\ ?e\.?|etc\.?|and\ ?/\ ?or|approx\.|max\.|min\.|incl\.|cf\.
+        |w/o|no\.(?=\ ?\d))(?!\w))
+  | (?P<blank>(?:<[A-Za-z_?][\w ?]{0,20}>|\[(?:TB[DCR]|[A-Za-z?]{1,8})\]|\?{2,}|_{3,}
+        |(?i:tb[dcrsa])\b))
+  | (?P<code>0[xX][0-9a-fA-F]{1,16}\b)
+  | (?P<number>(?:\d{1,3}(?:[,\ ]\d{3})+(?![\d,])(?:\.\d+)?|\d+(?:\.\d+|,\d+(?!,\d))?|(?<!\w)\.\d+)
+        (?:[eE][-+]?\d{1,2}(?!\d))?)
+  | (?P<word>[^\W\d][\w\u0300-\u036f]*(?:(?:-|::|/(?=[^\W\d])|\.(?=[a-z_]\w)|(?<=\d)\.(?=\d)|')\w+)*)
+  | (?P<symbol>\+\ ?/\ ?-|\+-|<=|>=|=<|=>|==|!=|<>|->|&&|\|\||\.\.\.?|\S)
+    """,
+    re.VERBOSE,
+)
+_SYMBOLS = {
+    "≤": "<=", "=<": "<=", "≥": ">=", "≠": "!=", "<>": "!=", "==": "=", "+-": "±", "+/-": "±",
+    "&&": "and", "&": "and", "||": "or", "–": "-", "—": "-", "×": "*", "→": "->", "=>": "->",
+    "≈": "~", "…": "...", "w/o": "without",
+}  # fmt: skip
+_UNIT_WORD = r"(?:[^\W\d]|[°%℃℉·])(?:[\w°%·]|\^-?\d)*"
+_UNIT = re.compile(
+    rf"""[ -]?(?P<unit>
+      (?i:(?:°|deg(?:rees?)?\.?)\ ?(?:celsius|fahrenheit|centigrade|c|f)\b|time[ -](?:unit|step)s?
+        |per\ cent|[cm]m\ (?:H2[O0]|Hg)|nautical\ miles?|newton[ -]met(?:re|er)s?|dB\ ?\(A\)|N\ m\b
+        |(?:consecutive\ |successive\ )?(?:(?:control|clock|scan|execution|processing|plc)\ )?
+            (?:cycle|step|tick|frame|sample|scan)s?\b)
+      |{_UNIT_WORD})
+    (?P<rest>(?:(?:/|\ per\ ){_UNIT_WORD}){{0,3}})(?P<squared>\ squared)?""",
+    re.VERBOSE,
+)
+_UNIT_NAMES = (
+    (r"time[ -](unit|step)s?", "time unit"),
+    (r"per cent", "%"),
+    (r"([cm]m) (H2[O0]|Hg)", r"\1\2"),
+    (r"nautical miles?", "nmi"),
+    (r"newton[ -]met\w+|N m", "Nm"),
+    (r"dB ?\(A\)", "dBA"),
+    (r"(?:\w+ )+(cycle|step|tick|frame|sample|scan)s?", r"\1s"),
+    (r"(deg(?:rees?)?)\.", r"\1"),
+)
+_SMALL = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
+    "sixteen seventeen eighteen nineteen"
+)
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_NUMBER_WORDS = {word: n for n, word in enumerate(_SMALL.split())} | {
+    word: 20 + 10 * n for n, word in enumerate(_TENS.split())
+}
+_SCALES = {"hundred": 100, "thousand": 1000, "million": 10**6}
+_PARTS = {"half": 2, "third": 3, "quarter": 4, "fifth": 5, "tenth": 10, "hundredth": 100}
+_DIGIT_WORD = "|".join(_NUMBER_WORDS)
+_SPELT = re.compile(
+    rf"""(?:(?P<top>an?|{_DIGIT_WORD})[ -])?(?P<part>{"|".join(_PARTS)})s?(?:\ of)?(?:[ -]an?)?\b
+      | (?P<whole>(?:an?(?=\ (?:hundred|thousand|million))|{_DIGIT_WORD})\b
+          (?:[ -](?:(?:hundred|thousand)\ and(?=\ (?!a\ ))|{_DIGIT_WORD}|{"|".join(_SCALES)})\b)*)
+          (?P<half>\ and\ a\ half)?
+      | (?P<article>an?(?:\ single|\ full)?)\b""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_SPELT_START = {*_NUMBER_WORDS, *_PARTS, "a", "an"}
+_CONTRACTIONS = {"won't": "will", "shan't": "shall", "can't": "can", "cannot": "can"}
+_PLACEHOLDER = re.compile(r"[XNYZxnyz]|X{2,3}|x{2,3}|NN")
+_LONGEST_NUMBER = 40
+
+
+def tokenize(text: str, start: int = 0, end: int | None = None) -> list[Token]:
+    plain = text.translate(_PLAIN)[:end]
+    tokens: list[Token] = []
+    position = start
+    while match := _TOKEN.search(plain, position):
+        found = _read(plain, match, tokens)
+        tokens.extend(found)
+        position = found[-1].span.end
+    return tokens
+
+
+def _read(text: str, match: re.Match[str], before: list[Token]) -> list[Token]:
+    raw, span = match[0], Span(*match.span())
+    match match.lastgroup:
+        case "item":
+            return [Token("item", raw, "\n", span)]
+        case "quoted":
+            return [Token("quoted", raw[1:-1], raw.lower(), span)]
+        case "short":
+            key = raw.lower().replace(" ", "").replace(".", "")
+            return [Token("word", raw, _SYMBOLS.get(key, "number" if key == "no" else key), span)]
+        case "blank":
+            return [_with_unit(text, Token("blank", raw, "?", span))]
+        case "code":
+            return [Token("number", raw, raw, span, Fraction(int(raw, 16)))]
+        case "number":
+            return [_number(text, raw, span, before)]
+        case "word":
+            return _word(text, raw, span)
+    raw = raw.replace(" ", "")
+    return [Token("symbol", raw, _SYMBOLS.get(raw, raw), span)]
+
+
+def _word(text: str, raw: str, span: Span) -> list[Token]:
+    key = unicodedata.normalize("NFC", raw.lower())
+    if key in _CONTRACTIONS or key.endswith("n't"):
+        verb, cut = _CONTRACTIONS.get(key, key[:-3]), span.end - 3
+        return [
+            Token("word", verb, verb, Span(span.start, cut)),
+            Token("word", "not", "not", Span(cut, span.end)),
+        ]
+    if key.partition("-")[0] in _SPELT_START and (spelt := _spelt(text, span.start)):
+        return [spelt] if spelt.span.end >= span.end else [Token("word", raw, key, span)]
+    if _PLACEHOLDER.fullmatch(raw):
+        blank = _with_unit(text, Token("blank", raw, "?", span))
+        if blank.unit:
+            return [blank]
+    if text[span.end : span.end + 1] == "'" and key.endswith("s"):
+        span = Span(span.start, span.end + 1)
+    if key.endswith("'s"):
+        raw, key = raw[:-2], key[:-2]
+    return [Token("word", raw, key, span)]
+
+
+def _spelt(text: str, start: int) -> Token | None:
+    """A number in words. "A second" and "a quarter" are numbers only before a unit of time."""
+    match = _SPELT.match(text, start)
+    if match is None:
+        return None
+    value = Fraction(1)
+    if match["part"]:
+        value = Fraction(_NUMBER_WORDS.get((match["top"] or "").lower(), 1))
+        value /= _PARTS[match["part"].lower()]
+    elif match["whole"]:
+        done = group = 0
+        for word in re.split("[ -]", match["whole"].lower()):
+            if word == "hundred":
+                group = max(group, 1) * 100
+            elif word in _SCALES:
+                done, group = done + max(group, 1) * _SCALES[word], 0
+            elif group % 10 and word in _NUMBER_WORDS:
+                return None  # "two three" is no number
+            else:
+                group += _NUMBER_WORDS.get(word, 0)
+        value = done + group + (Fraction(1, 2) if match["half"] else Fraction(0))
+    token = Token("number", match[0], match[0].lower(), Span(*match.span()), value)
+    token = _with_unit(text, token)
+    if match["whole"]:
+        return token
+    if match["article"]:
+        # "A second fault" counts faults.
+        counted = re.match(r" (?!of|after|from|when|if|and|or|later|un|whi|once)\w", text[token.span.end :])
+        spelt_out = len(token.unit or "") > 3
+        return token if spelt_out and units.kind_of(token.unit) == "time" and not counted else None
+    return token if token.unit or match["part"].lower() == "half" else None
+
+
+def _number(text: str, raw: str, span: Span, before: list[Token]) -> Token:
+    previous = before[-1] if before else None
+    if "," in raw and previous and previous.key in "[(" and text[span.end : span.end + 1] in "])":
+        raw = raw.partition(",")[0]  # the interval [2,9]
+    elif " " in raw and previous and previous.key in _NUMBERED_THINGS:
+        raw = raw.partition(" ")[0]
+    span = Span(span.start, span.start + len(raw))
+    joined = re.compile(r"(?:[-.:]\d+){2,}\w*|:\d\d\b").match(text, span.end)
+    if len(raw) > _LONGEST_NUMBER or joined:  # a clause of a standard, a date, a time of day
+        span = Span(span.start, joined.end() if joined else span.end)
+        return Token("symbol", text[span.start : span.end], "#", span)
+    grouped = re.fullmatch(r"[1-9]\d{0,2}(?:[, ]\d{3})+(?:\.\d+)?", raw)
+    value = Fraction(re.sub("[, ]", "", raw) if grouped else raw.replace(",", ".").replace(" ", ""))
+    if over := re.compile(r"/([1-9]\d{0,2})(?![\d.])").match(text, span.end):
+        if value < int(over[1]) <= 10:
+            value, span = value / int(over[1]), Span(span.start, over.end())
+    elif re.compile(r"k\b").match(text, span.end):
+        value, span = value * 1000, Span(span.start, span.end + 1)
+    token = _with_unit(text, Token("number", raw, raw, span, value))
+    if glued := token.unit is None and re.compile(r"-?[^\W\d]\w*").match(text, span.end):
+        raw = text[span.start : glued.end()]  # 3D, 2oo3, 4-way
+        return Token("word", raw, raw.lower(), Span(span.start, glued.end()))
+    if previous and previous.key == "-" and previous.span.end == span.start:
+        prior = before[-2] if len(before) > 1 else None
+        if prior is None or (prior.kind != "number" and prior.span.end < previous.span.start) or (
+            prior.kind == "symbol" and prior.key != ")"
+        ):
+            before.pop()
+            return token._replace(value=-value, span=Span(previous.span.start, token.span.end))
+    return token
+
+
+_NUMBERED_THINGS = frozenset({"valve", "pump", "channel", "zone", "number", "sensor"})
+
+
+def _with_unit(text: str, token: Token) -> Token:
+    match = _UNIT.match(text, token.span.end)
+    if match is None:
+        return token
+    head = match["unit"]
+    if not head.isalpha():
+        for pattern, name in _UNIT_NAMES:
+            if renamed := re.fullmatch(pattern, head, re.IGNORECASE):
+                head = renamed.expand(name)
+                break
+    whole = head + match["rest"] + ("²" if match["squared"] else "")
+    # What is counted may be anything, as long as it is counted per a known unit: breaths/min.
+    rate = match["rest"] and units.is_unit(re.split("/| per ", match["rest"])[-1])
+    for unit, end in ((whole, match.end()), (head, match.end("unit"))):
+        if units.is_unit(unit) or (rate and unit is whole):
+            if text[end : end + 1] == "-" and text[end + 1 : end + 2].isalpha():
+                return token
+            span = Span(token.span.start, end)
+            return token._replace(text=text[span.start : end], span=span, unit=unit)
+    return token
