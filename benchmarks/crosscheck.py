@@ -1,4 +1,4 @@
-"""Time of the checks across a document: cold, unchanged, and after one edit.
+"""CPU time of the checks across a document: cold, unchanged, and after one edit.
 
 python benchmarks/crosscheck.py [REQUIREMENTS]
 """
@@ -38,9 +38,9 @@ def requirement(rng: random.Random, size: int) -> str:
 
 
 def measure(name: str, claims: list[Claim], cache: Cache | None) -> set[int]:
-    start = time.perf_counter()
-    report = check_document(claims, cache=cache)
-    elapsed = time.perf_counter() - start
+    start = time.process_time()
+    report = check_document(claims, cache=cache, seconds=600)
+    elapsed = time.process_time() - start
     codes = dict(Counter(finding["code"] for finding in report["findings"]))
     print(f"{name:21}{len(claims):5} in {elapsed:5.2f} s  {codes}, {report['undecided']} undecided")
     return {finding["index"] for finding in report["findings"]}
