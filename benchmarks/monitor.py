@@ -110,7 +110,7 @@ def from_a_file():
         table = np.column_stack((times, *signals.values()))
         np.savetxt(log, table, "%.4f", ",", header="time [s],x,y", comments="")
         spec.write_text(
-            "".join(f"R-{n}: It shall hold.\n\nSTL: `{f}`\n\n" for n, f in enumerate(FORMULAS))
+            "".join(f"R-{n}: As below.\n\nSTL: `{f}`\n\n" for n, f in enumerate(FORMULAS))
         )
         seconds, results = timed(lambda: clarifystl.verify(spec, log), runs=1)
         verdicts = ", ".join(result.verdict for result in results)

@@ -41,10 +41,13 @@ def _entry(
 ) -> Entry:
     """A file has one unit for each signal: the first that the document gives it."""
     own = quantities.variables(reviewed, glossary)
+    steps = quantities.counted_in(formula, reviewed.requirement.text, glossary)
     formula = quantities.with_constants(formula, glossary, {n: v.unit for n, v in own.items()})
     wanted = {name: variable.unit for name, variable in own.items() if variable.unit}
     merged = {name: _merged(shared.get(name, variable), variable) for name, variable in own.items()}
     notes = [reviewed.coverage_note] if reviewed.coverage_note else []
+    if steps:
+        notes.append(f"its windows count {steps}, not seconds")
 
     def in_one_unit(atom: Node) -> Node:
         if not isinstance(atom, Compare):

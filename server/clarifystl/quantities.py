@@ -12,6 +12,7 @@ from clarifystl_models import units
 from clarifystl_models.glossary import Glossary, NamedValue
 from stl_grammar.export import Variable
 from stl_grammar.tree import (
+    ZERO,
     Abs,
     Arithmetic,
     Compare,
@@ -44,14 +45,32 @@ def variables(reviewed: Reviewed, glossary: Glossary) -> dict[str, Variable]:
     return found
 
 
+def window_ends(formula: Formula) -> set[Number | Name]:
+    """The numbers and names in its windows, apart from 0."""
+    windows = (node for node in walk(formula) if isinstance(node, Window))
+    return {n for w in windows for n in walk(w) if isinstance(n, Number | Name)} - {ZERO}
+
+
+def counted_in(formula: Formula, text: str, glossary: Glossary) -> str | None:
+    """The word of "within 3 cycles". Such a window keeps its number, and is not in seconds."""
+    ends = window_ends(formula)
+    written = _QUANTITY.findall(text)
+    words = [word for digits, word in written if Number(Fraction(digits)) in ends]
+    if ends and not any(units.seconds_per(word) for _, word in written):
+        # "three control cycles": the count may be spelt out, and stand apart from its unit.
+        spelt = re.findall(r"\w\w\w+", text)
+        words += [] if any(map(units.seconds_per, spelt)) else spelt
+    words += [c.unit for c in glossary.constants if c.unit and Name(c.name) in ends]
+    return next((word for word in words if units.kind_of(word) == "steps"), None)
+
+
 def _units_in_words(formula: Formula, text: str) -> Iterator[tuple[str, str]]:
     """A person's `age <= 10` under "at most 10 ms" is in ms, even if the sentence is unread."""
-    windows = (node for node in walk(formula) if isinstance(node, Window))
-    lengths = {n.value for window in windows for n in walk(window) if isinstance(n, Number)}
+    lengths = {end.value for end in window_ends(formula) if isinstance(end, Number)}
     written: dict[Fraction, set[str]] = {}
     for digits, word in _QUANTITY.findall(text):
         value = Fraction(digits)
-        if units.is_unit(word) and value * (units.seconds_per(word) or 0) not in lengths - {0}:
+        if units.is_unit(word) and value * (units.seconds_per(word) or 0) not in lengths:
             written.setdefault(value, set()).add(word)
     for atom in (node for node in walk(formula) if isinstance(node, Compare)):
         for side, other in ((atom.left, atom.right), (atom.right, atom.left)):

@@ -74,11 +74,12 @@ def time_column(headers: Sequence[Header], wanted: str | None) -> int | None:
         return next(exact, next(alike, None))
     for names in _TIME_NAMES:
         for index, header in enumerate(headers):
-            other = header.unit and units.is_unit(header.unit) and not seconds_in(header.unit)
-            if key(header.stem) in names and not other:
+            if key(header.stem) in names and not _measures_something_else(header.unit or ""):
                 return index
     return None
 
 
-def seconds_in(unit: str) -> bool:
-    return units.seconds_per(unit) is not None or units.seconds_per(unit.lower()) is not None
+def _measures_something_else(unit: str) -> bool:
+    return units.kind_of(unit) not in (None, "time", "steps") and not units.seconds_per(
+        unit.lower()
+    )

@@ -6,13 +6,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from typing import NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
 from clarifystl.errors import UserError
 from clarifystl.logs.headers import Header
 from stl_grammar.trace import Array
+
+# What the time column counts. Without a unit, it serves for both seconds and steps.
+Clock: TypeAlias = Literal["seconds", "steps", "unstated"]
 
 TRUTH_WORDS = {
     **dict.fromkeys(("true", "on", "yes", "t", "y", "high", "active", "enabled", "1"), 1.0),
@@ -97,6 +100,7 @@ class Log:
     tick: Fraction  # seconds
     start: Fraction  # the first row's time, which is 0 where the log has timestamps
     columns: tuple[Column, ...]
+    clock: Clock
     notes: tuple[str, ...] = ()  # what was assumed in reading it
 
     @property

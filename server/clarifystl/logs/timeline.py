@@ -11,7 +11,7 @@ import numpy as np
 
 from clarifystl.logs import cells, timestamps
 from clarifystl.logs.headers import Header, key
-from clarifystl.logs.model import Column, ColumnError, Log, LogError
+from clarifystl.logs.model import Clock, Column, ColumnError, Log, LogError
 from clarifystl_models import units
 from stl_grammar.trace import Array, to_ticks
 
@@ -27,6 +27,7 @@ class Timeline(NamedTuple):
     tick: Fraction
     start: Fraction = Fraction(0)
     notes: tuple[str, ...] = ()
+    clock: Clock = "seconds"
 
 
 def no_time_column(headers: Sequence[Header], wanted: str | None) -> LogError:
@@ -69,6 +70,7 @@ def from_numbers(
         raise LogError(f"{place(int(np.argmin(np.isfinite(values))))} has no time")
     notes: tuple[str, ...] = ()
     unit = unit or header.unit or _UNIT_IN_NAME.get(key(header.stem))
+    stated = unit is not None
     if unit is None:
         unit = _likely_unit(values, header)
         # A logger that counts milliseconds writes whole numbers.
@@ -89,7 +91,8 @@ def from_numbers(
             values.astype(object if values.dtype.kind == "O" else np.int64) - origin
         )
     tick *= seconds or 1
-    return Timeline(ticks, tick, origin * tick, notes)
+    clock: Clock = "steps" if not seconds else "seconds" if stated or unit != "s" else "unstated"
+    return Timeline(ticks, tick, origin * tick, notes, clock)
 
 
 def _likely_unit(values: Array, header: Header) -> str:
@@ -123,4 +126,5 @@ def assemble(
             f"Rows that repeat the time before them: {repeats.size}, first in "
             f"{place(int(repeats[0]) + 1)}. Only the last values at each time count."
         )
-    return Log(source, timeline.ticks, timeline.tick, timeline.start, tuple(columns), tuple(notes))
+    ticks, tick, start, _, clock = timeline
+    return Log(source, ticks, tick, start, tuple(columns), clock, tuple(notes))

@@ -115,14 +115,30 @@ def _outcome(reviewed: Reviewed, review: Review, columns: Columns) -> Outcome:
     formula: Formula | None = reviewed.formula
     if formula is None:
         return Outcome(reviewed, "skipped", reviewed.why_no_formula)
+    steps = quantities.counted_in(formula, reviewed.requirement.text, review.glossary)
+    _require_one_clock(formula, steps, columns.log)
     known = quantities.variables(reviewed, review.glossary)
     binding = bind(formula, known, review.glossary, columns)
     found = judge(binding.formula, binding.trace)
     notes = list(binding.notes)
+    if steps and columns.log.clock == "unstated":
+        notes.append(f"the log's time is taken to count {steps}")
+    if "time unit" in reviewed.requirement.text:
+        notes.append("a time unit is taken to be one second")
     if found.left_out and found.verdict != "inconclusive":
         notes.append(f"{plural(found.left_out, 'obligation')} left out: {_why_undecided(binding)}")
     excerpt = excerpt_of(binding, found) if found.verdict == "fail" else None
     return Outcome(reviewed, found.verdict, _reason(found, binding), found, tuple(notes), excerpt)
+
+
+def _require_one_clock(formula: Formula, steps: str | None, log: Log) -> None:
+    if steps and log.clock == "seconds":
+        raise UnitError(
+            f"its windows count {steps}, but the log's time is in seconds; "
+            f"name a counter with --time COLUMN --time-unit {steps}"
+        )
+    if not steps and log.clock == "steps" and quantities.window_ends(formula):
+        raise UnitError("its windows are in seconds, but the log's time counts steps")
 
 
 def _why_undecided(binding: Binding) -> str:
