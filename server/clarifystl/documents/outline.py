@@ -195,7 +195,7 @@ class Outline:
             end += 1
         if body:
             force = max(block.passage.force for block in body)
-            named = head.passage._replace(title=title, force=force, identified=True)
+            named = Passage("label", head.passage.text, head.passage.id, True, title, force)
             self._add(body, named, blocks[index + 1 : end], prose=head.kind != "directive")
         elif head.kind == "directive":
             empty = Text.verbatim("")

@@ -26,6 +26,7 @@ from clarifystl.documents.rst_tables import BLANK, Line, lines_of, list_table, r
 
 _ADORNMENT = re.compile(r"([!-/:-@\[-`{-~])\1{2,}$")
 _DIRECTIVE = re.compile(r"\.\. +(?:\|(?P<name>[^|]+)\| +)?(?P<type>[\w:.+-]+?) ?::(?: +|$)")
+_MARKER_OR_LINE_BLOCK = re.compile(rf"{MARKER.pattern}|\| +")
 _OPTION = re.compile(r":([\w -]+):(?:\s+|$)")
 _TABLE_BORDER = re.compile(r"\+-[-+]*\+$|=+(?: +=+)+$")
 _CONTAINERS = re.compile(
@@ -84,7 +85,7 @@ class _Scanner:
 
     def _take_paragraph(self, index: int) -> int:
         line = self._lines[index]
-        marker = MARKER.match(line.words) or re.match(r"\| +", line.words)
+        marker = _MARKER_OR_LINE_BLOCK.match(line.words)
         block = self._add("item" if marker else "paragraph", line, marker.end() if marker else 0)
         below = self._line(index + 1)
         if below.words and below.indent > block.column and self._take_definition(index, block):

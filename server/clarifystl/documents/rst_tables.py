@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
-from typing import NamedTuple
 
 from clarifystl.documents import limits, notes, rewriting
-from clarifystl.documents.blocks import line_end_of, split_lines
+from clarifystl.documents.blocks import REMEMBERED, line_end_of, split_lines
 from clarifystl.documents.markup import RST
 from clarifystl.documents.model import DocumentError, Edit, Note, Notes, Requirement
 from clarifystl.documents.tables import STL_HEADER, Cell, Row, Table
@@ -20,7 +21,8 @@ _SIMPLE_BORDER = re.compile(r"=+(?: +=+)+$")
 _WIDTHS = re.compile(r":widths: +\d+(,? *)(?:\d+,? *)*$")
 
 
-class Line(NamedTuple):
+@dataclass(slots=True)
+class Line:
     words: str
     indent: int
     number: int
@@ -40,12 +42,17 @@ def lines_of(source: str) -> list[Line]:
             lines.append(BLANK)
             offset += 1
             continue
-        at = len(raw) - len(raw.lstrip())
-        indent = len(raw[:at].expandtabs()) if "\t" in raw else at
-        end = offset + len(raw) - raw.endswith("\r")
-        lines.append(Line(raw.strip(), indent, number, offset, min(offset + at, end), end))
+        words, indent, start, end = _shape(raw)
+        lines.append(Line(words, indent, number, offset, offset + start, offset + end))
         offset += len(raw) + 1
     return lines
+
+
+@lru_cache(maxsize=REMEMBERED)
+def _shape(raw: str) -> tuple[str, int, int, int]:
+    line = raw.removesuffix("\r")
+    start = len(line) - len(line.lstrip())
+    return line.strip(), len(line[:start].expandtabs()), start, len(line)
 
 
 def _width(words: str) -> int:
