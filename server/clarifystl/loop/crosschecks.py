@@ -28,7 +28,12 @@ class _Checker:
 
     def across(self, group: list[Reviewed]) -> _Found:
         claims = [
-            insight.Claim(reviewed.label, reviewed.formula, reviewed.analysis.signals)
+            insight.Claim(
+                reviewed.label,
+                reviewed.formula,
+                reviewed.analysis.signals,
+                complete=not reviewed.coverage_note,
+            )
             for reviewed in group
             if reviewed.formula is not None
         ]

@@ -9,12 +9,14 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from clarifystl.loop.review import Review, Reviewed
 from clarifystl.loop.stored import coverage_note
-from clarifystl_models.analysis import Analysis, Finding, Option
+from clarifystl_models.analysis import Analysis, Finding, Option, Part
 from clarifystl_models.cache import Cache
 from clarifystl_models.engines import CancelledError, Job
 from clarifystl_models.glossary import Glossary
+from stl_grammar.parser import StlSyntaxError, parse
+from stl_grammar.printer import to_text
 from stl_grammar.readback import read_back
-from stl_grammar.tree import Formula
+from stl_grammar.tree import Formula, negation
 
 if TYPE_CHECKING:
     from clarifystl.insight.results import Distinction, Scenario
@@ -76,12 +78,27 @@ def _segments(text: str, marks: Sequence[tuple[int | None, bool]]) -> Iterator[S
         start = end
 
 
+def _as_printed(atom: str, stl: str) -> str:
+    """A "not" elsewhere in the sentence may have turned `x > 5` into `x <= 5`."""
+    if atom in stl:
+        return atom
+    try:
+        return to_text(negation(parse(atom)))
+    except StlSyntaxError:  # a window
+        return atom
+
+
 def matching_parts(analysis: Analysis, stl: str) -> tuple[list[Segment], list[Segment]]:
     """The sentence and the formula, each cut into segments that are numbered alike."""
     plain = (None, False)
     in_text: list[tuple[int | None, bool]] = [plain] * len(analysis.text)
     in_stl: list[tuple[int | None, bool]] = [plain] * len(stl)
-    parts = [part for sentence in analysis.sentences for part in sentence.parts if part.stl]
+    parts = [
+        Part(part.span, _as_printed(part.stl, stl))
+        for sentence in analysis.sentences
+        for part in sentence.parts
+        if part.stl
+    ]
     numbers = {text: n for n, text in enumerate(dict.fromkeys(part.stl for part in parts))}
     placed = set()
     # Longest first, so that `speed` does not take a piece of `speed > 5`.

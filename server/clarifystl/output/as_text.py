@@ -8,6 +8,7 @@ import sys
 import unicodedata
 from collections.abc import Iterator, Mapping
 
+from clarifystl.codes import UNREAD
 from clarifystl.documents import Requirement
 from clarifystl.loop.problems import Problem
 from clarifystl.loop.review import Review, Reviewed, label_of
@@ -87,8 +88,15 @@ def problem_text(
 
 def print_problems(review: Review) -> None:
     for reviewed in review.requirements:
+        # A long requirement can have a dozen unread sentences, which would bury its questions.
+        unread = [p for p in reviewed.problems if p.code == UNREAD and not p.is_finding]
         for problem in reviewed.problems:
-            print(problem_text(review, reviewed, problem), end="\n\n")
+            if problem in unread[1:]:
+                continue
+            print(problem_text(review, reviewed, problem))
+            if problem in unread and unread[1:]:
+                print(f"      = and {plural(len(unread) - 1, 'more unread sentence')}")
+            print()
 
 
 def summary(counts: Mapping[Status, int], findings: int) -> str:
