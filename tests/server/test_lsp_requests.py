@@ -1,0 +1,159 @@
+"""The `clarifystl/…` requests, as a client with input boxes and a panel uses them."""
+
+import pytest
+
+from tests.server.editor import Editor, ResponseError
+from tests.server.support import (
+    AMBIGUOUS,
+    ANSWERED,
+    ANSWERED_STL,
+    CLEAR,
+    CLEAR_STL,
+    NO_DEADLINE,
+    VAGUE,
+    markdown,
+)
+
+OPTIONS = {"solver": True, "clientCommands": ["clarifystl.ask", "clarifystl.waive"]}
+
+
+@pytest.fixture(scope="module")
+def shared_editor(tmp_path_factory):
+    editor = Editor(tmp_path_factory.mktemp("workspace"), options=OPTIONS)
+    yield editor
+    assert editor.close() == 0
+    assert "Traceback" not in editor.log
+
+
+@pytest.fixture
+def opened(shared_editor, request):
+    folder = shared_editor.folder / "".join(filter(str.isalnum, request.node.name))
+    folder.mkdir()
+    return lambda *sentences: shared_editor.open(markdown(*sentences), f"{folder.name}/spec.md")
+
+
+def first_question(editor):
+    return editor.ask("questions")["questions"][0]["ref"]
+
+
+def test_a_typed_answer_is_previewed_then_applied(opened):
+    editor = opened(VAGUE, CLEAR)
+    command = editor.actions("promptly")[0]["command"]
+    [reference] = command["arguments"]
+    assert (command["command"], reference) == ("clarifystl.ask", first_question(editor))
+
+    refused = editor.ask("answer", **reference, answer="blue")
+    assert not refused["ok"]
+    assert refused["reason"]
+    preview = editor.ask("answer", **reference, answer="200 ms")
+    assert (preview["rewrite"], preview["stl"]) == (ANSWERED, ANSWERED_STL)
+    assert "doors_locked" in preview["readBack"]
+
+    editor.apply(preview["edit"])
+    assert editor.ask("questions") == {"version": editor.version, "questions": [], "insertable": 2}
+    with pytest.raises(ResponseError, match="changed"):
+        editor.ask("answer", **reference, answer="200 ms")
+    assert editor.ask("insert", position=editor.at("speed"))["count"] == 1
+    editor.apply(editor.ask("insert")["edit"])
+    assert editor.ask("insert") == {"count": 0, "edit": None}
+
+
+def test_one_answer_for_the_whole_file(opened):
+    editor = opened(NO_DEADLINE, CLEAR, NO_DEADLINE)
+    result = editor.ask("answer", **first_question(editor), answer="200 ms", scope="file")
+    editor.apply(result["edit"])
+    assert (result["count"], editor.text) == (2, markdown(ANSWERED, CLEAR, ANSWERED))
+
+
+def test_a_definition_is_written_only_when_final(opened):
+    editor = opened(VAGUE)
+    reference = first_question(editor) | {"answer": "200 ms", "define": True}
+    assert editor.ask("answer", **reference)["ok"]
+    assert not list(editor.folder.rglob("clarifystl.toml"))
+    assert "200 ms" in editor.ask("answer", **reference, final=True)["saved"]
+    assert editor.ask("questions")["questions"] == []
+
+
+def test_yes_or_no_picks_a_reading(opened):
+    editor = opened(AMBIGUOUS)
+    question = editor.ask("question", **first_question(editor))
+    assert sorted(question["trace"]["yes"] + question["trace"]["no"]) == [0, 1]
+    chosen = question["options"][question["trace"]["no"][0]]
+    editor.apply(chosen["edit"])
+    assert editor.ask("explain", position=editor.at("inlet"))["stl"] == chosen["stl"]
+
+
+def test_waiving_and_the_status(opened):
+    editor = opened(VAGUE, CLEAR)
+
+    def status():
+        now = [
+            s
+            for s in editor.sent("clarifystl/status")
+            if (s["uri"], s["version"]) == (editor.uri, editor.version)
+        ]
+        return now and (now[-1]["engine"], now[-1]["counts"]["clear"], now[-1]["open"])
+
+    assert editor.until(status) == ("builtin", 1, 1)
+    editor.apply(editor.ask("waive", **first_question(editor), reason="see the hazard log")["edit"])
+    assert "see the hazard log" in editor.text
+    assert editor.until(status) == ("builtin", 1, 0)
+
+
+def test_the_panel_matches_words_with_formula_text(opened):
+    editor = opened(CLEAR)
+    panel = editor.ask("explain", position=editor.at("speed"))
+    assert "".join(segment["text"] for segment in panel["textSegments"]) == CLEAR
+    assert "".join(segment["text"] for segment in panel["stlSegments"]) == CLEAR_STL
+    [atom] = [segment for segment in panel["stlSegments"] if segment["part"] is not None]
+    assert atom["text"] == "speed <= 120"
+    assert any("120" in s["text"] and s["part"] == atom["part"] for s in panel["textSegments"])
+    speeds = {
+        kind: max(map(float, panel[kind]["diagram"]["lanes"][0]["values"]))
+        for kind in ("passing", "failing")
+    }
+    assert speeds["passing"] <= 120 < speeds["failing"]
+    assert editor.ask("explain", position={"line": 1, "character": 0}) is None
+
+
+def test_export(opened):
+    editor = opened(CLEAR)
+    assert "speed <= 120" in editor.ask("export", to="rtamt")["text"]
+    with pytest.raises(ResponseError, match="rtamt"):
+        editor.ask("export", to="nothing")
+
+
+def test_verdicts_appear_on_the_requirements_until_they_change(opened, tmp_path):
+    log = tmp_path / "drive.csv"
+    log.write_text("time,speed\n0,100\n1,125\n2,100\n")
+    editor = opened(CLEAR, VAGUE)
+    verdicts = editor.ask("verify", log=str(log))["requirements"]
+    assert [(found["label"], found["verdict"]) for found in verdicts] == [
+        ("REQ-1", "fail"),
+        ("REQ-2", "skipped"),
+    ]
+    editor.current(lambda found: "fail" in [diagnostic["code"] for diagnostic in found])
+    assert "log: fail" in editor.about("codeLens")[0]["command"]["title"]
+    editor.retype("120", "130")
+    assert editor.marks() == [("vague-temporal", "promptly")]
+    with pytest.raises(ResponseError, match=r"missing\.csv"):
+        editor.ask("verify", log=str(tmp_path / "missing.csv"))
+
+
+@pytest.mark.parametrize(
+    ("name", "params", "cause"),
+    [
+        ("questions", {"uri": "file:///not/open.md"}, "not an open"),
+        ("explain", {"position": "here"}, "position"),
+        ("answer", {"version": 1, "requirement": 7, "answer": "1 s"}, "changed"),
+        (
+            "answer",
+            {"version": 1, "requirement": 0, "finding": "?", "answer": "1 s"},
+            "no longer open",
+        ),
+    ],
+    ids=["closed", "position", "requirement", "finding"],
+)
+def test_bad_parameters_get_a_clear_error(opened, name, params, cause):
+    with pytest.raises(ResponseError, match=f"-32803.*{cause}"):
+        opened(VAGUE).ask(name, **params)

@@ -1,0 +1,43 @@
+"""`clarifystl translate`."""
+
+from tests.server.support import ANSWERED, ANSWERED_STL, CLEAR, CLEAR_STL, VAGUE, markdown, run
+
+
+def test_one_sentence():
+    assert run("translate", "--text", CLEAR) == (0, f"{CLEAR_STL}\n", "")
+    vague = run("translate", "--text", VAGUE, "--format", "json")
+    assert (vague.status, vague.json["stl"]) == (1, None)
+
+
+def test_printing_leaves_the_file_alone(tmp_path):
+    path = tmp_path / "spec.md"
+    path.write_text(markdown(CLEAR, VAGUE))
+    assert run("translate", path).out.splitlines() == [
+        f"{path}:1: REQ-1: {CLEAR_STL}",
+        f"{path}:3: REQ-2: no formula (still vague: “promptly”)",
+    ]
+    assert path.read_text() == markdown(CLEAR, VAGUE)
+
+
+def test_writing_adds_only_formulas_and_only_once(tmp_path):
+    path = tmp_path / "spec.md"
+    path.write_text(markdown(CLEAR, ANSWERED))
+    assert run("translate", path, "--write") == (0, f"{path}: wrote 2 formulas\n", "")
+    once = path.read_text()
+    assert ANSWERED_STL in once
+    assert "\n\n".join(p for p in once.split("\n\n") if not p.startswith("STL:")) == markdown(
+        CLEAR, ANSWERED
+    )
+    assert run("translate", path, "--write", "--format", "json").json["files"][0]["written"] == 0
+    assert path.read_text() == once
+
+
+def test_a_persons_formula_is_left_and_reported(tmp_path):
+    path = tmp_path / "spec.md"
+    path.write_text(source := f"{CLEAR}\n\nSTL: `G(speed <=`\n")
+    result = run("translate", path, "--write")
+    assert (result.status, "invalid" in result.out, path.read_text()) == (1, True, source)
+
+
+def test_it_needs_files_or_a_sentence():
+    assert run("translate").status == run("translate", "--text", CLEAR, "--write").status == 2
