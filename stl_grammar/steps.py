@@ -205,21 +205,17 @@ def _leaving(signal: Steps, reach: Reach) -> Array:
 def _slide(signal: Steps, reach: Reach, high: int) -> Steps:
     entering = (signal.breaks | 1 if reach.high_open else signal.breaks) - high
     cells, first, last = _merge(_leaving(signal, reach), entering)
-    width = high - reach.low
-    largest = _largest(signal, first, last, width)
-    if open_ends := reach.low_open + reach.high_open:
-        instants = np.flatnonzero(cells & 1 == 0) + 1
-        largest[instants] = _largest(signal, first[instants], last[instants], width - open_ends)
-    return compact(cells, largest)
+    return compact(cells, _largest(signal, first, last, high - reach.low))
 
 
 def _largest(signal: Steps, first: Array, last: Array, width: int) -> Array:
     """The maximum of each `values[first : last + 1]`, the steps under a window of `width` cells.
 
     This is van Herk's method, on time in place of samples: cut time into blocks as wide as the
-    window, and every window is the tail of one block and the head of the next.
+    window, and every window is the tail of one block and the head of the next. Blocks start at
+    instants, so even an open window that starts in a block reaches that block's last cell.
     """
-    if not width or not len(signal.breaks):
+    if not len(signal.breaks):
         return signal.values[first]
     blocks = signal.breaks // width
     opens_block = np.ones(len(signal.values) + 1, bool)
