@@ -10,7 +10,7 @@ from clarifystl_models.engines.job import Job
 from clarifystl_models.engines.quantities import find_quantities
 from clarifystl_models.engines.words import COMPARISONS, FILLERS, LINKS, stems, words
 
-_REWORD = "Type the whole sentence as it should read, or edit it in the document."
+_MODAL = r"\b(shall|must|will|should)\b"
 
 
 def check_answer(finding: Finding, answer: str) -> None:
@@ -34,32 +34,50 @@ def check_answer(finding: Finding, answer: str) -> None:
 
 
 class SpliceRefiner:
-    """Puts the answer in place of the phrase, in the few cases where that is surely English."""
+    """Puts the answer into the sentence, in the few cases where the result is surely English."""
 
     def refine(self, sentence: str, finding: Finding, answer: str, job: Job) -> str:
-        answer = " ".join(answer.split())
+        answer = " ".join(answer.split()).rstrip(".")
         before, after = sentence[: finding.span.start], sentence[finding.span.end :]
-        phrase = [word.text for word in words(finding.phrase)]
-        opening = words(answer)[0].text
-        if finding.code == analysis.AMBIGUOUS_REFERENTIAL:
-            fits = phrase[:1] in (["it"], ["they"], ["them"], ["this"], ["that"], ["the"])
-        else:
-            # A phrase with a verb or a number in it holds more than the vague words.
-            plain = not find_quantities(finding.phrase) and not {"shall", "must"} & set(phrase)
-            follows_verb = [word.text for word in words(before)][-1:] in (["is"], ["are"], ["be"])
-            adverbial = bool(phrase) and (phrase[0] in LINKS or phrase[-1].endswith("ly"))
-            if finding.code == analysis.VAGUE_NUMERICAL:
-                fits = plain and follows_verb and opening in COMPARISONS | {"at"}
-            else:
-                fits = plain and adverbial and opening in LINKS and finding.code.startswith("vague")
-        if not fits:
-            raise UnsettledError(f'The answer cannot simply replace "{finding.phrase}". {_REWORD}')
-        answer = answer.rstrip(".")
+        if finding.code == analysis.VAGUE_TEMPORAL and _is_last_action(before, finding, after):
+            body = sentence.rstrip(". ")
+            time = f"within {answer}" if answer[0].isdigit() else answer
+            return f"{body} {time}{sentence[len(body) :]}"
+        if not _can_replace(before, finding, answer):
+            raise UnsettledError(
+                f'The answer cannot simply replace "{finding.phrase}". Give it with its linking'
+                ' word ("within 2 s", "above 5 V", "if ..."), or type the whole sentence.'
+            )
         return f"{before}{answer if before else answer[0].upper() + answer[1:]}{after}"
+
+
+def _is_adverbial(phrase: str) -> bool:
+    said = [word.text for word in words(phrase)]
+    return any(word in LINKS for word in said[:1]) or bool(re.fullmatch(r"\w+ly|soon", phrase))
+
+
+def _is_last_action(before: str, finding: Finding, after: str) -> bool:
+    """The phrase is a verb that lacks its time, and a time at the end can belong to no other."""
+    rest = finding.phrase + after
+    alone = "," not in rest and LINKS.isdisjoint(word.text for word in words(rest))
+    is_verb = re.search(rf"{_MODAL}( be)? $", before) and not _is_adverbial(finding.phrase)
+    return bool(is_verb) and alone
+
+
+def _can_replace(before: str, finding: Finding, answer: str) -> bool:
+    phrase, opening = finding.phrase, words(answer)[0].text
+    if finding.code == analysis.AMBIGUOUS_REFERENTIAL:
+        return bool(re.match(r"(?i)(it|they|them|this|that|the)\b", phrase))
+    # A phrase with a modal or a number in it holds more than the vague words.
+    if find_quantities(phrase) or re.search(_MODAL, phrase):
+        return False
+    if finding.code == analysis.VAGUE_NUMERICAL:
+        return bool(re.search(r"\b(is|are|be) $", before)) and opening in COMPARISONS | {"at"}
+    return finding.code.startswith("vague") and _is_adverbial(phrase) and opening in LINKS
 
 
 def is_whole_sentence(sentence: str, answer: str) -> bool:
     """Whether the author has retyped the sentence, which then needs no model."""
     own = stems(sentence) - stems(" ".join(FILLERS))
-    modal = re.search(r"\b(shall|must|will|should)\b", answer)
+    modal = re.search(_MODAL, answer)
     return bool(modal) and answer != sentence and len(own & stems(answer)) >= 0.7 * len(own)

@@ -200,8 +200,9 @@ class AutoEngine(ModelEngine):
         return case.result
 
     def _with_findings(self, case: _Case, findings: tuple[Finding, ...]) -> Sentence:
-        asked = super()._with_findings(case, findings)
-        return replace(case.result, status=asked.status, findings=case.result.findings + findings)
+        # The question is asked, but a doubt is no reading: the sentence stays `unread`, with the
+        # words that stopped the reader, as it is for a colleague without models.
+        return replace(case.result, findings=case.result.findings + findings)
 
 
 def _moved(span: Span, by: int) -> Span:

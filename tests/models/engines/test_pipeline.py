@@ -69,6 +69,12 @@ def test_auto_lets_the_readers_questions_go_first():
     )
 
 
+def test_auto_asks_a_models_question_and_keeps_the_readers_status():
+    analysis = engine_of(AutoEngine).read("unread quickly.")
+    assert (analysis.status, analysis.sentences[0].reason) == ("unread", "ours")
+    assert [finding.phrase for finding in analysis.findings] == ["quickly"]
+
+
 def test_auto_never_lets_a_model_wave_a_sentence_through():
     assert engine_of(AutoEngine).read("clear one. unread paint.").status == "unread"
 
