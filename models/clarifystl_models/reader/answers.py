@@ -91,8 +91,11 @@ def _spaced(text: str, span: Span, new: str) -> Edit:
 
 
 def _time(text: str, slot: Slot, answer: str) -> Iterator[Edits]:
-    shared = re.fullmatch(r"(?:both|each|all)(?: of them)? (.+)|(.+?),? (?:for )?(?:both|each)", answer, re.I)
+    shared = re.fullmatch(r"(?:for )?(?:both|each|all)(?: of them| two| three)?[,:]? (.+)|(.+?),? (?:for )?(?:both|each|all)(?: of them| three)?", answer, re.I)
     answer = (shared[1] or shared[2]) if shared else answer
+    if shared and slot.outer:
+        for ((_, said),) in _time(text, slot._replace(span=slot.outer, outer=None), answer):
+            yield ((slot.outer, f", {'both' if 'both' in shared[0].lower() else 'all'}{said}"),)
     answer = {"at the same instant": "immediately", "no deadline": "eventually"}.get(answer.lower(), answer)
     anchored = re.match(r" (?:after|following)\b", text[slot.span.end :]) and slot.span.end > slot.span.start
     time = parse_phrase(answer, "time") or parse_phrase(answer, "adverb")
@@ -195,6 +198,27 @@ def _test(text: str, slot: Slot, answer: str) -> Iterator[Edits]:
     raise UnsettledError("Give a limit, such as “above 8 bar” or “between 2 and 5 V”.")
 
 
+def _margin(text: str, slot: Slot, answer: str) -> Iterator[Edits]:
+    """ "Well above the limit": by a margin, or past another number."""
+    side, _, base = slot.hint.partition(" ")
+    margin = re.sub(r"^by | (?:above|below|higher|lower|more|less|over|under)(?: it)?$", "", answer)
+    absolute = re.match(r"above|below|over|under|between", answer) or (margin == answer and base[:1].isdigit())
+    if not absolute and side != "either" and parse_phrase(margin, "margin") is not None:
+        bound = "at least " if parse_phrase(margin, "quantity") else ""
+        yield ((slot.span, f"{bound}{margin} {side} {base}"),)
+    yield from _test(text, slot._replace(hint=side), answer)
+
+
+def _region(text: str, slot: Slot, answer: str) -> Iterator[Edits]:
+    """ "Leaves its range": a range is the one that is left; a limit is what is then crossed."""
+    if extent := re.fullmatch(r"(?:between|from|the range)? ?(.+?\d.*?)(?: and | to |-|–)(.+)", answer):
+        if parse_phrase(f"between {extent[1]} and {extent[2]}", "comparison"):
+            yield ((slot.span, f"{slot.hint} outside the range {extent[1]} to {extent[2]}"),)
+    for said in _comparison(answer, "either"):
+        yield ((slot.span, f"{slot.hint} {said}"),)
+    raise UnsettledError("Give the range, such as “2 to 5 V”, or the limit that is crossed.")
+
+
 def _with_at(text: str, span: Span) -> Span:
     """ "Kept at about 5" becomes "kept between 4 and 6"."""
     return Span(span.start - 3, span.end) if text[: span.start].endswith(" at ") else span
@@ -233,13 +257,21 @@ def _tolerance(text: str, slot: Slot, answer: str) -> Iterator[Edits]:
     span = _with_at(text, slot.span)
     found = _quantity(answer)
     one_sided = parse_phrase(answer, "comparison") is not None and not re.match(r"within|±|\+|plus", answer, re.I)
-    if found and not one_sided:
+    if found and not one_sided and not re.search(r"% of", answer) or found and answer.startswith("within"):
         said, quantity = found
         unit = f" {slot.unit}" if slot.unit and not quantity.unit else ""
         yield ((span, f"within {said}{unit} of {slot.hint}"),)
     for said in _comparison(answer, "above"):
         yield ((span, said),)
     raise UnsettledError("Give a tolerance, such as “within 0.5 V”, or a range.")
+
+
+def _approach(text: str, slot: Slot, answer: str) -> Iterator[Edits]:
+    verb = "be" if re.search(r"(?:shall|must|should|will|not) $", text[: slot.span.start]) else "is"
+    if slot.outer and (clause := _names_other_signal(text, slot, answer)):
+        yield ((slot.outer, clause),)
+    for ((span, said),) in _tolerance(text, slot, answer):
+        yield ((span, f"{verb} {said}"),)
 
 
 def _amount(text: str, slot: Slot, answer: str) -> Iterator[Edits]:
@@ -302,6 +334,9 @@ _WRITERS: dict[str, Callable[[str, Slot, str], Iterator[Edits]]] = {
     "time": _time,
     "length": _length,
     "test": _test,
+    "approach": _approach,
+    "margin": _margin,
+    "region": _region,
     "trend": _trend,
     "value": _value,
     "tolerance": _tolerance,

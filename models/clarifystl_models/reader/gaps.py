@@ -22,7 +22,7 @@ class Slot(NamedTuple):
     """Where a typed answer goes. `answers.py` has one function for each kind."""
 
     kind: Literal[
-        "time", "length", "test", "trend", "value", "tolerance", "amount", "condition", "noun"
+        "time", "length", "test", "margin", "approach", "region", "trend", "value", "tolerance", "amount", "condition", "noun"
     ]
     span: Span
     hint: str = ""  # the words to supply if the answer leaves them out

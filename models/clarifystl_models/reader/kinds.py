@@ -46,7 +46,7 @@ def is_occasion(noun: Noun) -> bool:
 def is_duration(noun: Noun) -> bool:
     if is_symbol(noun):
         return bool(_TIME_IDENTIFIER.search(noun.words[0].text))
-    return noun.head in words("duration_noun") and not noun.tail
+    return noun.head in words("duration_noun") and not noun.tail and (len(noun.words) > 1 or noun.head != "time")
 
 
 def is_unspecific(noun: Noun, heads: str) -> bool:
@@ -54,6 +54,8 @@ def is_unspecific(noun: Noun, heads: str) -> bool:
     if noun.tail or noun.head not in words(heads):
         return False
     vague = (words("unspecific"), words("vague_quality"), words("graded"), ("operating",))
+    if len(noun.words) == 1 and not noun.determiner and noun.head in ("level", "point", "normal", "value", "time"):
+        return False
     modifiers = [token.key for token in noun.words[:-1]]
     if noun.determiner != "the" and noun.determiner != "its" and heads == "duration_noun":
         return True

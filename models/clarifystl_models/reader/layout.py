@@ -24,8 +24,25 @@ def arrange(tokens: list[Token]) -> tuple[list[Token], list[Span]]:
         tokens = tokens[:-1]
     while tokens and tokens[0].kind == "item":
         tokens = tokens[1:]
+    label = _label(tokens)
+    tokens = tokens[len(label) :]
+    # What full stops are left close abbreviations: "temp. must".
+    tokens = [t for n, t in enumerate(tokens) if t.key != "." or not n or tokens[n - 1].span.end != t.span.start]
     tokens, aside = _drop_harmless_brackets(tokens)
+    if label:
+        aside.append(Span(label[0].span.start, label[-1].span.end))
     return _flatten_list(tokens), aside
+
+
+def _label(tokens: list[Token]) -> list[Token]:
+    """An ID or a title in front: "REQ-7: …", "Overheat protection: when …"."""
+    end = next((n for n, token in enumerate(tokens[:6]) if token.key in (":", "]", ".")), 0)
+    name, rest = [t for t in tokens[:end] if t.key != "["], tokens[end + 1 :]
+    if not name or not rest or any(t.kind not in ("word", "number") or t.key in words("closed") or t.unit for t in name):
+        return []
+    is_id = len(name) == 1 and re.fullmatch(r"[A-Z][A-Za-z_.-]*[-_.]?\d[\w.-]*|(?i:note|requirement|req)", name[0].text)
+    titled = rest[0].key in ("when", "if", "whenever", "upon") and name[-1].key not in (*words("mode_noun"), *words("event_noun"))
+    return tokens[: end + 1] if (is_id or titled) and any(t.key in words("modal") for t in rest) else []
 
 
 def _drop_harmless_brackets(tokens: list[Token]) -> tuple[list[Token], list[Span]]:
@@ -59,8 +76,8 @@ def _is_harmless(inside: list[Token], before: list[Token]) -> bool:
         return True
     if units.is_unit("".join(t.text for t in inside if t.key != "in")) and previous.kind != "number":
         return previous.kind != "blank"
-    if len(inside) == 1 and inside[0].kind == "number":
-        return _restates(previous, inside[0])
+    if inside[-1].kind == "number" and (len(inside) == 1 or len(inside) == 3 and keys[1] in ("-", "to")):
+        return _restates(previous, inside[-1])
     if previous.key in ("abs", "rise", "fall", "if", "when", "and", "or", "not"):
         return False
     named = [t for t in inside if t.key not in ("ie", "aka", "the", "signal", "tag", "-", ",")]
@@ -152,3 +169,18 @@ def _join(lead: list[Token], items: list[list[Token]]) -> list[Token] | None:
     if phrase and phrase["act"]:
         return lead[:start] + lead[end:] + joined
     return lead[:start] + joined + lead[end:]
+
+
+def without_remarks(tokens: list[Token]) -> list[Token]:
+    """The tokens less every bracket that holds no quantity."""
+    kept: list[Token] = []
+    opened: list[int] = []
+    for token in tokens:
+        kept.append(token)
+        if token.key == "(":
+            opened.append(len(kept) - 1)
+        elif token.key == ")" and opened:
+            start = opened.pop()
+            if not any(inner.unit for inner in kept[start:]):
+                del kept[start:]
+    return kept

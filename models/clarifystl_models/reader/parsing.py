@@ -35,7 +35,7 @@ def parse(tokens: Sequence[Token], start: str, mark_terms: MarkTerms | None = No
         ranked = chart.complete(start)
     except RecursionError as error:
         raise TooComplexError from error
-    rest = tokens[chart.reached :][:4] or tokens
+    rest = tokens[chart.reached :][:4] or tokens[-4:]
     return Parses(ranked, Span(rest[0].span.start, max(token.span.end for token in rest)))
 
 

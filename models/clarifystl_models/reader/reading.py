@@ -9,15 +9,15 @@ from dataclasses import dataclass, field
 from clarifystl_models.analysis import Span, Waiver
 from clarifystl_models.reader.chart import TooComplexError
 from clarifystl_models.reader.gaps import Gap
-from clarifystl_models.reader.layout import arrange
+from clarifystl_models.reader.layout import arrange, without_remarks
 from clarifystl_models.reader.meaning.context import MISSING, MISSING_TERM, Context, Memory, NoReadingError
-from clarifystl_models.reader.meaning.explicit import Explicit, is_explicit
+from clarifystl_models.reader.meaning.explicit import Explicit, registers
 from clarifystl_models.reader.meaning.references import collect_mentions
 from clarifystl_models.reader.meaning.statements import read_sentence
 from clarifystl_models.reader.parsing import LONGEST_SENTENCE, parse
 from clarifystl_models.reader.scope import why_not_temporal
 from clarifystl_models.reader.skimming import skim
-from clarifystl_models.reader.syntax import Chain, Guard, Link, Modifier, Time
+from clarifystl_models.reader.syntax import Chain, Guard, Link, Modifier, Same, Time, all_clauses
 from clarifystl_models.reader.tokens import Token, tokenize
 from clarifystl_models.reader.vocabulary import Vocabulary
 from stl_grammar.tree import Flag, Formula, Name, Node, transform, walk
@@ -88,7 +88,7 @@ class SentenceReader:
         return reading
 
     def _choose(self, span: Span, ranked: list[tuple[float, Chain]]) -> Reading:
-        modes = (True, False) if is_explicit(self.text[slice(*span)]) else (False,)
+        modes = registers(self.text[slice(*span)])
         failed: Reading | None = None
         for explicit in modes:
             best: tuple[float, Reading] | None = None
@@ -97,7 +97,7 @@ class SentenceReader:
                     break
                 reading = self._interpret(span, chain, explicit)
                 if not reading.understood:
-                    failed = failed or (None if explicit else reading)
+                    failed = failed or (reading if explicit == modes[-1] else None)
                     if reading.context.gaps and not explicit and best is None:
                         return reading
                 elif best is None:
@@ -122,6 +122,8 @@ class SentenceReader:
         whole = not context.gaps and not context.waived_holes
         if whole and any(node in (MISSING, MISSING_TERM) for node in walk(formula)):
             return Reading(span, context, failure=NoReadingError(span, "It is not said what this is about."))
+        if whole and (lost := _unaccounted(context, chain)):
+            return Reading(span, context, failure=NoReadingError(lost, f"I cannot place “{context.words(lost)}”."))
         return Reading(span, context, formula if whole else None)
 
     def _in_context(self, chain: Chain) -> Chain:
@@ -139,10 +141,32 @@ class SentenceReader:
 
     def _salvage(self, reading: Reading, tokens: list[Token]) -> None:
         context = reading.context
+        if not context.gaps and reading.failure and reading.failure.temporal:
+            for gap in self._gaps_of_core(reading, tokens):
+                context.ask(gap)
         asked = {gap.code for gap in context.gaps + context.waived_holes}
         for gap in skim(self.text, tokens):
             if gap.code not in asked:
                 context.ask(gap)
+
+    def _gaps_of_core(self, reading: Reading, tokens: list[Token]) -> list[Gap]:
+        """What is vague in the sentence without its remarks, if they could not hold the answer."""
+        kept = without_remarks(tokens)
+        ranked = parse(kept, "sentence", self.vocabulary.mark_terms).ranked if len(kept) < len(tokens) else []
+        gaps = self._choose(reading.span, ranked).context.gaps if ranked else []
+        return [gap for gap in gaps if gap.code in ("vague-temporal", "vague-numerical")]
+
+
+def _unaccounted(context: Context, chain: Chain) -> Span | None:
+    """A last check on every rule of meaning: no predicate and no length of time may be dropped."""
+    accounted = context.used + context.aside
+    for clause in all_clauses(chain):
+        lengths = (m.high.span for m in clause.modifiers if isinstance(m, Time) and m.high)
+        repeats = isinstance(clause.predicate.test, Same) or clause.predicate.aspect == "hold"
+        for span in (*lengths, *(() if repeats else (clause.predicate.span,))):
+            if not any(used.start < span.end and span.start < used.end or used == span for used in accounted):
+                return span
+    return None
 
 
 def _is_triggered(chain: Chain) -> bool:

@@ -29,17 +29,19 @@ def why_not_temporal(tokens: Sequence[Token]) -> str | None:
     start = max((n + 1 for n in range(at) if keys[n] == ","), default=0)
     subject = list(takewhile(lambda key: key not in words("preposition"), keys[start:at]))
     head = subject[-1] if subject else ""
-    if head in words("party") or (head in words("person") and not (timed and conditional)):
+    if head in words("party") or (head in words("person") and not (conditional and (timed or len(subject) > 2))):
         return "It is about what people do."
     if conditional:
         return None
     if head in words("fixed_property") and not timed:
         return "It is about a fixed property of the design."
+    if keys[at + 2 : at + 3] == ["to"] and keys[at + 1] in ("required", "expected", "supposed"):
+        at += 2
     after = [key for key in keys[at + 1 : at + 7] if key not in ("not", "be", "have", "also", "only", "a", "an", "the")]
     after = [key for key in after if not key.endswith("ly") or key in words("not_an_adverb")]
     if after and (analyse(after[0]).lemma in words("design_verb") or after[0] in words("design_quality")):
         limited = any(key in words("relation") or key == "than" for key in keys) and any(t.unit for t in tokens)
-        if not ({"every", "always", "never"} & set(keys)) and not (limited and after[0] in ("use", "require")):
+        if not ({"every", "always", "never", "hourly", "daily"} & set(keys)) and not (limited and after[0] in ("use", "require")):
             return "It describes the design or a capability, and not behaviour over time."
     if after[1:2] and after[0] == "provide" and not words("design_quality").keys().isdisjoint(after[1:]):
         return "It describes an interface or a capability, and not behaviour over time."

@@ -11,6 +11,7 @@ _ABBREVIATION = re.compile(
     r"(?:\b(?:e\.g|i\.e|approx|incl|cf|vs|fig|ref|resp|acc|sect|para|rev|deg|nom|typ)|\b[ei])$", re.I
 )
 _MAY_END = re.compile(r"\b(?:max|min|etc|sec|no)$", re.I)
+_SHORT = re.compile(r"\b(?:temp|freq|pos|avg|vol|curr|req|esp|cmd|num|alt|press|accel|ext|int)$", re.I)
 _LIST_MARK = re.compile(r"(?:^|\n)\s*\(?\w{1,2}$")
 _NEXT_ITEM = re.compile(r" *\n\s*(?:\(?\w{1,4}[.)]|[-*+•])\s")
 
@@ -36,9 +37,11 @@ def _ends_sentence(text: str, stop: re.Match[str]) -> bool:
     after = text[stop.end() : stop.end() + 12]
     if _ABBREVIATION.search(before) or _NEXT_ITEM.match(text, stop.end()):
         return False
+    if stop.start() < 24 and re.fullmatch(r"\s*[A-Z][A-Z_-]*[-_]?\d[\d.-]*", text[: stop.start()]):
+        return False  # an ID
     if "\n" in before and _LIST_MARK.search(before):
         return False
-    if stop[0].startswith(("?", "..")) or _MAY_END.search(before):
+    if stop[0].startswith(("?", "..")) or after.lstrip()[:1].islower() and _SHORT.search(before) or _MAY_END.search(before):
         return after.lstrip()[:1].isupper() and stop[0] != "???"
     # "repair.The" is two sentences; "Motor.Speed" is one name.
     word = re.search(r"\w*$", before)

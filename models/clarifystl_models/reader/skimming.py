@@ -78,7 +78,7 @@ def _amounts(text: str, tokens: Sequence[Token], keys: list[str]) -> Iterator[Ga
                 if not after or after[0] in words("closed") or after[0] == ",":
                     yield Gap(VAGUE_NUMERICAL, span, "What number does the threshold stand for?", Slot("value", span))
             continue
-        alone = not after or after[0] in words("closed") or after[0] in ",;)"
+        alone = not after or after[0] in words("closed") or after[0] in ",;()"
         measured = bool(after) and after[0] in words("measure") and before != "the"
         measured = measured and words("indicator").keys().isdisjoint(keys[index + 2 : index + 4])
         if token.key in words("vague_quality") or (measured and direction in ("above", "below")) or (measured and token.key in ("safe", "critical")) or (
@@ -93,7 +93,7 @@ def _amounts(text: str, tokens: Sequence[Token], keys: list[str]) -> Iterator[Ga
 
 def _missing_deadline(text: str, tokens: Sequence[Token], keys: list[str]) -> Iterator[Gap]:
     """An action after a trigger, in a sentence that names no time at all."""
-    triggered = not _TRIGGERS.isdisjoint(keys) or any(keys[n : n + 3] == ["in", "the", "event"] or keys[n : n + 2] == ["in", "case"] for n in range(len(keys)))
+    triggered = keys[0] in ("on", "after", "following") or not _TRIGGERS.isdisjoint(keys) or any(keys[n : n + 3] == ["in", "the", "event"] or keys[n : n + 2] == ["in", "case"] for n in range(len(keys)))
     timed = not _TIMES.isdisjoint(keys) or any(kinds.is_time_unit(token.unit) for token in tokens)
     modal = next((n for n, key in enumerate(keys) if key in ("shall", "must", "should", "will")), None)
     if not triggered or timed or modal is None:

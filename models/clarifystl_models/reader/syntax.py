@@ -125,6 +125,7 @@ class State(NamedTuple):
     written: str = ""
     manner: tuple[str, ...] = ()
     tail: tuple[tuple[str, Noun], ...] = ()
+    ongoing: bool = False  # "is closing", "begins to close"
 
 
 class Mode(NamedTuple):
@@ -136,7 +137,7 @@ class Mode(NamedTuple):
 
 
 class Vague(NamedTuple):
-    kind: Literal["grade", "near", "rough", "trend", "amount", "manner"]
+    kind: Literal["grade", "region", "near", "approach", "rough", "trend", "amount", "manner"]
     span: Span
     direction: str = "either"
     centre: Value | None = None
@@ -206,6 +207,7 @@ class Time(NamedTuple):
     moment: str = ""  # "some" or "each", where the sentence says which
     shared: bool = False  # "both within 2 s"
     vague: Span | None = None
+    bare: bool = False  # without its "for", which only a verb of lasting can do without
 
 
 class Guard(NamedTuple):

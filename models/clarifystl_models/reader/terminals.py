@@ -16,7 +16,7 @@ from clarifystl_models.reader.morphology import analyse
 from clarifystl_models.reader.syntax import Blank, Quantity, Word
 from clarifystl_models.reader.tokens import Token
 
-_LONGEST_NAME = 9
+_LONGEST_NAME = 12
 
 
 class _Phrase(NamedTuple):
@@ -106,9 +106,11 @@ def _mark_word(token: Token, at: int, here: Marks) -> None:
 
 def _names(tokens: Sequence[Token], marks: list[Marks], start: int) -> Iterator[Hit]:
     """Each run of open words from `start`. One that seems to hold a verb costs more."""
-    at, cost = start, 0.0
+    at, cost, has_noun = start, 0.0, False
     while at < len(tokens) and at - start < _LONGEST_NAME:
         token, first = tokens[at], at == start
+        if "EDGE" in marks[at]:
+            return
         if "COMPOUND" in marks[at]:
             at = max(end for end, _, _ in marks[at]["COMPOUND"])
             yield at, cost + 0.1, tuple(tokens[start:at])
@@ -123,14 +125,21 @@ def _names(tokens: Sequence[Token], marks: list[Marks], start: int) -> Iterator[
             if first or token.unit or token.value.denominator != 1 or token.value < 0:
                 return
             cost += 0.4 if token.text[0].isdigit() else 1.5
-            yield at, cost, tuple(tokens[start:at])
+            unit_follows = at < len(tokens) and tokens[at].kind == "number"
+            yield at, cost + unit_follows, tuple(tokens[start:at])
         elif is_open(token):
             verb = analyse(token.key)
             final = inner = 0.0
             if not first and verb.known and "base" not in verb.forms:
-                final, inner = (1.0, 2.5) if "third" in verb.forms else (0.8, 0.8)
-            if token.key in ("up", "down", "back", "away", "open", "closed", "first"):
+                final, inner = (1.0, 2.5) if "third" in verb.forms else (0.8, 0.8 * has_noun)
+            if not verb.known or verb.forms & {"base", "third"}:
+                has_noun = True
+            elif after_the and "participle" in verb.forms:
+                final = 2.0  # "the estimated"
+            if token.key in ("up", "down", "back", "away", "first") or token.key in words("plain_state"):
                 final, inner = 1.5, 0.0 if first else 0.7
+            if token.key in words("degree") and not first:
+                final = 2.5
             graded = words("graded").get(token.key)
             if graded is None or token.text.isupper():
                 yield at, cost + final, tuple(tokens[start:at])
@@ -170,12 +179,14 @@ def _asides(tokens: Sequence[Token], marks: list[Marks], start: int) -> Iterator
     while at < len(tokens) and tokens[at].key not in _ENDS_ASIDE:
         key, following = tokens[at].key, tokens[at + 1 : at + 2]
         timed = key != "for" or any(t.kind in ("number", "blank") or t.key == "at" for t in following)
-        if key in _NEVER_SET_ASIDE and timed and not leads:
+        if key in _NEVER_SET_ASIDE and timed and not leads and not (kind == "EXAMPLE" and at == first):
             break
         if at > first and (key in ("and", "or") or (leads and key == "the")):
             yield at, 1.0, None  # what follows is a clause of its own, if it can be one
         at += 1
     body = tokens[first:at]
+    if kind == "EXAMPLE" and any(t.key in ("etc", "like", "similar") for t in body) and tokens[start].key == "such":
+        return
     if body and (kind != "REFERENCE" or any(_cites(token) for token in body)):
         joined = sum(token.key in ("and", "or") for token in body)
         yield at, 0.3 + 1.2 * min(joined, 1), None

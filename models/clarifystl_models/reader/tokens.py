@@ -174,7 +174,7 @@ def _spelt(text: str, start: int) -> Token | None:
         return token
     if match["article"]:
         # "A second fault" counts faults.
-        counted = re.match(r" (?!of|after|from|when|if|and|or|later|un|whi|once)\w", text[token.span.end :])
+        counted = re.match(r" (?!(?:of|after|from|when|whenever|if|and|or|later|unless|until|while|once|during|in|to|for|as|at)\b)\w", text[token.span.end :])
         spelt_out = len(token.unit or "") > 3
         return token if spelt_out and units.kind_of(token.unit) == "time" and not counted else None
     return token if token.unit or match["part"].lower() == "half" else None

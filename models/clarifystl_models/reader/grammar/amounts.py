@@ -65,7 +65,7 @@ def _minutes_and_seconds(span: Span, large: Quantity, small: Quantity) -> Quanti
 def _named(span: Span, noun: Noun) -> Noun | Blank | Costly | None:
     if kinds.is_unspecific(noun, "limit_noun"):
         return Blank(span)
-    if noun.pronoun or noun.determiner in ("no", "any", "each", "every", "all"):
+    if noun.pronoun or kinds.is_mode(noun) or noun.determiner in ("no", "any", "each", "every", "all"):
         return None
     if noun.words[0].key in words("frame") and noun.head in words("time_noun"):
         return None
@@ -222,6 +222,11 @@ def _between(span: Span, low: Value, high: Value) -> Test:
     return Range(low, high, span)
 
 
+@rule("range", '"between" literal "(" END ")" "and" literal "(" END ")"')
+def _with_ends(span: Span, low: Value, first: Word, high: Value, second: Word) -> Test:
+    return Range(low, high, span, first.value == "open", second.value == "open")
+
+
 @rule("range", '"strictly between" term "and" term')
 def _strictly_between(span: Span, low: Value, high: Value) -> Test:
     return Range(low, high, span, True, True)
@@ -229,7 +234,7 @@ def _strictly_between(span: Span, low: Value, high: Value) -> Test:
 
 @rule("extent", "BRACKET term \",|;\" term BRACKET")
 def _interval(span: Span, opening: Word, low: Value, high: Value, closing: Word) -> Test | None:
-    if opening.key not in "([" or closing.key not in ")]":
+    if opening.key not in "([" or closing.key not in ")]" or isinstance(low, Noun) and opening.key == "(":
         return None
     return Range(low, high, span, opening.key == "(", closing.key == ")")
 

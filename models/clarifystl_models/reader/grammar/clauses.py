@@ -8,7 +8,7 @@ from clarifystl_models.reader.chart import Costly
 from clarifystl_models.reader.grammar.base import choice, rule
 from clarifystl_models.reader.grammar.predicates import is_numeric, occurs
 from clarifystl_models.reader.lexicon import words
-from clarifystl_models.reader.morphology import is_plural
+from clarifystl_models.reader.morphology import analyse, is_plural
 from clarifystl_models.reader.syntax import (
     Aside,
     Bound,
@@ -50,6 +50,11 @@ def _aside(span: Span) -> Aside:
     return Aside(span)
 
 
+@rule("front", "~IT_IS_REQUIRED")
+def _it_is_required(span: Span) -> Mark:
+    return Mark("required", span)
+
+
 @rule("filler", "FILLER", cost=0.05)
 def _filler(span: Span, word: Word) -> Aside | Mark:
     return Aside(span) if word.key in ("automatically", "autonomously") else Mark(word.key, span)
@@ -62,6 +67,12 @@ choice("inset", '"," modifier ","', '"(" modifier ")"', '"-" modifier "-"')
 @rule("lead", "MODAL")
 def _modal(span: Span, word: Word) -> Lead:
     return "modal", word
+
+
+@rule("lead", '"to"', cost=1)
+def _bare_to(span: Span) -> Lead:
+    """ "Pump to stop within 1 s"."""
+    return "modal", Word("to", "must", span)
 
 
 @rule("lead", "NEGATION")
@@ -96,6 +107,8 @@ def _core(span: Span, subject: Subject | None, leads: tuple[Lead, ...], predicat
     for lead in leads:
         match lead:
             case ("modal", Word() as word) if not auxiliary:
+                if word.key == "to" and (modal or subject is None):
+                    return None
                 modal = modal if modal and word.value != "must not" else word.value
                 if word.value == "must not":
                     modal, negation = "must", word
@@ -106,6 +119,8 @@ def _core(span: Span, subject: Subject | None, leads: tuple[Lead, ...], predicat
             case ("auxiliary", Word() as word) if not auxiliary:
                 auxiliary = "do" if word.key.startswith("d") else "have"
             case Time() | Guard() | VagueGuard() | Aside() | Mark():
+                if isinstance(lead, Time) and (lead.bare or lead.kind.startswith("for") and lead.high and not modal):
+                    return None
                 middle.append(lead)
             case _:
                 return None
@@ -117,8 +132,14 @@ def _core(span: Span, subject: Subject | None, leads: tuple[Lead, ...], predicat
             return None
     elif "gerund" in verb.forms or verb.forms == {"participle"}:
         cost, finite = 0.5, False
+    elif subject is not None and verb.forms == {"base"} and not analyse(verb.key).known and not is_plural(getattr(subject, "head", "")):
+        return None
     elif subject is not None:
         cost = _disagreement(subject, verb, predicate)
+    test = predicate.test
+    if isinstance(test, Bound) and test.op == "reach" and isinstance(test.value, Noun) and isinstance(subject, Noun):
+        cost += 0.3 * (not kinds.is_measure(subject) and not kinds.is_symbol(subject) and not subject.pronoun)
+        cost -= 0.1
     clause = Clause(subject, predicate, span, modal, negation, (), tuple(middle), (), finite, auxiliary == "have")
     return Costly(clause, cost + 0.3 * (subject is None))
 
@@ -148,6 +169,29 @@ def _verb_left_out(span: Span, subject: Subject, leads: tuple[Lead, ...], op: st
     return _core(span, subject, leads, Predicate(test, "state", span, be)) if said else None
 
 
+@rule("core", "NEGATION MODAL subject lead* predicate")
+def _negative_inversion(span: Span, never: Word, modal: Word, subject: Subject, leads: tuple[Lead, ...], predicate: Predicate) -> Costly | None:
+    """ "At no time shall the speed exceed …"."""
+    return _core(span, subject, (("modal", modal), ("not", never), *leads), predicate)
+
+
+@rule("item", 'guard ","? MODAL subject lead* predicate back*')
+def _only_inversion(span: Span, guard: Modifier, modal: Word, subject: Subject, leads: tuple[Lead, ...], predicate: Predicate, back: tuple[tuple[Modifier, ...], ...]) -> Clause | None:
+    """ "Only when the door is shut may the lift move"."""
+    core = _core(span, subject, (("modal", modal), *leads), predicate)
+    if core is None or not getattr(guard, "kind", "").startswith("only"):
+        return None
+    clause: Clause = core.value
+    return clause._replace(front=(guard,), back=tuple(m for group in back for m in group))
+
+
+@rule("core", '"it" LINK_VERB WEATHER', cost=-0.3)
+def _weather(span: Span, verb: Word, weather: Word) -> Clause:
+    """In "it is night", nothing is referred to."""
+    noun = Noun((Token("word", weather.key, weather.key, weather.span),), weather.span)
+    return Clause(noun, Predicate(occurs(span), "state", span, verb), span)
+
+
 @rule("core", '"there" lead* LINK_VERB object', cost=0.2)
 def _there_is(span: Span, leads: tuple[Lead, ...], verb: Word, subject: Subject) -> Costly | None:
     return _core(span, subject, leads, Predicate(occurs(span), "state", span, verb)) if verb.key == "be" else None
@@ -164,10 +208,12 @@ def _excursion(span: Span, noun: Noun, test: Test, leads: tuple[Lead, ...], verb
     return _core(span, noun, leads, Predicate(test, "hold", span, verb))
 
 
-@rule("verbless", 'subject ":|-|of"? test', cost=0.9)
-def _verbless(span: Span, subject: Subject, test: Test) -> Costly | None:
+@rule("verbless", 'subject ":|-|of"? adverb? test', cost=0.9)
+def _verbless(span: Span, subject: Subject, adverb: Time | None, test: Test) -> Costly | None:
     """ "Jitter: max. 5 ms", "lamp on"."""
     cost = 0.0
+    if isinstance(subject, Noun) and subject.pronoun:
+        return None
     if not is_numeric(test):
         inner = test.test if isinstance(test, Negated) else test
         inner = inner.items[0] if isinstance(inner, Tests) else inner
@@ -185,7 +231,7 @@ def _verbless(span: Span, subject: Subject, test: Test) -> Costly | None:
             return None
     if isinstance(subject, Restricted | Happening):
         return None
-    return Costly(Clause(subject, Predicate(test, "state", test.span), span, finite=False), cost)
+    return Costly(Clause(subject, Predicate(test, "state", test.span), span, middle=(adverb,) if adverb else (), finite=False), cost)
 
 
 @rule("verbless", "subject RELATION WORD", "subject RELATION ON_OFF", cost=0.7)
@@ -228,6 +274,8 @@ choice("core", "verbless")
 def _back(span: Span, comma: Mark | None, modifier: Modifier) -> tuple[Modifier, ...] | None:
     if isinstance(modifier, Mark) and modifier.kind not in ("again", "also", "first", "itself"):
         return None
+    if isinstance(modifier, Guard) and modifier.marker.key == "with" and modifier.kind == "while" and comma:
+        return None  # ", with the brake on": a condition, or a second demand?
     return (comma, modifier) if comma else (modifier,)
 
 
@@ -252,10 +300,12 @@ def _either_direction(span: Span) -> tuple[Modifier, ...]:
     return (Mark("absolute", span),)
 
 
-@rule("back", "tail", cost=0.8)
+@rule("back", "tail", '"(" tail ")"', cost=0.8)
 def _late_tail(span: Span, tail: tuple[str, Noun]) -> tuple[Modifier, ...] | None:
     """ "… above 5 bar at the inlet", "… every second to the ground"."""
-    return (Place(tail, span),) if tail[0] not in ("with", "for", "as", "over") else None
+    if tail[0] == "of" and kinds.is_measure(tail[1]):
+        return None
+    return (Place(tail, span),) if tail[0] not in ("with", "for", "as", "over", "outside", "inside") else None
 
 
 @rule("back", '"," "which" lead* LINK_VERB inner* "observed|detected" time', cost=-0.5)
@@ -264,12 +314,17 @@ def _which_is_observed(span: Span, _: object, __: Word, inner: object, time: Tim
 
 
 @rule("clause", "core back*")
-def _clause(span: Span, core: Clause, back: tuple[tuple[Modifier, ...], ...]) -> Clause | Costly:
+def _clause(span: Span, core: Clause, back: tuple[tuple[Modifier, ...], ...]) -> Clause | Costly | None:
     if not back:
         return core
     modifiers = tuple(modifier for group in back for modifier in group)
     # After a condition, a modifier more likely belongs to that condition.
     cost, nested = 0.0, False
+    if any(isinstance(m, Time) and m.bare for m in modifiers):
+        test = core.predicate.test
+        lasts = core.predicate.aspect in ("hold", "state") or (isinstance(test, State) and test.word in words("activity"))
+        if not lasts or core.predicate.verb is None:
+            return None
     for modifier in modifiers:
         if isinstance(modifier, Mark):
             nested = nested and modifier.kind != ","
@@ -282,16 +337,17 @@ def _clause(span: Span, core: Clause, back: tuple[tuple[Modifier, ...], ...]) ->
 @rule("there_is_a_moment", '"there" lead* LINK_VERB adverb? ~A_MOMENT bounded? adverb? ","? "at which|after which|when|where"', cost=-1)
 @rule("there_is_a_moment", '"there" lead* OCCUR_VERB adverb? ~A_MOMENT bounded? adverb? ","? "at which|after which|when|where"', cost=-1)
 def _there_is_a_moment(span: Span, leads: tuple[Lead, ...], verb: Word, _: Time | None, window: Time | None, __: Time | None) -> Time | None:
-    if any(lead[0] == "not" for lead in leads):
+    denied = any(lead[0] == "not" or (lead[0] == "modal" and getattr(lead[1], "value", "") == "must not") for lead in leads)
+    if window and window.anchor:
         return None
-    return (window or Time("eventually", span))._replace(span=span, moment="some")
+    return (window or Time("eventually", span))._replace(span=span, moment="none" if denied else "some")
 
 
 @rule("frame_mark", "~THE_FOLLOWING clause \":\"", cost=-1.5)
 def _the_following(span: Span, clause: Clause) -> Mark | None:
     """ "The following condition shall not be true:"."""
     test = clause.predicate.test
-    if clause.subject is not None or clause.back:
+    if clause.subject is not None or clause.back or clause.predicate.target:
         return None
     if isinstance(test, Change) and isinstance(test.target, State | Same):
         return Mark("falls" if isinstance(test.target, State) and test.target.word == "false" else "rises", span)
@@ -305,11 +361,27 @@ def _observed_to(span: Span, verb: Word, main: Predicate) -> Predicate | None:
     return main._replace(span=span, verb=verb) if isinstance(main.test, Change) else None
 
 
-choice("front", 'modifier ",|:|-"', "front_guard", "frame_mark", "there_is_a_moment")
-choice("front", "modifier", "pair", cost=0.15)
+@rule("front", 'modifier ",|:|-"')
+def _set_off(span: Span, modifier: Modifier) -> Costly:
+    # In "if A, for 3 s, B" the time more likely belongs to the condition.
+    lasting = isinstance(modifier, Time) and modifier.kind in ("for", "for_over") and not modifier.frame
+    return Costly(modifier, 0.8 * (lasting and modifier.anchor is None))
 
 
-@rule("front", 'measured ":|->"', cost=0.8)
+choice("front", "front_guard", "frame_mark", "there_is_a_moment")
+choice("front", "pair", cost=0.15)
+
+
+@rule("front", "modifier", cost=0.15)
+def _run_on(span: Span, modifier: Modifier) -> Costly | None:
+    if isinstance(modifier, Time) and modifier.bare:
+        return None
+    lasting = isinstance(modifier, Time) and modifier.kind in ("for", "for_over") and not modifier.moment
+    return Costly(modifier, 0.3 * lasting)
+
+
+@rule("front", 'condition "implies|implies that|->"', cost=0.3)
+@rule("front", 'measured ":|means|means that"', cost=0.8)
 def _colon_guard(span: Span, chain: Chain) -> Guard | None:
     """ "speed > 5: lamp on"."""
     return Guard("when", chain, span, Word(":", "when", span))
@@ -358,6 +430,8 @@ def _sentence(
         if item.subject is None and not item.modal and verb:
             # An order ("Keep …"), or a second verb of the same subject.
             wanted = "base" if modal or item is first else "third"
+            if item is first and not analyse(verb.key.split()[0]).known:
+                return None
             if wanted not in verb.forms:
                 if item is first:
                     return None
@@ -366,6 +440,8 @@ def _sentence(
             cost += 0.5 if "participle" in verb.forms else 2.5
         elif modal and not item.modal:
             cost += 0.5
+        if not item.modal and item.subject is not None and item is not first and not item.front:
+            cost += 0.3  # more likely the second half of a condition
         modal = item.modal or modal
     return Costly(Chain(items, tuple(link for link, _ in rest), span, open_end), cost)
 

@@ -26,6 +26,8 @@ from clarifystl_models.reader.syntax import (
     Nouns,
     Predicate,
     Quantity,
+    Restricted,
+    Same,
     State,
     Test,
     Time,
@@ -47,6 +49,12 @@ def _noun_clause(span: Span, noun: Noun | Nouns, times: tuple[Time, ...]) -> Cla
     if isinstance(noun, Noun) and noun.pronoun:
         return None
     return Clause(noun, Predicate(occurs(noun.span), "state", noun.span), span, back=times, finite=False)
+
+
+@rule("noun_clause", "restricted", cost=0.1)
+def _restricted_noun(span: Span, restricted: Restricted) -> Clause | None:
+    bracketed = restricted.span.end > restricted.clause.predicate.span.end and not restricted.clause.back
+    return restricted.clause._replace(finite=False) if bracketed else None
 
 
 @rule("back_time", "time", cost=0.3)
@@ -74,10 +82,15 @@ def _spell_without(span: Span, length: Value, noun: Noun) -> Clause | None:
     return clause and clause._replace(predicate=clause.predicate._replace(negated=True))
 
 
-@rule("noun_clause", '"a|the|any|each|every" EDGE "of|on" subject', cost=-0.5)
+@rule("noun_clause", '"a|the|any|each|every"? EDGE "of|on" subject', cost=-0.5)
 def _edge_of(span: Span, edge: Word, subject: Noun) -> Clause:
     state = State(edge.value, span)
     return Clause(subject, Predicate(state, "edge", span), span, finite=False)
+
+
+@rule("core", '"a|the|any" EDGE "of|on" subject lead* ~OCCUR_VERB', '"a|the|any" EDGE "of|on" subject lead* "is detected|is seen"', '"a|the|any" EDGE "occurs on|is detected on|is seen on" subject lead*', cost=-0.5)
+def _edge_occurs(span: Span, edge: Word, subject: Noun, leads: tuple[object, ...]) -> Clause | None:
+    return None if leads else _edge_of(span, edge, subject)._replace(finite=True)
 
 
 @rule("noun_clause", '"a|the"? "transition|change|switch" "of|in" noun destination', cost=-0.5)
@@ -110,6 +123,7 @@ def _condition_item(span: Span, front: tuple[Modifier, ...], clause: Clause) -> 
     # What follows a comma more likely belongs to the main clause.
     cost += sum(0.4 for m in clause.back if isinstance(m, Mark) and m.kind == ",")
     cost += sum(0.3 for m in clause.back if isinstance(m, Guard))
+    cost += sum(0.05 for m in clause.back if isinstance(m, Time) and m.high is None)
     return Costly(clause._replace(front=front, span=span) if front else clause, cost)
 
 
@@ -141,7 +155,8 @@ def _comma(span: Span) -> Mark:
 def _condition_next(span: Span, link: Link, again: Word | None, item: Item) -> Costly | None:
     if link.op == "otherwise" or (again and again.value not in ("when", "while")):
         return None
-    cost = 1.5 if link.op == "then" else 0.2 * bool(again)
+    told_backwards = isinstance(item, Clause) and (isinstance(item.predicate.test, Same) or link.span.end - link.span.start > 8)
+    cost = 1.5 if link.op == "then" and not told_backwards else 0.2 * bool(again)
     return Costly((link._replace(loose=True) if again else link, item), cost)
 
 
@@ -150,8 +165,8 @@ def _condition_listed(span: Span, comma: Mark, item: Item) -> tuple[Link, Item]:
     return Link(",", comma.span), item
 
 
-@rule("open_end", '","? OPEN_LIST')
-def _open_end(span: Span, _: Word) -> Span:
+@rule("open_end", '","? ~OPEN_LIST', '","? "among other|and other such|or in similar|and in similar" ~NAME')
+def _open_end(span: Span) -> Span:
     return span
 
 
@@ -200,11 +215,11 @@ def _guard(span: Span, marker: Word, chain: Chain) -> Guard | Costly | None:
 @rule("guard", "NOUN_GUARD condition")
 def _noun_guard(span: Span, marker: Word, chain: Chain) -> Guard | Costly | None:
     first = next(chain.clauses())
-    if marker.key in ("on", "outside") and not _is_occasion(first):
+    if marker.key == "on" and not _is_occasion(first):
         return None
     if any(clause.modal for clause in chain.clauses()):
         return None
-    return Costly(Guard(marker.value, chain, span, marker), 2.0 * first.finite)
+    return Costly(Guard(marker.value, chain, span, marker), 2.0 * first.finite + 0.1 * marker.key.endswith("side"))
 
 
 def _is_occasion(clause: Clause) -> bool:
@@ -218,6 +233,8 @@ def _is_occasion(clause: Clause) -> bool:
 def _setting(span: Span, marker: Word, clause: Clause) -> Guard | Costly | None:
     """ "In standby mode", "at high speed", "under load"."""
     noun = clause.subject.items[0] if isinstance(clause.subject, Nouns) else clause.subject
+    if marker.key == "at" and clause.predicate.aspect == "edge":
+        return Guard("when", alone(clause), span, marker)
     if not is_bare_noun(clause) or not isinstance(noun, Noun):
         return None
     guard = Guard("while", alone(clause), span, marker)
@@ -250,8 +267,9 @@ def _at_values(span: Span, marker: Word, chain: Chain) -> Guard | None:
     return Guard("with" if numeric and marker.key == "with" else "while", chain, span, marker)
 
 
-@rule("measured", "verbless measured_next*")
-def _measured(span: Span, first: Clause, rest: tuple[tuple[Link, Clause], ...]) -> Chain:
+@rule("measured", "verbless back_time* measured_next*")
+def _measured(span: Span, first: Clause, times: tuple[Time, ...], rest: tuple[tuple[Link, Clause], ...]) -> Chain:
+    first = first._replace(back=times)
     return Chain((first, *(item for _, item in rest)), tuple(link for link, _ in rest), span)
 
 
@@ -260,6 +278,7 @@ def _measured_next(span: Span, link: Link, clause: Clause) -> tuple[Link, Clause
     return (link, clause) if link.op in ("and", "or") else None
 
 
+@rule("guard", '"at" exact', '"at" comparison', cost=1.2)
 @rule("front_guard", 'comparison ","?', '"at" comparison ","?', '"at" exact ","?', cost=0.8)
 def _bare_comparison(span: Span, test: Test) -> Guard | None:
     """ "Above 80 km/h, …": the unit says what is measured."""
@@ -271,7 +290,7 @@ def _bare_comparison(span: Span, test: Test) -> Guard | None:
     return Guard("while", alone(clause), span, Word("at", "", span))
 
 
-@rule("front_guard", 'INVERSION condition ","?', cost=-1)
+@rule("front_guard", 'INVERSION condition ","?', cost=-2)
 def _inverted(span: Span, marker: Word, chain: Chain) -> Guard | None:
     """ "Should the pressure rise above 5 bar, …"."""
     first = next(chain.clauses())
@@ -292,6 +311,7 @@ def _vague_guard(span: Span, word: Word) -> VagueGuard:
     return VagueGuard(word.value, span)
 
 
+@rule("guard", '~GUARD "(" "need to clarify|to be defined|to be clarified|to be determined|todo|?" ")"', '~GUARD "?|..."')
 @rule("guard", "~GUARD ~BLANK", '~GUARD "(" ~BLANK ")"', '~NOUN_GUARD ~BLANK "conditions"?')
 def _blank_guard(span: Span) -> VagueGuard:
     return VagueGuard("when", span)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from clarifystl_models.analysis import Span
 from clarifystl_models.reader import kinds
 from clarifystl_models.reader.chart import Costly
@@ -18,7 +20,9 @@ from clarifystl_models.reader.syntax import (
     Predicate,
     Quantity,
     Restricted,
+    State,
     Test,
+    Time,
     Value,
     Word,
     alone,
@@ -43,17 +47,25 @@ def _tail(span: Span, preposition: Word, noun: Noun) -> Costly | None:
         return None
     if key == "of":
         return Costly((key, noun), 0.1)
-    if noun.head in words("time_noun") or (key == "for" and kinds.is_duration(noun)):
+    if noun.head in words("time_noun") and not (noun.head in ("end", "frequency") and not noun.tail and key == "to") or (key == "for" and kinds.is_duration(noun)):
         return None
     if key in ("in", "on", "at", "for", "outside", "with") and kinds.is_mode(noun):
         return None
-    if key == "on" and kinds.is_occasion(noun):
+    if key == "on" and kinds.is_occasion(noun) and noun.head != "battery":
         return None
     if key in ("at", "with", "over", "by") and kinds.is_measure(noun) and noun.head != "position":
         return Costly((key, noun), 1.5) if key == "at" and noun.determiner == "the" else None
     if key == "to" and not noun.determiner and analyse(noun.words[0].key).known:
         return Costly((key, noun), 1.2)
     return Costly((key, noun), 0.5)
+
+
+@rule("noun", '"the"? HEIGHT RELATION "the"? NAME', cost=0.9)
+def _height_above(span: Span, height: Word, side: Word, level: tuple[Token, ...]) -> Noun | None:
+    """ "The height above ground" is a name, since no number is compared."""
+    if side.key not in ("above", "below", "under", "over") or kinds.is_measure(Noun(level, span)) and level[-1].key != "level":
+        return None
+    return Noun((Token("word", height.key, height.key, height.span),), span, "the", ((side.key, Noun(level, span)),))
 
 
 @rule("noun", "short_noun tail*")
@@ -66,16 +78,35 @@ def _between(span: Span, noun: Noun, first: Noun, second: Noun) -> Noun:
     return noun._replace(span=span, tail=(("between", first), ("and", second)))
 
 
+@rule("restricted", 'short_noun "(" "ie"? comparison ")"', cost=0.5)
+def _defined_in_brackets(span: Span, noun: Noun, test: Test) -> Restricted | None:
+    """ "Low oil pressure (below 1 bar)", "overvoltage (above 60 V)"."""
+    named = list(noun.words[noun.words[0].key in words("graded") :])
+    if named and (bare := re.sub(r"^(?:over|under)-?", "", named[-1].key)) != named[-1].key:
+        named[-1] = named[-1]._replace(text=bare, key=bare)
+    measure = noun._replace(words=tuple(named))
+    if not named or tuple(named) == noun.words or not kinds.is_measure(measure):
+        return None
+    return Restricted(measure, Clause(measure, Predicate(test, "state", test.span), span), span)
+
+
 @rule("noun", 'short_noun "," NAME ","', cost=1)
 def _with_alias(span: Span, noun: Noun, alias: tuple[Token, ...]) -> Noun | None:
     named = kinds.is_symbol(Noun(alias, span)) and not kinds.is_symbol(noun)
     return noun._replace(words=noun.words + alias, span=span) if named else None
 
 
+@rule("noun", 'short_noun tail tail* "," NAME ","', cost=1)
+def _tail_with_alias(span: Span, noun: Noun, first: Tail, more: tuple[Tail, ...], alias: tuple[Token, ...]) -> Noun | None:
+    *others, (preposition, last) = (first, *more)
+    named = _with_alias(last.span, last, alias)
+    return named and noun._replace(span=span, tail=(*others, (preposition, named)))
+
+
 @rule("noun", "PRONOUN", cost=0.2)
 def _pronoun(span: Span, word: Word) -> Noun | Costly:
     noun = Noun((), span, pronoun=word.key)
-    return Costly(noun, 1) if word.key in ("this", "that", "both") else noun
+    return Costly(noun, 1) if word.key in ("this", "that", "both", "one", "these", "those") else noun
 
 
 @rule("noun", '"this|that|the" "one"')
@@ -103,8 +134,9 @@ def _nouns(
         return None
     if any(word.key != link.key for word, _ in more) or (link.key == "nor") != (op == "neither"):
         return None
-    # In "close the valve and stop pump 2", the second verb is no noun.
-    cost = sum(1.2 * kinds.opens_with_verb(noun) for noun in items[1:]) + 0.6 * len(listed)
+    # In "close the valve and stop pump 2" or "door open and lamp on", not all the words are nouns.
+    cost = sum(1.5 * (len(n.words) > 1 and n.head in words("plain_state")) for n in items)
+    cost += sum(1.2 * kinds.opens_with_verb(noun) for noun in items[1:]) + 0.6 * len(listed)
     return Costly(Nouns(op, _share_words(items), span, link.span, marked=bool(mark)), cost)
 
 
@@ -126,6 +158,8 @@ def _share_words(items: tuple[Noun, ...]) -> tuple[Noun, ...]:
         bare = not last.determiner or noun.head in words("contrast")
         if len(noun.words) == 1 and len(last.words) > 1 and not noun.tail and bare:
             if noun.head in words("contrast") or not _stands_alone(noun, last):
+                if noun.head in words("contrast") and last.head[:-1] in (*words("measure"), "door", "valve", "pump"):
+                    last = last._replace(words=(*last.words[:-1], _in_singular(last.words[-1])))
                 noun = noun._replace(words=noun.words + last.words[1:])
         if last.tail and not noun.tail and not last.determiner and last.tail[0][0] == "of":
             noun = noun._replace(tail=last.tail)
@@ -240,6 +274,20 @@ def _absolute(span: Span, operand: Value) -> Calculation:
     return Calculation("abs", (operand,), span)
 
 
+@rule("derived", '"the"? "ratio of" noun "to" noun', cost=-0.8)
+def _ratio(span: Span, top: Noun, bottom: Noun) -> Calculation:
+    return Calculation("/", (top, bottom), span)
+
+
+@rule("nouns", 'short_noun "of" nouns', cost=0.1)
+def _of_each(span: Span, head: Noun, group: Nouns) -> Nouns | None:
+    """ "Loss of both A and B"."""
+    if not group.marked and group.op != "or" and not (head.head in words("nominal") and not group.items[-1].tail and not any(map(kinds.is_event, group.items))):
+        return None
+    items = tuple(head._replace(tail=(("of", noun),), span=noun.span) for noun in group.items)
+    return group._replace(items=items, span=span)
+
+
 @rule("derived", '"the"? AGGREGATE "of" nouns', cost=-0.6)
 def _aggregate(span: Span, word: Word, group: Nouns) -> Calculation | None:
     return Calculation(word.value, group.items, span) if group.op == "and" else None
@@ -255,12 +303,12 @@ def _statement(span: Span, _: Word, chain: Chain) -> Happening:
     return Happening(chain, span, False)
 
 
-@rule("restricted", "noun predicate", cost=1.2)
-def _participial(span: Span, noun: Noun, predicate: Predicate) -> Restricted | None:
+@rule("restricted", "noun predicate back_time*", cost=1.2)
+def _participial(span: Span, noun: Noun, predicate: Predicate, times: tuple[Time, ...]) -> Restricted | None:
     """ "A pump running on battery"."""
     if predicate.verb is None or "gerund" not in predicate.verb.forms or noun.pronoun:
         return None
-    return Restricted(noun, Clause(noun, predicate, span, finite=False), span)
+    return Restricted(noun, Clause(noun, predicate, span, back=times, finite=False), span)
 
 
 @rule("restricted", 'noun "that|which|who" clause', cost=0.6)
@@ -268,6 +316,13 @@ def _relative(span: Span, noun: Noun, clause: Clause) -> Restricted | None:
     if clause.subject is not None or clause.modal or not clause.finite or noun.pronoun:
         return None
     return Restricted(noun, clause._replace(subject=noun), span)
+
+
+@rule("restricted", "noun back_time", cost=0.8)
+def _lasting(span: Span, noun: Noun, time: Time) -> Restricted | None:
+    """ "An overload lasting 5 s"."""
+    clause = Clause(noun, Predicate(State("", noun.span), "action", noun.span), span, back=(time,))
+    return None if noun.pronoun or noun.determiner == "the" else Restricted(noun, clause, span)
 
 
 @rule("restricted", 'noun "whose" clause', cost=0.6)
@@ -278,20 +333,20 @@ def _whose(span: Span, noun: Noun, clause: Clause) -> Restricted | None:
     return Restricted(noun, clause._replace(subject=owned), span)
 
 
-@rule("restricted", 'noun "of"? comparison', cost=1)
-def _measured(span: Span, noun: Noun, test: Test) -> Restricted | None:
+@rule("restricted", 'noun "of"? comparison back_time*', 'noun "of" exact back_time*', cost=1)
+def _measured(span: Span, noun: Noun, test: Test, times: tuple[Time, ...]) -> Restricted | None:
     """ "A current above 5 A"."""
-    if noun.pronoun:
+    if noun.pronoun or isinstance(getattr(test, "value", None), Noun) and getattr(test, "op", "") == "to":
         return None
-    return Restricted(noun, Clause(noun, Predicate(test, "state", test.span), span), span)
+    return Restricted(noun, Clause(noun, Predicate(test, "state", test.span), span, back=times), span)
 
 
-@rule("gerund_subject", "predicate", cost=1.2)
-def _gerund_subject(span: Span, predicate: Predicate) -> Happening | None:
+@rule("gerund_subject", "predicate back_time*", cost=0.7)
+def _gerund_subject(span: Span, predicate: Predicate, times: tuple[Time, ...]) -> Happening | None:
     """ "Pressing the button shall …"."""
     if predicate.verb is None or "gerund" not in predicate.verb.forms or predicate.target is None:
         return None
-    return Happening(alone(Clause(None, predicate, span, finite=False)), span, False)
+    return Happening(alone(Clause(None, predicate, span, back=times, finite=False)), span, False)
 
 
 choice("object", "noun", "nouns")

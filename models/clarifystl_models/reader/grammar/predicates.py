@@ -37,6 +37,7 @@ from clarifystl_models.reader.syntax import (
 )
 
 Inner = tuple[Modifier | Word, ...]
+_VERDICTS = ("faulty", "unavailable", "unhealthy", "stale", "unusable", "unreliable", "bad", "dead", "down")
 _COPULAS = ("be", "get", "remain", "stay", "keep", "become", "continue to be")
 
 
@@ -63,11 +64,14 @@ def _with_inner(predicate: Predicate, inner: Inner) -> Predicate | None:
     both_said = isinstance(test, Tests) and isinstance(test.items[-1], Negated) and test.op == "and"
     if len(negations) + predicate.negated > 1 or (negations and both_said):
         return None
+    if negations and predicate.verb and predicate.verb.key == "become":
+        return predicate._replace(test=Negated(test, test.span), modifiers=modifiers + predicate.modifiers)
     negated = predicate.negated or bool(negations)
     return predicate._replace(modifiers=modifiers + predicate.modifiers, negated=negated)
 
 
 choice("inner", "NEGATION", "adverb", "filler")
+choice("inner", "pair", cost=0.2)
 choice("inner", "inset", cost=0.3)
 choice("inner", "time", cost=0.8)
 
@@ -82,6 +86,8 @@ def _linked(span: Span, verb: Word, inner: Inner, test: Test) -> Predicate | Cos
             return None
         if isinstance(test, Mode) and aspect != "hold" and verb.key != "go":
             return None
+    if isinstance(test, State) and test.written.endswith("ing"):
+        test = test._replace(ongoing=True)
     if aspect in ("rise", "fall") and isinstance(test, Bound) and test.op == "to":
         test = Vague("amount", test.span, _direction(aspect), test.value)
     if verb.key == "keep" and isinstance(test, State) and not test.verbal:
@@ -129,6 +135,8 @@ def _from_to(span: Span, source: Test, target: Test) -> Test:
 def _moved(span: Span, verb: Word, inner: Inner, goal: Test) -> Predicate | None:
     if verb.key in ("be", "remain", "stay", "keep", "continue", "hold", "continue to be"):
         return None
+    if isinstance(goal, Bound) and kinds.is_time_unit(getattr(goal.value, "unit", None)) and verb.value not in ("rise", "fall"):
+        return None
     if verb.value in ("rise", "fall") and not is_numeric(goal) and not isinstance(goal, Change):
         goal = _as_value(goal)
     return _with_inner(Predicate(goal, cast(Aspect, verb.value), span, verb), inner)
@@ -173,11 +181,11 @@ def _reached(span: Span, verb: Word, test: Test) -> Predicate | None:
 
 @rule("predicate", 'COMPARE_VERB term "by" margin', cost=-0.1)
 def _exceeded_by(span: Span, verb: Word, base: Value, margin: Test) -> Predicate | None:
-    test = beyond(span, verb.value, base, margin)
+    test = None if isinstance(base, Noun) and not _names_amount(base) else beyond(span, verb.value, base, margin)
     return test and Predicate(test, "state", span, verb)
 
 
-@rule("predicate", "KEEP_VERB object? inner* test", 'KEEP_VERB object? inner* "to" test', cost=-0.1)
+@rule("predicate", 'KEEP_VERB object? inner* "to"? test', cost=-0.1)
 def _kept(span: Span, verb: Word, target: Subject | None, inner: Inner, test: Test) -> Predicate | None:
     if verb.key in ("regulate", "control", "sustain") and not is_numeric(test):
         return None
@@ -190,6 +198,9 @@ def _kept(span: Span, verb: Word, target: Subject | None, inner: Inner, test: Te
 @rule("predicate", "PUT_VERB object? inner* destination", cost=-0.15)
 @rule("predicate", 'PUT_VERB object? inner* "back"? comparison')
 def _put(span: Span, verb: Word, target: Subject | None, inner: Inner, goal: Test) -> Predicate | None:
+    if isinstance(goal, Bound) and kinds.is_time_unit(getattr(goal.value, "unit", None)):
+        if not (isinstance(target, Noun) and kinds.is_duration(target)) and verb.key not in ("set", "reset", "adjust"):
+            return None
     if verb.value in ("rise", "fall") or verb.key in ("drive", "take", "pull", "move"):
         if isinstance(goal, Mode) and _names_amount(goal.noun):
             goal = _as_value(goal)
@@ -241,6 +252,7 @@ def _ensured(span: Span, verb: Word, clause: Clause) -> Predicate | None:
     )
 
 
+@rule("predicate", 'LET_VERB object predicate', cost=0.1)
 @rule("predicate", 'CAUSE_VERB object? "to" predicate', cost=-0.1)
 def _caused(span: Span, verb: Word, target: Subject | None, main: Predicate) -> Predicate | None:
     if main.verb is None or "base" not in main.verb.forms:
@@ -250,6 +262,18 @@ def _caused(span: Span, verb: Word, target: Subject | None, main: Predicate) -> 
     if verb.key in ("allow", "permit", "let") and isinstance(main.test, State):
         main = main._replace(test=main.test._replace(manner=("allowed", *main.test.manner)))
     return main._replace(span=span, verb=verb, target=main.target or target)
+
+
+@rule("predicate", '"be|is|are" "followed by|answered by|answered with|met with" object', cost=-0.3)
+def _followed(span: Span, target: Subject) -> Predicate:
+    verb = Word("lead to", "", span, frozenset(("base", "third")))
+    return Predicate(occurs(span), "action", span, verb, target)
+
+
+@rule("predicate", 'LINK_VERB inner* "possible"')
+def _possible(span: Span, verb: Word, inner: Inner) -> Predicate | None:
+    """ "Door release is possible only when …"."""
+    return _with_inner(Predicate(occurs(span), "state", span, verb), inner) if verb.key == "be" else None
 
 
 @rule("predicate", "RESULT_VERB object", cost=-0.1)
@@ -297,10 +321,52 @@ def _tracked(span: Span, verb: Word, centre: Value | None, amount: Value) -> Pre
     return Predicate(Distance("<=", amount, centre, span), "state", span, verb)
 
 
+@rule("predicate", 'LINK_VERB "accurate to" "within"? band', cost=-0.3)
+def _accurate_to(span: Span, verb: Word, band: Test) -> Predicate:
+    return Predicate(band, "state", span, verb)
+
+
 @rule("predicate", 'LINK_VERB "accurate" tolerance', 'LINK_VERB "accurate to" literal', cost=-0.2)
 def _accurate(span: Span, verb: Word, amount: Value) -> Predicate:
-    tail = (("error", Noun((), span)),)
+    tail = (("part", Noun((), span, "error")),)
     return Predicate(Distance("<=", amount, None, span), "state", span, verb, tail=tail)
+
+
+@rule("predicate", 'LINK_VERB "able to" predicate', cost=0.2)
+def _able(span: Span, verb: Word, main: Predicate) -> Predicate | None:
+    """A capability is a behaviour only where it has a time: the meaning checks that."""
+    if verb.key != "be" or main.verb is None or "base" not in main.verb.forms or main.aspect != "action" and main.aspect != "move":
+        return None
+    return main._replace(span=span, verb=verb)
+
+
+@rule("predicate", "LINK_VERB inner* test FRACTION_OF", cost=0.2)
+def _partly(span: Span, verb: Word, inner: Inner, test: Test, state: Word) -> Predicate | None:
+    """ "At least 10 % open"."""
+    tail = (("part", Noun((), span, state.value)),)
+    return _with_inner(Predicate(test, cast(Aspect, verb.value), span, verb, tail=tail), inner) if is_numeric(test) and not isinstance(test, Vague) else None
+
+
+@rule("predicate", 'JUDGE_VERB object? "as|to be"? bare_state', 'JUDGE_VERB object? "as"? quoted_state', cost=0.1)
+def _judged(span: Span, verb: Word, target: Subject | None, state: Test) -> Predicate | None:
+    """ "Mark the sensor as failed"."""
+    if not isinstance(state, State) or not (state.verbal or state.word in words("plain_state") or state.word in _VERDICTS):
+        return None
+    return Predicate(state._replace(manner=("declared", *state.manner)) if state.verbal else state, "action", span, verb, target)
+
+
+@rule("predicate", "PUT_VERB object? quantity", cost=0.3)
+def _changed_amount(span: Span, verb: Word, target: Subject | None, amount: Quantity) -> Predicate | None:
+    """ "Raise the speed 40 %": by, or to?"""
+    if verb.value not in ("rise", "fall") or amount.unit is None or kinds.is_time_unit(amount.unit):
+        return None
+    return Predicate(Vague("amount", amount.span, _direction(verb.value), amount), "action", span, verb, target)
+
+
+@rule("predicate", "APPROACH_VERB term", cost=-0.1)
+def _approached(span: Span, verb: Word, centre: Value) -> Predicate:
+    plain = State(verb.key, verb.span, True, tail=(("", centre),) if isinstance(centre, Noun) else ())
+    return Predicate(Vague("approach", span, centre=centre, plain=plain), "move", span, verb)
 
 
 @rule("predicate", "FAIL_VERB predicate", cost=-0.2)
@@ -317,7 +383,12 @@ def _mode_region(span: Span, noun: Noun) -> Test | None:
     return Mode(noun, span) if kinds.is_mode(noun) or not noun.determiner and noun.words else None
 
 
-choice("region", "zone", "exact", "band")
+choice("region", "zone", "band")
+
+
+@rule("region", "exact")
+def _value_region(span: Span, test: Test) -> Test | None:
+    return None if isinstance(test, Bound) and isinstance(test.value, Blank) else test
 
 
 @rule("predicate", "ENTER_VERB region", cost=-0.2)
@@ -327,6 +398,8 @@ def _entered(span: Span, verb: Word, region: Test) -> Predicate:
 
 @rule("predicate", "LEAVE_VERB region", cost=-0.2)
 def _left(span: Span, verb: Word, region: Test) -> Predicate:
+    if isinstance(region, Vague):
+        return Predicate(region._replace(kind="region", span=span), "move", span, verb)
     return Predicate(Negated(region, region.span), "edge", span, verb)
 
 
@@ -353,6 +426,8 @@ def _phased(span: Span, verb: Word, inner: Inner, main: Predicate) -> Predicate 
         return None
     aspect: Aspect = "hold" if verb.value == "go_on" else "edge" if main.aspect == "edge" else "action"
     test = main.test
+    if isinstance(test, State):
+        test = test._replace(ongoing=True)
     if verb.value == "stop":
         test = Negated(test, test.span)
     if verb.value != "go_on" and is_numeric(test):
@@ -360,16 +435,23 @@ def _phased(span: Span, verb: Word, inner: Inner, main: Predicate) -> Predicate 
     return _with_inner(main._replace(span=span, verb=verb, aspect=aspect, test=test), inner)
 
 
-@rule("predicate", 'PHASE_VERB "not" predicate')
+@rule("predicate", 'PHASE_VERB "not" predicate', cost=-0.3)
 def _started_not(span: Span, verb: Word, main: Predicate) -> Predicate | None:
     if verb.value != "start" or main.verb is None or "gerund" not in main.verb.forms:
         return None
     return main._replace(span=span, verb=verb, aspect="edge", test=Negated(main.test, span))
 
 
+
 @rule("predicate", "OCCUR_VERB tail*", cost=-0.1)
 def _occurred(span: Span, verb: Word, tail: tuple[Tail, ...]) -> Predicate:
     return Predicate(occurs(span)._replace(tail=tail), "action", span, verb)
+
+
+@rule("predicate", "LAST_VERB inner* test", cost=0.1)
+def _lingered(span: Span, verb: Word, inner: Inner, test: Test) -> Predicate | None:
+    lingers = verb.key in ("linger", "sustain", "persist")
+    return _with_inner(Predicate(test, "hold", span, verb), inner) if lingers else None
 
 
 @rule("predicate", "LAST_VERB", cost=-0.05)
@@ -401,7 +483,7 @@ def _acted(
         cost += 1.0 * (verb.key in words("intransitive") and not particle)
     word = f"{verb.key} {particle.key}" if particle else verb.key
     if particle and word not in words("state"):
-        cost += 0.7 if particle.key in ("on", "in", "over") else 0.1
+        cost += 0.7 + 1.5 * bool(target and early) if particle.key in ("on", "in", "over") else 0.1
     manner = tuple(adverb.key for adverb in (before, after) if adverb)
     state = State(word, span, True, "", manner, tail)
     return Costly(Predicate(state, "action", span, verb, target), cost)

@@ -10,7 +10,7 @@ from clarifystl_models.reader.chart import Costly
 from clarifystl_models.reader.grammar.base import choice, rule
 from clarifystl_models.reader.grammar.nouns import Tail
 from clarifystl_models.reader.lexicon import words
-from clarifystl_models.reader.morphology import analyse
+from clarifystl_models.reader.morphology import analyse, is_plural
 from clarifystl_models.reader.syntax import (
     Bound,
     Chain,
@@ -28,6 +28,8 @@ from clarifystl_models.reader.syntax import (
 )
 from clarifystl_models.reader.tokens import Token
 
+_ALSO_VERBS = ("reduced", "increased", "decreased", "degraded")
+_COMPARED = frozenset(word.rstrip("etg") for word in words("graded")) | {"b", "wors"}
 _SIGNS = {"positive": ">", "negative": "<", "non-zero": "!=", "nonzero": "!=", "non-negative": ">="}
 
 
@@ -35,12 +37,18 @@ _SIGNS = {"positive": ">", "negative": "<", "non-zero": "!=", "nonzero": "!=", "
 def _word_state(
     span: Span, before: Word | None, token: Token, particle: Word | None, after: Word | None
 ) -> Test | Costly | None:
-    if token.key in words("graded") and not token.text.isupper():
+    if token.key in words("graded") and not token.text.isupper() and token.key not in _ALSO_VERBS:
+        return None
+    if token.key in _ALSO_VERBS[:3]:
         return None
     if token.key in _SIGNS:
         return Bound(_SIGNS[token.key], Quantity(Fraction(0), None, span), span)
     verb = analyse(token.key)
     verbal = bool(verb.forms & {"participle", "gerund"}) and (verb.known or token.text.islower())
+    if token.key.endswith("er") and token.key[:-2].rstrip("etg") in _COMPARED:
+        return None
+    if not verb.known and token.text.islower() and token.key.endswith(("ten", "ken", "den")):
+        verbal = True
     if particle and not verbal:
         return None
     word = verb.lemma if verbal else token.key
@@ -62,12 +70,25 @@ def _state(span: Span, state: Test, tail: tuple[Tail, ...]) -> Test | None:
         return None
     # "Shall be on in darkness" gives a condition.
     plain = state.written.lower() in words("plain_state") and not state.verbal
-    if plain and any(p in ("in", "at", "on") and not noun.determiner for p, noun in tail):
+    if plain and any(p in ("outside", "inside", "over") or p in ("in", "at", "on") and not noun.determiner for p, noun in tail):
         return None
     return state._replace(span=span, tail=tail)
 
 
-@rule("state", "PLACE noun", cost=0.4)
+@rule("state", 'bare_state "between" short_noun', cost=0.9)
+def _state_between(span: Span, state: Test, noun: Noun) -> Test | None:
+    """ "Stuck between floors"."""
+    placed = isinstance(state, State) and is_plural(noun.head) and noun.head not in words("limit_noun")
+    return state._replace(span=span, tail=(("between", noun),)) if isinstance(state, State) and placed else None
+
+
+@rule("state", '"off" short_noun', cost=0.5)
+def _off_something(span: Span, noun: Noun) -> Test | None:
+    """ "Off the wheel"."""
+    return Negated(Mode(noun, span, "on"), span) if noun.determiner in ("the", "its") else None
+
+
+@rule("state", "PLACE noun", cost=0.45)
 def _mode(span: Span, preposition: Word, noun: Noun) -> Test | None:
     if noun.pronoun or noun.determiner in ("no", "each", "every", "this", "that"):
         return None
@@ -84,11 +105,19 @@ def _named_mode(span: Span, noun: Noun) -> Test | None:
     return Mode(noun, span) if quoted and not noun.determiner else None
 
 
+@rule("quoted_state", "NAME")
+def _quoted_state(span: Span, name: tuple[Token, ...]) -> Test | None:
+    quoted = len(name) == 1 and name[0].kind == "quoted"
+    return State(name[0].text.lower(), span, True, name[0].text) if quoted else None
+
+
 choice("degree", "DEGREE")
 
 
 @rule("vague", 'degree* GRADED "enough"?')
-def _graded(span: Span, degree: tuple[Word, ...], word: Word) -> Test:
+def _graded(span: Span, degree: tuple[Word, ...], word: Word) -> Test | None:
+    if word.key in _ALSO_VERBS:
+        return None
     plain = State(word.key, word.span, False, word.key, tuple(d.key for d in degree))
     direction = word.value if word.value != "measure" or not degree else "either"
     return Vague("grade", span, direction, plain=plain)
@@ -114,7 +143,7 @@ def _to_a_minimum(span: Span) -> Test:
 
 choice("restatement", '"(" "ie"? ","? comparison ")"', '","? "ie|that is|meaning|namely" ","? comparison')
 choice("simple_test", "comparison", "state", "vague", "~vague restatement", "TERM_TEST")
-choice("simple_test", '"at"? exact', cost=0.1)
+choice("simple_test", '"down to|back to|back at|back down to" comparison', '"at"? exact', '"at" comparison', '"at|to" "a|an" "level|value" "of"? comparison', cost=0.1)
 
 
 @rule("simple_test", "TERM_CONDITION")

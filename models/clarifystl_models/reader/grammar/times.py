@@ -57,6 +57,13 @@ def _stated_length(span: Span, noun: Noun, value: Quantity) -> Value | None:
     return value._replace(span=span) if timed and kinds.is_time_unit(value.unit) else None
 
 
+@rule("length", 'NUMBER "(" quantity ")"', '"control|scan|clock"? ~UNIT "(" quantity ")"', cost=0.2)
+def _steps_restated(span: Span, *lengths: Quantity) -> Value | None:
+    """ "Every cycle (10 ms)", "5 cycles (50 ms)"."""
+    steps = len(lengths) == 1 or units.kind_of(lengths[0].unit) == "steps"
+    return lengths[-1]._replace(span=span) if steps and units.kind_of(lengths[-1].unit) == "time" else None
+
+
 @rule("length", '"a|an|the" NUMBER NAME')
 def _length_first(span: Span, value: Quantity, name: tuple[Token, ...]) -> Value | None:
     """ "A 5 s window"."""
@@ -117,7 +124,7 @@ def _timed(kind: str, span: Span, length: Value, frame: Word | None = None) -> T
     return Time(kind, span, length, frame=frame.value if frame else "")
 
 
-choice("frame", '"the|a|an"? FRAME')
+choice("frame", '"the|a|an|the whole of the|all of the|the entire|the whole|at least the"? FRAME')
 
 
 @rule("bounded", "TIME_BOUND frame? duration ~AT_A_TIME? origin?")
@@ -128,7 +135,7 @@ def _bounded(
     if bound.key in ("in", "by", "at", "inside", "after", "exactly", "precisely", "longer than"):
         # Without a unit of time, these are seldom about time at all.
         end = length.high if isinstance(length, Spread) else length
-        if isinstance(end, Quantity) and end.unit is None or isinstance(end, Noun) and bound.key != "after":
+        if isinstance(end, Blank) and end.unit is None and bound.key in ("at", "by") or isinstance(end, Quantity) and end.unit is None or isinstance(end, Noun) and bound.key not in ("after", "by"):
             return None
     if bound.key == "in" and frame:
         return time._replace(kind="during")
@@ -146,7 +153,7 @@ def _bounded_after(span: Span, bound: Word, length: Value, after: Word, origin: 
         ("after", "not_before"): "not_before",
         ("after", "for"): "not_before",
         ("every", "within"): "every",
-        ("every", "for"): "every" if after.key == "at least" else "",
+        ("every", "for"): "every" if after.key.startswith("at") else "",
     }
     kind = kinds_by_words.get((bound.value, after.value))
     return _from(Time(kind, span, length), origin) if kind else None
@@ -169,6 +176,11 @@ def _between(span: Span, low: Value, high: Value, origin: Origin | None) -> Time
 
 
 choice("instant", "length", '"t|time" "="? length')
+
+
+@rule("instant", '"second" NUMBER')
+def _second_number(span: Span, number: Quantity) -> Value | None:
+    return Quantity(number.value, "s", span) if number.unit is None else None
 
 
 @rule("bounded", '"from" instant "to|until|till|through" instant origin?', cost=-0.6)
@@ -198,7 +210,7 @@ def _during_the(span: Span, length: Value, origin: Origin) -> Time:
     return _from(Time("during", span, length), origin)
 
 
-@rule("bounded", '"in|within" "the" duration "before|preceding"', '"before" "at most" duration')
+@rule("bounded", '"in|within" "the" duration "before|preceding"', '"before" "at most|less than" duration')
 @rule("bounded", '"before" duration', cost=0.2)
 def _looking_back(span: Span, length: Value) -> Time | None:
     return Time("within", span, length, frame="past") if not isinstance(length, Noun) else None
@@ -223,6 +235,11 @@ def _past(span: Span) -> Time:
 def _every_unit(span: Span, unit: Token) -> Time | None:
     one = Quantity(Fraction(1), unit.text, unit.span)
     return Time("every", span, one) if kinds.is_time_unit(unit.text) else None
+
+
+@rule("bounded", '"at least"? HOURLY')
+def _hourly(span: Span, word: Word) -> Time:
+    return Time("every", span, Quantity(Fraction(1), word.value, word.span))
 
 
 @rule("bounded", '"at least"? NUMBER "times" "per|every|each|a" UNIT', '"at least"? double "per|every|each|a" UNIT')
@@ -267,7 +284,14 @@ def _and_at_most(span: Span, first: Time, op: str, length: Value) -> Time | None
 choice("time", "bounded", "TERM_TIME")
 
 
-@rule("time", '"both|each|all|together" bounded')
+@rule("bounded", "relation length", cost=1.3)
+def _bare_length(span: Span, op: str, length: Value) -> Time | None:
+    """ "Lasts at least 2 min", "stays open more than 5 s"."""
+    kind = {">=": "for", ">": "for_over", "<=": "for_at_most", "<": "for_at_most"}.get(op)
+    return Time(kind, span, length, bare=True) if kind and getattr(length, "unit", None) else None
+
+
+@rule("time", '"both|each|all|together" bounded', '"both|all" adverb')
 def _shared(span: Span, time: Time) -> Time:
     return time._replace(span=span, shared=True)
 
@@ -288,8 +312,8 @@ def _each(span: Span) -> str:
 
 
 @rule("time", "moment bounded", cost=-0.3)
-def _moment_in(span: Span, moment: str, time: Time) -> Time:
-    return time._replace(span=span, moment=moment)
+def _moment_in(span: Span, moment: str, time: Time) -> Time | None:
+    return time._replace(span=span, moment=moment) if time.kind != "every" else None
 
 
 @rule("time", "moment", cost=0.2)
@@ -308,10 +332,10 @@ def _right_after(span: Span, word: Word, anchor: Chain) -> Time | None:
     return Time("now", span, anchor=anchor) if word.value == "now" else None
 
 
-@rule("vague_time", "VAGUE_TIME")
+@rule("vague_time", "VAGUE_TIME ~AT_A_TIME?", cost=-0.1)
 def _vague(span: Span, word: Word) -> Time:
     past = word.value == "past"
-    return Time("within" if past else word.value, span, Blank(span), frame="past" * past, vague=span)
+    return Time("within" if past else word.value, span, Blank(word.span), frame="past" * past, vague=word.span)
 
 
 choice("adverb", "vague_time")

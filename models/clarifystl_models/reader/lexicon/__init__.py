@@ -14,7 +14,7 @@ _CHOICE = re.compile(r"\{([^{}]*)\}")
 def _expand(phrase: str) -> Iterator[str]:
     choice = _CHOICE.search(phrase)
     if choice is None:
-        yield " ".join(phrase.split())
+        yield " ".join(phrase.replace("COMMA", ",").split())
         return
     for option in choice[1].split("|"):
         yield from _expand(phrase[: choice.start()] + option + phrase[choice.end() :])

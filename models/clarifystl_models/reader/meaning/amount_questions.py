@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from clarifystl_models.analysis import AMBIGUOUS_SEMANTIC, VAGUE_NUMERICAL, Span
+import re
+
+from clarifystl_models.analysis import AMBIGUOUS_SEMANTIC, VAGUE_CONDITIONAL, VAGUE_NUMERICAL, Span
 from clarifystl_models.reader import kinds
 from clarifystl_models.reader.gaps import Choice, Gap, Slot, at
 from clarifystl_models.reader.lexicon import words
@@ -18,11 +20,22 @@ def ask_amount(context: Context, clause: Clause, subject: Span | None, test: Vag
         _ask_by_or_to(context, what, test)
         return
     span = test.span
-    if test.kind in ("near", "rough") and test.centre:
+    if test.kind == "approach" and test.centre:
+        centre = context.words(test.centre.span)
+        question = f"How close to {centre} must {what} be?"
+        slot = Slot("approach", span, centre, whole)
+    elif test.kind in ("near", "rough") and test.centre:
         centre = context.words(test.centre.span)
         unit = test.centre.unit if isinstance(test.centre, Quantity) else None
         question = f"How far from {centre} may {what} be?"
         slot = Slot("tolerance", span, centre, whole, unit=unit)
+    elif test.centre and test.plain:
+        centre = context.words(test.centre.span)
+        question = f"By how much must {what} be {test.direction if test.direction != 'either' else 'away from'} {centre}?"
+        slot = Slot("margin", span, f"{test.direction} {centre}", whole)
+    elif test.kind == "region":
+        question = f"At what values does {what} count as outside its range?"
+        slot = Slot("region", span, "be" if clause.modal else "is", whole)
     elif test.kind in ("trend", "manner"):
         end = clause.predicate.span.end
         target = clause.predicate.target
@@ -59,6 +72,17 @@ def ask_graded_noun(context: Context, noun: Noun, *, is_flag: bool) -> bool:
     keys = [token.key for token in noun.words]
     if len(keys) < 2 or noun.head in words("indicator") or keys[-2:] == ["high", "voltage"]:
         return False
+    if keys[0] in words("unnamed_kind") and noun.determiner != "the":
+        question = f"Exactly what counts as “{context.words(noun.span)}”?"
+        listed = re.search(r",? (?:or|and) $", context.text[: noun.span.start])
+        choices: tuple[Choice, ...] = ()
+        if listed:
+            edits = [(Span(listed.start(), noun.span.end), "")]
+            if comma := re.search(r",(?= [^,]*$)", context.text[: listed.start()]):
+                edits += [(Span(*comma.span()), listed[0].strip(",").rstrip())] if context.text[: comma.start()].count(",") == 0 and not re.search(r"\b(?:shall|must|will)\b", context.text[: listed.start()]) else []
+            choices = (Choice("nothing else", tuple(edits), r"\bonly\b|\bjust\b|nothing|none|no other"),)
+        context.ask(Gap(VAGUE_CONDITIONAL, noun.span, question, Slot("noun", noun.span), choices))
+        return True
     measured = is_flag and kinds.is_measure(noun) and noun.determiner != "the"
     for token in noun.words[:-1]:
         graded = measured and token.key in words("graded") and token.key not in ("normal", "nominal", "constant", "lower")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from itertools import combinations
 from typing import TYPE_CHECKING
 
@@ -14,7 +15,7 @@ from clarifystl_models.reader.meaning import grouping, names, references
 from clarifystl_models.reader.meaning.amount_questions import ask_amount, ask_graded_noun
 from clarifystl_models.reader.meaning.comparisons import Comparison
 from clarifystl_models.reader.meaning.context import MISSING, Context, NoReadingError
-from clarifystl_models.reader.morphology import singular
+from clarifystl_models.reader.morphology import is_plural, singular
 from clarifystl_models.reader.syntax import (
     Bound,
     Calculation,
@@ -71,6 +72,7 @@ class Atoms:
 
     def literal(self, clause: Clause, *, edges: bool) -> Formula:
         """The clause with its negation. With `edges`, a verb of change gives an edge."""
+        self._context.used.append(clause.predicate.span)
         negated = is_negated(clause)
         if negated:
             self._check_negation(clause)
@@ -96,7 +98,9 @@ class Atoms:
     def _about(self, clause: Clause, subject: Subject | None, agent: Noun | None, edge: bool) -> Formula:
         context, test = self._context, clause.predicate.test
         if isinstance(subject, Noun):
-            if subject.determiner in ("its", "their") and clause.predicate.target is None:
+            if subject.determiner in ("its", "their") and agent and is_numeric(test):
+                subject = subject._replace(words=agent.words + subject.words)
+            elif subject.determiner in ("its", "their") and clause.predicate.target is None:
                 subject = references.owner_of(context, subject)
             elif not context.explicit:
                 subject = references.resolve(context, subject, test)
@@ -111,6 +115,8 @@ class Atoms:
             case Happening():
                 return self._happening(subject, test)
             case Restricted():
+                if any(isinstance(m, Time) for m in subject.clause.back):
+                    raise NoReadingError(subject.span, "Give this length of time a clause of its own.")
                 held = self.literal(subject.clause, edges=True)
                 if isinstance(test, State) and test.word in ("", "detect", "present", "measure", "sense"):
                     return held
@@ -134,11 +140,15 @@ class Atoms:
         if isinstance(test, Change) and not subject.is_event:
             falls = isinstance(test.target, State) and test.target.word == "false"
             return Edge("fall" if falls else "rise", inner)
-        if isinstance(test, Same) or (isinstance(test, State) and test.word in ("", "detect", "observe")):
+        if isinstance(test, Same) or (isinstance(test, State) and test.word in ("", "detect", "observe", "true")):
             return rise(inner) if subject.is_event else inner
         raise NoReadingError(test.span, "A statement can only hold, occur or change.")
 
     def _change(self, clause: Clause, subject: Noun | Calculation | None, agent: Noun | None, test: Change, edge: bool) -> Formula:
+        ends = [getattr(getattr(end, "value", None), "value", None) for end in (test.source, test.target)]
+        if isinstance(subject, Noun) and ends in ([0, 1], [1, 0]) and kinds.is_symbol(subject) and not self._context.explicit:
+            bit = self._test(clause, subject, agent, State("true" if ends[1] else "false", test.span))
+            return rise(bit) if edge else bit
         target = self._test(clause, subject, agent, test.target)
         source = self._test(clause, subject, agent, test.source)
         if not edge:
@@ -185,6 +195,10 @@ class Atoms:
                 return MISSING
             subject = self._measure(clause, subject, test)
             ask_graded_noun(self._context, subject, is_flag=False)
+            if subject.head == "magnitude" and len(subject.words) > 1:
+                subject = Calculation("abs", (subject._replace(words=subject.words[:-1]),), subject.span)
+            elif subject.words and subject.words[0].key == "absolute" and subject.head not in ("pressure", "humidity", "temperature", "altitude", "position") and len(subject.words) > 1:
+                subject = Calculation("abs", (subject._replace(words=subject.words[1:]),), subject.span)
         if any(isinstance(m, Mark) and m.kind == "absolute" for m in clause.back):
             if not isinstance(subject, Calculation) or subject.op != "distance":
                 subject = Calculation("abs", (subject,), subject.span)
@@ -198,8 +212,8 @@ class Atoms:
         """The name of what is measured, which the verb, the unit or a late phrase may complete."""
         tail = clause.predicate.tail + tuple(m.tail for m in clause.back if isinstance(m, Place))
         added = ""
-        if tail and tail[0][0] == "error":
-            added, tail = "error", tail[1:]
+        if tail and tail[0][0] == "part":
+            added, tail = tail[0][1].determiner, tail[1:]
         elif tail and tail[0][0] == "by unit":
             kind, tail = references.measured_kind(test) or "", tail[1:]
             added = _MEASURED.get(kind, kind)
@@ -219,6 +233,9 @@ class Atoms:
             return MISSING
         places = tuple(m.tail for m in clause.back if isinstance(m, Place))
         state = state._replace(tail=state.tail + places)
+        if any(isinstance(m, Time) and m.kind == "together" for m in clause.modifiers) and noun and is_plural(noun.head):
+            if noun is (clause.predicate.target or clause.subject):
+                state = state._replace(manner=("all", *state.manner))
         nouns = (noun, *(part for _, part in state.tail))
         if any([ask_graded_noun(context, part, is_flag=True) for part in nouns if part]):
             return MISSING
@@ -286,7 +303,7 @@ class Atoms:
         """ "Not" over "and" may deny each part, or only both together."""
         context, test = self._context, clause.predicate.test
         together = any(isinstance(m, Time) and m.kind == "together" for m in clause.modifiers)
-        together |= any(isinstance(m, Mark) and m.kind == "both" for m in clause.middle)
+        together |= any(isinstance(m, Mark) and m.kind == "both" for m in clause.middle + clause.predicate.modifiers)
         group = clause.predicate.target or clause.subject
         if together or context.explicit:
             return
@@ -294,6 +311,9 @@ class Atoms:
             _ask_negated_states(context, test)
         elif isinstance(group, Nouns) and group.op == "and" and not group.marked:
             _ask_negated_nouns(context, clause, group)
+        elif isinstance(group, Noun) and group is clause.subject and group.determiner.startswith(("both", "all")):
+            if word := re.compile(r"\bnot\b").search(context.text, group.span.end, test.span.end):
+                _ask_negated_all(context, clause, group, Span(*word.span()))
 
 
 def _compares(clause: Clause) -> bool:
@@ -303,8 +323,8 @@ def _compares(clause: Clause) -> bool:
 
 def _may_grow(noun: Noun, verb: Test) -> bool:
     """A pressure that drops is vague; a link that drops, or a barrier that rises, is an event."""
-    moves = isinstance(verb, State) and verb.word in ("drop", "rise", "fall", "raise", "lower", "go down", "go up")
-    return kinds.is_measure(noun) or kinds.is_symbol(noun) or not moves or any(map(kinds.is_identifier, noun.words))
+    moves = isinstance(verb, State) and verb.word in ("drop", "rise", "fall", "raise", "lower", "go down", "go up", "degrade")
+    return kinds.is_measure(noun) or kinds.is_symbol(noun) or not moves
 
 
 def _is_value(context: Context, noun: Noun, state: State) -> bool:
@@ -345,3 +365,14 @@ def _ask_negated_nouns(context: Context, clause: Clause, group: Nouns) -> None:
     )
     question = f"For {context.phrase(group.span)}: is it ruled out for each of them, or only for all at once?"
     context.doubt(Gap(AMBIGUOUS_SEMANTIC, group.span, question, None, choices))
+
+
+def _ask_negated_all(context: Context, clause: Clause, noun: Noun, word: Span) -> None:
+    """ "All doors shall not be open"."""
+    determiner = Span(noun.span.start, noun.words[0].span.start - 1)
+    choices = (
+        Choice("none of them", ((determiner, "no"), (word, "")), r"none|neither|\bno\b|each"),
+        Choice("not all at the same time", ((at(clause.predicate.span.end), " at the same time"),), r"not (?:all|both)|together|same time|at once"),
+    )
+    question = f"For {context.phrase(noun.span)}: is it ruled out for each of them, or only for all at once?"
+    context.doubt(Gap(AMBIGUOUS_SEMANTIC, noun.span, question, None, choices))

@@ -125,7 +125,7 @@ class Comparison:
     def _named(self, noun: Noun) -> Term:
         context = self._context
         if noun is not self._subject:
-            graded = noun.words[0].key in words("graded") and noun.determiner in ("a", "an", "")
+            graded = noun.words[0].key in words("graded") and noun.determiner in ("a", "an", "") and noun.words[0].key not in words("contrast")
             if (graded and len(noun.words) > 1) or any(t.key in words("vague_quality") for t in noun.words):
                 if not context.is_waived(VAGUE_NUMERICAL, noun.span):
                     return self._blank(noun.span, None)

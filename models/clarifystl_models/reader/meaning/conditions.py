@@ -16,6 +16,7 @@ from clarifystl_models.reader.syntax import (
     Clause,
     Guard,
     Link,
+    Mark,
     Noun,
     Same,
     State,
@@ -166,8 +167,12 @@ class Conditions:
             lasts = any(time.kind in _LASTING for time in _times(clause.modifiers))
             formula = self.atoms.literal(clause, edges=not lasts)
         self.said.append(formula)
+        if getattr(test, "word", "") in ("run", "operate") and not is_negated(clause) and any(_is_mode(m) for m in clause.back):
+            formula = TRUE  # "running in eco mode" says only which mode
         parts = [[self._timed(formula, _times(clause.modifiers), clause, ahead)]]
         for modifier in clause.modifiers:
+            if isinstance(modifier, Mark) and modifier.kind in ("then", "first", "only", "fails", "rises", "falls"):
+                raise NoReadingError(modifier.span, "The order of events inside a condition cannot be read.")
             if isinstance(modifier, Aside):
                 context.aside.append(modifier.span)
             elif isinstance(modifier, VagueGuard):
@@ -270,3 +275,7 @@ def _is_instant(clause: Clause) -> bool:
 
 def _opened_by_both(clause: Clause) -> bool:
     return any(getattr(m, "kind", "") == "both" for m in clause.front) or getattr(clause.subject, "determiner", "") == "both"
+
+
+def _is_mode(modifier: object) -> bool:
+    return isinstance(modifier, Guard) and modifier.marker.key == "in"

@@ -65,6 +65,7 @@ class Context:
     aside: list[Span] = field(default_factory=list)
     signals: list[SignalUse] = field(default_factory=list)
     parts: list[tuple[Span, Node]] = field(default_factory=list)
+    used: list[Span] = field(default_factory=list)  # the predicates and lengths that were read
     deadlines: list[str] = field(default_factory=list)
     clocks: set[str] = field(default_factory=set)
 

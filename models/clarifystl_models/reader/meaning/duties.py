@@ -53,6 +53,7 @@ class Duty:
     stays: bool = False  # "… and remain so", with no limit
     guards: list[Guard] = field(default_factory=list)
     only: Span | None = None
+    row_end: Span | None = None  # where a deadline for this and the later duties would go
     next: Duty | None = None  # one whose deadline counts from this one
 
     @property
@@ -64,9 +65,13 @@ class Duty:
         return bool(self.deadline or self.hold or self.period or self.end)
 
     def add(self, time: Time) -> None:
+        if time in (self.deadline, self.hold, self.period):
+            return
         if time.kind in ("always", "unbroken", "together", "once") or (time.kind == "eventually" and self.deadline):
             self.always |= time.kind in ("always", "unbroken")
             return
+        if time.moment == "none":
+            raise NoReadingError(time.span, "This can only be said of comparisons.")
         if time.moment and time.high and time.frame != "past":
             every = time.moment == "each" or (time.moment == "any" and self.negated)
             time = time._replace(kind="during" if every else "between" if time.low else "within")
@@ -79,8 +84,11 @@ class Duty:
         setattr(self, slot, time)
 
 
-def is_action(clause: Clause) -> bool:
+def is_action(clause: Clause, *, after_event: bool = False) -> bool:
     """An action takes time to happen; a state holds at once."""
+    test = clause.predicate.test
+    if after_event and isinstance(test, State) and test.word in words("state_or_act") and clause.predicate.aspect == "state":
+        return not is_negated(clause) and clause.predicate.verb is not None
     predicate = clause.predicate
     if is_negated(clause) or predicate.aspect == "hold" or predicate.verb is None:
         return False
@@ -88,6 +96,12 @@ def is_action(clause: Clause) -> bool:
         return _is_passive_action(predicate.test)
     test = predicate.test
     return not (isinstance(test, State) and test.word in words("lasting_act") or isinstance(test, Defined))
+
+
+def is_momentary(clause: Clause) -> bool:
+    """Sending or counting is over in an instant, so two such acts need not coincide."""
+    test = clause.predicate.test
+    return isinstance(test, State) and test.word in words("momentary_act")
 
 
 def _is_passive_action(test: Test) -> bool:
@@ -104,6 +118,7 @@ class Responses:
 
     def __init__(self, context: Context, conditions: Conditions) -> None:
         self._context, self._conditions = context, conditions
+        self.after_event = False
 
     def formula(self, duty: Duty, *, needs_deadline: bool, lasting: bool = False) -> Formula:
         """With `lasting`, the trigger is a point after which the duty holds for ever."""
@@ -113,7 +128,7 @@ class Responses:
         if duty.deadline:
             return self._by_deadline(duty, duty.deadline, body)
         waits = not (duty.hold or duty.end or duty.period or duty.always) or duty.stays
-        if needs_deadline and waits and is_action(duty.clause):
+        if needs_deadline and waits and is_action(duty.clause, after_event=self.after_event):
             return self._missing_deadline(duty, body)
         return body
 
@@ -201,7 +216,7 @@ class Responses:
             return windows.temporal(context, "G", window, body, time)
         if isinstance(time.high, Quantity) and time.kind == "within":
             context.deadlines.append(context.words(time.high.span))
-        if isinstance(body, Junction) and body.op == "&" and _several(duty) and not duty.next:
+        if isinstance(body, Junction) and body.op == "&" and _several(duty) and not duty.next and is_momentary(duty.clause):
             return conjunction(*(windows.temporal(context, "F", window, part, time) for part in body.operands))
         return windows.temporal(context, "F", window, body, time)
 
@@ -218,7 +233,7 @@ class Responses:
             Choice("at the same instant", ((end, " immediately"),)),
             Choice("at some time, with no limit", ((at(clause.predicate.span.start), "eventually "),)),
         )
-        context.ask(Gap(VAGUE_TEMPORAL, span, question, Slot("time", end, "within"), choices, missing_deadline=True))
+        context.ask(Gap(VAGUE_TEMPORAL, span, question, Slot("time", end, "within", duty.row_end), choices, missing_deadline=True))
         return conjunction(body, MISSING)
 
     def _ask_after(self, duty: Duty, time: Time) -> None:

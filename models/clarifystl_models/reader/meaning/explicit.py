@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from clarifystl_models.reader.meaning import grouping, windows
-from clarifystl_models.reader.meaning.atoms import Atoms
+from clarifystl_models.reader.meaning.atoms import Atoms, is_negated
 from clarifystl_models.reader.meaning.context import Context, NoReadingError
 from clarifystl_models.reader.syntax import (
     Chain,
@@ -45,11 +45,14 @@ _MARKS = re.compile(
     r"|(?:state|mode) of signal|\bin the (?:future|past)\b(?! \d)|\beverytime\b",
     re.IGNORECASE,
 )
+_OUT_OF_PLACE = "In a sentence that speaks of moments and events, these words cannot be read."
 _ADVERBS = ("eventually", "unbroken", "always", "once", "now", "together")
 
 
-def is_explicit(sentence: str) -> bool:
-    return _MARKS.search(sentence) is not None
+def registers(sentence: str) -> tuple[bool, ...]:
+    """The ways in which to try the sentence: True is explicit, False is ordinary."""
+    marks = len(_MARKS.findall(sentence))
+    return (False,) if marks == 0 else (True, False) if marks < 3 else (True,)
 
 
 @dataclass(slots=True)
@@ -75,7 +78,7 @@ class Explicit:
         # What comes before the condition, such as "globally", only says what G already does.
         before = [m for m in first.front if m.span.end <= guards[0].span.start and guards[0] in first.front]
         if len(guards) > 1 or any(not isinstance(m, Time) or m.kind != "always" for m in before):
-            raise NoReadingError(guards[0].span, "Not in the explicit register.")
+            raise NoReadingError(guards[0].span, _OUT_OF_PLACE)
         condition = self._chain(guards[0].chain)
         response = self._chain(chain, skip=(*before, *guards), response=True)
         return Temporal("G", UNBOUNDED, Conditional("->", condition, response))
@@ -85,7 +88,7 @@ class Explicit:
         if response and not any(c.times or c.end for c in claims):
             for claim in claims:
                 if claim.clause.predicate.aspect in ("rise", "fall") and not isinstance(claim.clause.subject, Happening):
-                    raise NoReadingError(claim.clause.span, "Not in the explicit register.")
+                    raise NoReadingError(claim.clause.span, _OUT_OF_PLACE)
         formula = self._join(claims, links, top)
         for frame in reversed(frames):
             if frame.kind == "fails":
@@ -119,23 +122,23 @@ class Explicit:
         test = clause.predicate.test
         wordy = isinstance(test, State) and (test.verbal or test.word == "" or test.word in _PLAIN or test.tail)
         if (wordy and not isinstance(clause.subject, Happening)) or clause.predicate.target:
-            raise NoReadingError(clause.span, "Not in the explicit register.")
+            raise NoReadingError(clause.span, _OUT_OF_PLACE)
         return self._atoms.literal(clause, edges=True)
 
     def _add(self, claim: _Claim, modifier: Modifier, frames: list[Mark], repeats: bool, first: bool) -> None:
         if isinstance(modifier, Time) and modifier.anchor is None and modifier.vague is None:
             if modifier.kind not in (*_ADVERBS, "within", "under", "during", "for", "between"):
-                raise NoReadingError(modifier.span, "Not in the explicit register.")
+                raise NoReadingError(modifier.span, _OUT_OF_PLACE)
             windowed = modifier.kind not in _ADVERBS and not modifier.moment
             claim.times.append(modifier._replace(moment="each") if repeats and windowed else modifier)
         elif isinstance(modifier, Guard) and modifier.kind in ("until", "since") and claim.end is None:
             claim.end = modifier
         elif isinstance(modifier, Mark) and modifier.kind != "only":
             if modifier.kind in ("fails", "rises", "falls") and not first:
-                raise NoReadingError(modifier.span, "Not in the explicit register.")
+                raise NoReadingError(modifier.span, _OUT_OF_PLACE)
             frames.append(modifier)
         else:
-            raise NoReadingError(modifier.span, "Not in the explicit register.")
+            raise NoReadingError(modifier.span, _OUT_OF_PLACE)
 
     def _join(self, claims: list[_Claim], links: list[Link], top: bool) -> Formula:
         if len(claims) == 2 and links[0].op in ("until_then", "then"):
@@ -145,7 +148,7 @@ class Explicit:
                 op: Literal["U", "S"] = "S" if time.frame == "past" else "U"
                 return Until(op, windows.window_of(self._context, time, event.clause), held.formula, event.formula)
         if any(link.op not in ("and", "or") for link in links):
-            raise NoReadingError(links[0].span, "Not in the explicit register.")
+            raise NoReadingError(links[0].span, _OUT_OF_PLACE)
         for claim in claims:
             if claim.end:
                 claim.formula = self._until(claim, claim.end)
@@ -166,9 +169,9 @@ class Explicit:
         ends, links, frames = self._claims(guard.chain)
         timed = [time for end in ends for time in _windows(end)]
         if _windows(claim) or len(timed) > 1 or any(f.kind in ("fails", "rises", "falls") for f in frames):
-            raise NoReadingError(guard.span, "Not in the explicit register.")
+            raise NoReadingError(guard.span, _OUT_OF_PLACE)
         if timed and (timed[0].frame == "past") != (guard.kind == "since") and timed[0].high:
-            raise NoReadingError(guard.span, "Not in the explicit register.")
+            raise NoReadingError(guard.span, _OUT_OF_PLACE)
         window = windows.window_of(self._context, timed[0], ends[0].clause) if timed else UNBOUNDED
         for end in ends:
             end.times = []
@@ -178,7 +181,7 @@ class Explicit:
         said = {time.kind for time in times if not time.moment}
         steady = bool(said & {"unbroken", "always"}) or (clause.negation is not None and clause.negation.key == "never")
         scopes = [time for time in times if time.kind not in _ADVERBS or time.moment]
-        picked = any(time.moment in ("some", "any") for time in scopes)
+        picked = any(time.moment in ("some", "any", "none") for time in scopes)
         if "eventually" in said and not picked and all(time.moment for time in scopes):
             scopes.insert(0, Time("eventually", clause.span, moment="some"))
         elif top and not scopes:
@@ -191,6 +194,8 @@ class Explicit:
                 moment = "some" if reaches or (loose and not picked) else "each"
             window = windows.window_of(self._context, time, clause)
             ops: tuple[Literal["O", "F"], Literal["H", "G"]] = ("O", "H") if time.frame == "past" else ("F", "G")
+            if moment == "any":
+                moment = "each" if is_negated(clause) or top else "some"
             if moment == "none":
                 formula = negation(windows.temporal(self._context, ops[0], window, formula, time))
             else:

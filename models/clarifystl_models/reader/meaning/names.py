@@ -85,10 +85,16 @@ def state_word(noun: Noun | None, state: State) -> tuple[str, bool]:
         return "active", False
     if word in ("release", "released") and head in (*words("pressable"), "brake", "brakes"):
         return "applied" if head.startswith("brake") else "pressed", True
+    if state.ongoing and word in ("open", "close", "start", "stop"):
+        return gerund(word), False  # a door that is closing is not yet closed
     degree = any(adverb in ("fully", "completely", "totally") for adverb in state.manner)
     known = _TRUTH.get(word, words("state").get(word))
     if known is not None and not (degree and known.startswith("!")):
         return known.lstrip("!"), known.startswith("!")
+    plain = analyse(state.written.lower().removeprefix("un"))
+    if state.written.lower().startswith("un") and plain.known and "participle" in plain.forms:
+        word, opposite = state_word(noun, State(plain.lemma, state.span, True, state.written[2:]))
+        return word, not opposite
     if not state.verbal:
         return word.replace(" ", "_").replace("-", "_"), False
     verb, _, particle = word.partition(" ")
@@ -128,6 +134,11 @@ def _unfold_nominal(noun: Noun | None, state: State) -> tuple[Noun | None, State
     """ "Loss of power" and "power loss" are "power is lost"."""
     if noun is None or state.word not in ("", "detect") or state.tail:
         return noun, state
+    first = noun.words[0].key if noun.words else ""
+    if len(noun.words) > 1 and not state.word and noun.determiner in ("a", "an", "any", "every", "each"):
+        done = analyse(first).known and analyse(first).forms >= {"participle"} and first.endswith("ed")
+        if done or first in words("plain_state"):  # "an open door"
+            return noun._replace(words=noun.words[1:]), State(analyse(first).lemma if done else first, state.span, done, first)
     verb = words("nominal").get(noun.head)
     if verb is None:
         return noun, state

@@ -33,7 +33,7 @@ from clarifystl_models.reader.syntax import (
     all_clauses,
 )
 
-_LIMIT_NAME = re.compile(r"limit|threshold|setpoint|(?:^|_)(?:max|min|lim|ref|sp)|M(?:ax|in)", re.I)
+_LIMIT_NAME = re.compile(r"(?i:limit|threshold|setpoint|(?:^|_)(?:max|min|maximum|minimum|lim)(?:_|$))|M(?:ax|in)$")
 
 
 def collect_mentions(chain: Chain) -> list[Mention]:
@@ -52,7 +52,7 @@ def collect_mentions(chain: Chain) -> list[Mention]:
         if isinstance(test, State):
             found += _in_tail(test.tail)
         asides = (m.mentions for m in clause.middle if isinstance(m, Aside) and m.mentions)
-        found += (Mention(noun, "number" if kinds.is_measure(noun) else "aside") for noun in asides)
+        found += (Mention(noun, "number") if kinds.is_measure(noun) else Mention(noun, "aside", "watched") for noun in asides)
     named = (m for m in found if isinstance(m.noun, Nouns) or m.noun.words)
     return sorted(named, key=lambda mention: mention.noun.span)
 
@@ -150,14 +150,15 @@ def resolve(context: Context, noun: Noun, test: Test | None) -> Noun | Nouns:
 
 
 def _fitting(earlier: list[Mention], noun: Noun, test: Test | None) -> list[Noun | Nouns]:
-    plural = noun.pronoun in ("they", "them") or is_plural(noun.head)
+    plural = noun.pronoun in ("they", "them", "these", "those") or is_plural(noun.head)
     pool = [m for m in earlier if plural or isinstance(m.noun, Noun)]
     pool = [m for m in pool if not _is_anaphor(m.noun)]
     numeric = test is not None and is_numeric(test)
     if numeric or noun.head in ("value", "reading", "measurement", "quantity"):
         kind = measured_kind(test) if test else None
         numbers = [m for m in pool if m.role == "number"]
-        fitting = [m for m in numbers if None in (kind, m.kind) or m.kind == kind]
+        numbers += [m for m in pool if m.role == "aside" and m.kind == "watched"]
+        fitting = [m for m in numbers if m.kind == "watched" or None in (kind, m.kind) or m.kind == kind]
         pool = fitting or [m for m in pool if m.role in ("thing", "agent")]
     else:
         pool = _things(pool, test)
@@ -168,7 +169,7 @@ def _fitting(earlier: list[Mention], noun: Noun, test: Test | None) -> list[Noun
 def _things(pool: list[Mention], test: Test | None) -> list[Mention]:
     things = [m for m in pool if m.role in ("thing", "agent")]
     if test is None:
-        return [m for m in things if isinstance(m.noun, Nouns) or m.noun.determiner not in ("a", "an")] or things or pool[:1]
+        return [m for m in things if isinstance(m.noun, Nouns) or m.noun.determiner == "the" or m.role == "agent"] or things or pool[:1]
     family = _family(test)
     if family and (alike := [m for m in things if m.kind == family]):
         return alike + [m for m in things if m.kind is None and m.role == "thing"]

@@ -26,6 +26,7 @@ from clarifystl_models.reader.syntax import (
     Mark,
     Modifier,
     Noun,
+    Nouns,
     Predicate,
     Restricted,
     Same,
@@ -130,18 +131,30 @@ class _RowReader:
         subject, predicate = clause.subject, clause.predicate
         guards = []
         if isinstance(subject, Restricted):
-            acts = predicate.target is not None and is_numeric(subject.clause.predicate.test)
+            measured = is_numeric(subject.clause.predicate.test) and subject.clause.predicate.verb is None
+            acts = predicate.target is not None and (measured or kinds.is_event(subject.noun) or bool(subject.clause.back))
             kind = "when" if acts or subject.clause.finite and subject.clause.predicate.aspect != "state" else "while"
-            guards.append(_guard(kind, alone(subject.clause)))
+            if isinstance(predicate.test, Same) and not self._row.duties:  # "a current above 5 A shall not last …"
+                held = subject.clause.predicate._replace(aspect="hold", span=predicate.span, negated=predicate.negated)
+                return clause._replace(subject=subject.noun._replace(determiner=""), predicate=held), guards
+            running = getattr(subject.clause.predicate.test, "word", "") in ("run", "operate")
+            if not (running and not subject.clause.predicate.test.tail and any(isinstance(m, Guard) for m in clause.middle)):  # "running in X mode"
+                guards.append(_guard(kind, alone(subject.clause)))
             clause = clause._replace(subject=None if acts else subject.noun)
         elif isinstance(subject, Happening) and predicate.target is not None:
             guards.append(_guard("when", subject.chain))
             clause = clause._replace(subject=None)
+        elif isinstance(subject, Nouns) and predicate.target is not None and any(_is_cause(noun, predicate) for noun in subject.items):
+            guards.append(_guard("when", alone(_as_clause(subject))))
+            clause = clause._replace(subject=None)
         elif isinstance(subject, Noun) and predicate.target is not None and _is_cause(subject, predicate):
-            event = Clause(subject._replace(determiner=""), Predicate(occurs(subject.span), "state", subject.span), subject.span, finite=False)
-            guards.append(_guard("when", alone(event)))
+            cause = subject._replace(determiner="") if subject.determiner == "no" else subject
+            guards.append(_guard("when", alone(_as_clause(cause))))
             if subject.determiner != "no":
                 clause = clause._replace(subject=None)
+        elif isinstance(subject, Noun) and _holds_condition(subject, predicate):
+            guards.append(_guard("while", alone(_as_clause(subject))))
+            clause = clause._replace(subject=subject._replace(tail=()))
         if isinstance(predicate.test, Change):
             test = predicate.test
             before = clause._replace(predicate=predicate._replace(test=test.source, aspect="state", modifiers=()), front=(), middle=(), back=(), negation=None)
@@ -175,10 +188,12 @@ class _RowReader:
         if time.anchor is None:
             return time
         if self._restates(time.anchor):
+            self._context.used.append(time.anchor.span)
             return time._replace(anchor=None, frame="trigger")
         if id(time) not in self._anchors:
             earlier = self._row.duties[-1] if self._row.duties else None
             if earlier and earlier is not duty and _same_subject(time.anchor, earlier.clause):
+                self._context.used.append(time.anchor.span)
                 return time._replace(anchor=None, frame="further")
             self._anchors[id(time)] = _guard("when", time.anchor)
         duty.guards.append(self._anchors[id(time)])
@@ -222,6 +237,8 @@ class _RowReader:
                     self._add(duty, modifier)
         if len(duties) > 1:
             self._share_times()
+            if not any(duty.timed for duty in duties):
+                duties[0].row_end = at(duties[-1].clause.predicate.span.end)
 
     def _share_guards(self, has_front: bool) -> None:
         """A condition at either end covers the clauses that have none of their own."""
@@ -274,6 +291,7 @@ class _RowReader:
         time = times[0]
         ordered = self._row.links[-1].op == "then"
         both = time.shared or any(isinstance(m, Mark) and m.kind == "both" for m in first.clause.modifiers)
+        both |= getattr(first.clause.subject, "determiner", "") in ("both", "both the")
         either = all(link.op == "or" for link in self._row.links)
         if not (both or either or time.kind == "now" or time.vague):
             if ordered or self._row.links[-1].loose and not all(is_action(d.clause) for d in untimed):
@@ -337,10 +355,30 @@ def _has_modal(context: Context, clause: Clause) -> bool:
     return any(word in words("modal") for word in said)
 
 
+def _as_clause(noun: Noun | Nouns) -> Clause:
+    return Clause(noun, Predicate(occurs(noun.span), "state", noun.span), noun.span, finite=False)
+
+
+def _holds_condition(subject: Noun, predicate: Predicate) -> bool:
+    """ "A tram on street track", "a truck with raised forks": only some of them are meant."""
+    limiting = [noun for preposition, noun in subject.tail if preposition not in ("of", "for", "to", "from", "between", "and")]
+    if not limiting or kinds.is_measure(subject):
+        return False
+    acts = predicate.target is not None and any(noun.determiner != "the" for noun in limiting)
+    return acts or subject.determiner in ("a", "an", "any", "each", "every")
+
+
 def _is_cause(subject: Noun, predicate: Predicate) -> bool:
     """ "A fault shall trip the breaker": the subject is the trigger, and not one who acts."""
     causes = predicate.verb is not None and predicate.verb.key in ("cause", "result in", "lead to")
-    return bool(subject.words) and (kinds.is_event(subject) or causes and subject.determiner != "the")
+    if not subject.words or kinds.is_event(subject):
+        return bool(subject.words)
+    first = subject.words[0].key
+    described = first in words("plain_state") or first in words("graded") or first.endswith("ed") and analyse(first).known
+    described |= not subject.determiner and first.endswith("ing") and analyse(first).lemma in words("handling")
+    if predicate.verb is not None and predicate.verb.key == "lead to":
+        return True
+    return subject.determiner != "the" and (causes or (described and len(subject.words) > 1))
 
 
 def _repeats(clause: Clause, before: Duty) -> bool:

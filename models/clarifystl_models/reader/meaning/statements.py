@@ -19,8 +19,9 @@ from clarifystl_models.reader.meaning.conditions import (
     ask_condition,
 )
 from clarifystl_models.reader.meaning.context import MISSING, Context, NoReadingError
-from clarifystl_models.reader.meaning.duties import Duty, Responses, is_action
+from clarifystl_models.reader.meaning.duties import Duty, Responses, is_action, is_momentary
 from clarifystl_models.reader.meaning.rows import Row, read_row
+from clarifystl_models.reader.morphology import analyse
 from clarifystl_models.reader.syntax import (
     Chain,
     Clause,
@@ -111,7 +112,9 @@ def _split(clauses: list[Clause], links: tuple[Link, ...]) -> list[tuple[list[Cl
 
 def _continues(clause: Clause) -> bool:
     """After a semicolon, a clause with no condition of its own still answers the first one's."""
-    return not any(isinstance(m, Guard) and m.kind != "until" or isinstance(m, Time) and m.anchor for m in clause.modifiers)
+    if clause.negation and clause.negation.key == "never":
+        return False
+    return not any(isinstance(m, Guard) and m.kind != "until" or isinstance(m, Time) and (m.anchor or m.kind == "always") for m in clause.modifiers)
 
 
 class _Statement:
@@ -131,7 +134,7 @@ class _Statement:
         row = self._row
         for guard in row.vague:
             ask_condition(self._context, guard, windows.demand(self._context, row.duties[0].clause))
-        if len({tuple(map(id, duty.guards)) for duty in row.duties}) == 1:
+        if len({tuple((g.kind, g.span) for g in duty.guards) for duty in row.duties}) == 1:
             return self._conditional(row.duties, row.links)
         if any(link.op == "or" for link in row.links):
             raise NoReadingError(row.links[0].span, "Choices with different conditions cannot be read.")
@@ -179,6 +182,7 @@ class _Statement:
         lasting = any(guard.kind == "once" for guard in guards)
         needs_deadline = bool(events) or (self._otherwise and not guards and context.memory.answers_events)
         context.memory.answers_events = bool(events)
+        self._responses.after_event = any(_happens(c) for guard in events for c in guard.chain.clauses())
         bodies = [self._responses.formula(d, needs_deadline=needs_deadline, lasting=lasting) for d in duties]
         body = self._join(duties, links, bodies)
         if not context.gaps and any(t.formula == d.formula and not d.hold and not d.end and not d.stays for t in triggers for d in duties):
@@ -196,6 +200,12 @@ class _Statement:
             return conjunction(*parts) if op == "and" else disjunction(*parts)
 
         clauses = [duty.clause for duty in duties]
+        shared = duties[0].deadline
+        if links and shared and all(d.deadline is shared and not is_momentary(d.clause) for d in duties):
+            inner = [b.operand for b in bodies if isinstance(b, Temporal) and b.op == "F"]
+            if len(inner) == len(bodies) and isinstance(bodies[0], Temporal):
+                self._context.assume("What shares one deadline must hold together at one instant.")
+                return Temporal("F", bodies[0].window, grouping.group(self._context, clauses, links, inner, join))
         if not outer:
             return grouping.group(self._context, clauses, links, bodies, join) if links else bodies[0]
         # G(a | b) is not G a | G b, so the windows come off before the clauses are joined.
@@ -247,14 +257,22 @@ class _Statement:
         noun = clause.predicate.target or clause.subject
         if duty.deadline is None or duty.deadline.frame == "first" or self._row.vague or self._row.window:
             return []
-        if not isinstance(test, State) or not isinstance(noun, Noun) or duty.negated or duty.deadline.kind == "eventually" and not kinds.is_event(noun):
+        if not isinstance(test, State) or not isinstance(noun, Noun) or duty.negated:
             return []
-        each = noun.determiner in ("each", "every", "any", "a", "an", "all", "") and kinds.is_event(noun)
-        if test.word not in words("detect_verb") and not (each and test.word in words("answer_act")):
+        each = noun.determiner in ("each", "every", "any") and (duty.deadline.kind == "eventually" or test.word in words("answer_act"))
+        each |= noun.determiner in ("a", "an", "all", "") and kinds.is_event(noun) and test.word in words("answer_act")
+        each |= noun.determiner in ("a", "an", "any", "each", "every") and len(noun.words) > 1 and noun.words[0].key in ("detected", "received", "reported", "requested", "pending", "accepted")
+        if test.word not in words("detect_verb") and not each:
             return []
         self._context.assume(f"The time counts from {self._context.phrase(noun.span)} itself.")
         event = Clause(noun, Predicate(occurs(noun.span), "state", noun.span), noun.span, finite=False)
         guard = Guard("when", alone(event), noun.span, Word("", "", noun.span))
+        first = analyse(noun.words[0].key) if len(noun.words) > 1 else None
+        if first and first.known and "participle" in first.forms and noun.words[0].key.endswith("ed"):
+            plain = noun._replace(words=noun.words[1:])  # "every accepted job shall be completed"
+            predicate = clause.predicate._replace(target=plain) if clause.predicate.target else clause.predicate
+            del self._context.signals[-1:]
+            duty.formula = self._conditions.atoms.literal(clause._replace(subject=plain, predicate=predicate), edges=False)
         if self._triggers(guard)[0].formula == duty.formula:
             duty.formula = self._conditions.atoms.detected(noun)
         return [guard]
@@ -265,6 +283,8 @@ class _Statement:
         if time is not None:
             return self._in_window(duty, time)
         if duty.deadline and duty.deadline.kind == "eventually" and not duty.always:
+            if getattr(clause.predicate.target or clause.subject, "determiner", "") in ("each", "every", "any", "all"):
+                raise NoReadingError(clause.span, "Say when each of them arises: “When …, it shall eventually …”.")
             return self._responses.formula(duty, needs_deadline=False)
         capped = duty.hold is not None and (duty.hold.kind == "for_at_most" or (duty.hold.kind == "for_over" and duty.negated))
         unanchored = duty.deadline if duty.deadline and duty.deadline.kind not in ("eventually", "now") else None
@@ -366,6 +386,13 @@ def _stands_alone(duty: Duty) -> bool:
     if is_negated(clause):
         return known or test.word == "" or (clause.negation is not None and clause.negation.key != "not") or any(isinstance(m, Time) for m in clause.modifiers)
     return known and not is_action(clause) and not test.tail and clause.predicate.aspect == "state"
+
+
+def _happens(clause: Clause) -> bool:
+    """Whether a condition tells of an event ("falls below", "is detected") and not of a state."""
+    test = clause.predicate.test
+    noticed = isinstance(test, State) and test.word in ("", "detect", "receive", "press", "lose")
+    return noticed or clause.predicate.aspect not in ("state", "hold")
 
 
 def _as_noun(context: Context, chain: Chain) -> str:

@@ -45,6 +45,7 @@ _HOW = {
 
 
 def seconds(context: Context, value: Value, time: Time, clause: Clause) -> Term:
+    context.used.append(value.span)
     match value:
         case Quantity(unit=str(unit)):
             size = units.seconds_per(unit)
@@ -70,6 +71,7 @@ def seconds(context: Context, value: Value, time: Time, clause: Clause) -> Term:
 
 def window_of(context: Context, time: Time, clause: Clause) -> Window:
     low, high = time.low, time.high
+    context.used.append(_own_words(time))
     ranged = time.kind in ("during", "between") or context.explicit or time.frame or time.moment
     if isinstance(high, Spread) and not high.either and ranged:
         low, high = high.low, high.high
@@ -148,7 +150,9 @@ def _ask_length(context: Context, value: Quantity | Blank, time: Time, clause: C
         hint = "in the last" if time.frame == "past" else _PREPOSITION.get(time.kind, "within")
         slot = time_slot(context, time, clause, hint)
     definable = isinstance(value, Blank) and value.unit is None
-    context.ask(Gap(VAGUE_TEMPORAL, span, question, slot, definable=definable))
+    at_once = time.vague and time.kind == "within" and not time.frame
+    choices = (Choice("at the same instant", ((span, "immediately"),)),) if at_once else ()
+    context.ask(Gap(VAGUE_TEMPORAL, span, question, slot, choices, definable=definable))
 
 
 def since(context: Context, time: Time | None, clause: Clause) -> str:
@@ -163,8 +167,6 @@ def time_slot(context: Context, time: Time, clause: Clause, hint: str) -> Slot:
     span = time.vague
     if time in clause.middle or time in clause.predicate.modifiers:
         return Slot("time", at(clause.predicate.span.end), hint, remove=span)
-    if context.text[: span.start].endswith(("for ", "within ")):
-        span = Span(context.text.rindex(" ", 0, span.start - 1) + 1, span.end)
     return Slot("time", span, hint)
 
 
