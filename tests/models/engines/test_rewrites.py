@@ -108,6 +108,12 @@ def test_an_answer_that_settles_nothing_is_turned_away(code, answer):
             "If x is above 3, the vent shall open.",
         ),
         (
+            "If x, the vent shall «open» fully.",
+            "vague-temporal",
+            "2 s",
+            "If x, the vent shall open fully within 2 s.",
+        ),
+        (
             "If x is «too high», y shall be on.",
             "vague-numerical",
             "above 9 V",
@@ -121,12 +127,14 @@ def test_an_answer_that_settles_nothing_is_turned_away(code, answer):
         ),
     ],
 )
-def test_an_answer_takes_the_place_of_the_phrase(marked, code, answer, expected):
+def test_without_an_llm_a_plain_answer_is_spliced_in(marked, code, answer, expected):
     assert SpliceRefiner().refine(*finding_in(marked, code), answer, Job()) == expected
 
 
-def test_an_answer_never_takes_the_place_of_the_action():
+def test_a_deadline_is_not_put_where_it_could_belong_to_another_clause():
     with pytest.raises(UnsettledError, match="whole sentence"):
         SpliceRefiner().refine(
-            *finding_in("The vent shall «open».", "vague-temporal"), "within 2 s", Job()
+            *finding_in("The vent shall «open» when x is on.", "vague-temporal"),
+            "within 2 s",
+            Job(),
         )
