@@ -19,6 +19,15 @@ RECIPES = {
     "translator": ("placeholders",),
 }
 PARTS = tuple(RECIPES)
+_KEYS: dict[str, type | tuple[type, ...]] = {
+    "format": int,
+    "part": str,
+    "recipe": str,
+    "base": str,
+    "rank": int,
+    "codes": list,
+    "threshold": (int, float),
+}
 
 
 class ModelFolderError(ValueError):
@@ -56,8 +65,7 @@ def read_manifest(folder: Path) -> Manifest:
         ) from error
     except ValueError as error:
         raise ModelFolderError(f"{path} is damaged: {error}") from error
-    kinds = {"format": int, "part": str, "recipe": str, "base": str, "rank": int, "codes": list}
-    for key, kind in {**kinds, "threshold": (int, float)}.items():
+    for key, kind in _KEYS.items():
         if not isinstance(stored, dict) or not isinstance(stored.get(key), kind):
             raise ModelFolderError(f'{path} is damaged: "{key}" is missing or of the wrong type')
         if key == "format" and stored[key] > FORMAT:

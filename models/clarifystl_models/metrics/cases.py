@@ -38,7 +38,7 @@ def _case(place: str, row: dict[str, Any]) -> Case:
         expect = "ambiguous" if row["ambiguous"] else "clear"
         return Case(row["text"], expect, pronoun="pronoun" in row)
     formulas = tuple(form for text in strings(place, row, "stl") for form in _forms(text))
-    expect = row.get("expect", "clear" if formulas else None)
+    expect = row.get("expect", "clear" if formulas else "")
     if expect not in _EXPECTED:
         raise DataError(f'{place}: "expect" must be one of {", ".join(_EXPECTED)}')
     for formula in formulas:

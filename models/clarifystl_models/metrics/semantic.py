@@ -70,7 +70,7 @@ def _levels(formula: Formula, parameters: dict[str, Fraction]) -> dict[str, list
             levels.setdefault(node.name, set()).update((Fraction(0), Fraction(1)))
         elif isinstance(node, Compare):
             marks = [n.value for n in walk(node) if isinstance(n, Number)] or [Fraction(1)]
-            near = {m + side * (abs(m) or 1) / 10 for m in marks for side in (-1, 0, 1)}
+            near = {m + side * (abs(m) or Fraction(1)) / 10 for m in marks for side in (-1, 0, 1)}
             for name in (n.name for n in walk(node) if isinstance(n, Name)):
                 levels.setdefault(name, set()).update(near)
     return {name: sorted(values) for name, values in levels.items() if name not in parameters}

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import count
 from random import Random
 
 from clarifystl_models.data.builder import Dataset
 from clarifystl_models.data.examples import Example
-from clarifystl_models.training.plan import TrainingError
+from clarifystl_models.training.plan import Plan, TrainingError
 
 _POOL = 40  # batches that are sorted by length together
 
 
 def training_examples(part: str, dataset: Dataset) -> list[Example]:
-    """The part's own training side. Written sentences count twice, being the scarce kind."""
+    """The part's own training side. Written sentences are repeated, being the scarce kind."""
     own = dataset.get(f"{part}-train", [])
     if part == "translator":
         own = [example for example in own if example.stl and example.expect == "clear"]
@@ -37,21 +38,23 @@ def training_examples(part: str, dataset: Dataset) -> list[Example]:
         for index, example in enumerate(rest.values())
         if (example.origin != "template" and example.mutation != "rule") or index % 10 == 0
     ]
-    # Of sentences that were written with a defect there are the fewest, and they teach the most.
-    return [
-        *own,
-        *others,
-        *(example for example in written for _ in range(2 * bool(example.marks))),
-    ]
+    # The seeds that were written with their defect are the fewest, and teach the most.
+    return [*own, *others, *(example for example in written if example.twin for _ in range(2))]
 
 
-def batches(examples: Sequence[Example], size: int, seed: int) -> Iterator[list[Example]]:
+def batches(examples: Sequence[Example], plan: Plan) -> Iterator[list[Example]]:
     """Epoch after epoch. A batch holds sentences of like length, which halves the padding."""
+    size = plan.batch_size
+
+    def length(example: Example) -> int:
+        written = re.findall(r"[^\W_]+|\S", example.stl or "") if plan.part == "translator" else ()
+        return len(example.text) + 6 * len(written)
+
     for epoch in count():
-        random = Random(f"{seed}/{epoch}")
+        random = Random(f"{plan.seed}/{epoch}")
         order = random.sample(examples, len(examples))
         made = []
         for at in range(0, len(order), size * _POOL):
-            pool = sorted(order[at : at + size * _POOL], key=lambda example: len(example.text))
+            pool = sorted(order[at : at + size * _POOL], key=length)
             made += [pool[start : start + size] for start in range(0, len(pool), size)]
         yield from random.sample(made, len(made))

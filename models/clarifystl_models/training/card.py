@@ -67,15 +67,17 @@ def write_card(folder: Path, plan: Plan, record: dict[str, Any]) -> None:
         f"- Training: {record['steps']:,} steps. Distinct sentences by origin: {counts}.",
         "- Labels: template sentences and mutations are labelled by rule, and model-written",
         "  sentences are model-labelled.",
-        "- Limits: English only, one sentence at a time, no glossary. The test sentences come from",
-        "  the same builder as the training sentences, so expect less on real specifications.",
+        "- Limits: English only, one sentence at a time, no glossary. Expect less than the figures",
+        "  below on sentences that are unlike the data set's, such as real specifications.",
         "",
         "## Made by",
         "",
         "```sh",
-        "clarifystl train data --out data",
         record["command"],
         "```",
+        "",
+        "`data` stands for the data set. The default one, which the shipped parts were trained on,",
+        "is made by `clarifystl train data --out data`.",
     ]
     if record["test"]:
         names = list(next(iter(record["test"].values())))

@@ -80,7 +80,7 @@ def _fit(
     checkpoint = folder / CHECKPOINT
     done = load_checkpoint(checkpoint, run, weights, adam) if checkpoint.exists() else 0
     model, optimizer = accelerator.prepare(network.train(), adam)
-    stream = batches(examples, plan.batch_size, plan.seed)
+    stream = batches(examples, plan)
     mine = islice(stream, done * devices + device, total * devices, devices)
     for step, batch in enumerate(mine, done + 1):
         # All that a step draws follows from its number, so a resumed run ends as an unbroken one.

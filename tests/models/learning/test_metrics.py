@@ -69,3 +69,8 @@ def test_rouge():
     pytest.importorskip("rouge_score")
     found = rouge_scores([("How long is it?", "How high is it?")])
     assert found == {"rouge_1": 0.75, "rouge_2": 0.3333, "rouge_l": 0.75}
+
+
+def test_an_opposite_state_is_the_same_signal_negated():
+    assert scores("G(!door_closed -> F[0,2] !lamp_off)")["exact"] == 100
+    assert scores("G(door_closed -> F[0,2] lamp_on)")["semantic_robustness"] < 100
