@@ -1,0 +1,87 @@
+/** The quick picks of the dialogue: a reading, and how far an answer reaches. */
+import * as vscode from "vscode";
+import type { FullQuestion, Option, Question, Rewrite } from "../protocol";
+import type { Connection } from "../server/connection";
+import { plain } from "../text";
+import type { Answered } from "./answerBox";
+import { type Choice, type Frame, type Move, pick, waiverTitle } from "./steps";
+
+/** Asks whether example traces are acceptable, until one reading is left. */
+async function decideByExample(
+  connection: Connection,
+  question: FullQuestion,
+): Promise<Option | undefined> {
+  let trace = question.trace;
+  while (trace) {
+    const reply = await vscode.window.showInformationMessage(
+      plain(question.label),
+      { modal: true, detail: plain(trace.question) },
+      "Acceptable",
+      "Not acceptable",
+    );
+    if (!reply) return undefined;
+    const among = reply === "Acceptable" ? trace.yes : trace.no;
+    if (among.length === 1) return question.options.find((_, index) => index === among[0]);
+    trace = (await connection.request("question", { ...question.ref, among })).trace;
+  }
+  void vscode.window.showInformationMessage("No example tells the remaining readings apart.");
+  return undefined;
+}
+
+export async function pickOption(
+  connection: Connection,
+  question: FullQuestion,
+  frame: Frame,
+): Promise<Option | "type" | Move> {
+  const items: Choice<Option | "type" | "example">[] = question.options.map((option) => ({
+    label: plain(option.label),
+    detail: plain(option.readBack ?? option.rewrite),
+    result: option,
+  }));
+  items.push({ label: "", kind: vscode.QuickPickItemKind.Separator });
+  if (question.trace) items.push({ label: "$(pulse) Decide by an example…", result: "example" });
+  items.push({ label: "$(edit) Type another answer…", result: "type" });
+  items.push({ label: `$(pass) ${waiverTitle(question)}…`, result: "waive" });
+  if (frame.moves.includes("skip"))
+    items.push({ label: "$(debug-step-over) Skip", result: "skip" });
+  for (;;) {
+    const picked = await pick(question, frame, question.question, items);
+    if (picked !== "example") return picked;
+    const option = await decideByExample(connection, question);
+    if (option) return option;
+  }
+}
+
+/** Where the server says that an answer could settle more than its own sentence, asks if it should. */
+export async function pickReach(
+  connection: Connection,
+  question: Question,
+  frame: Frame,
+  { answer, rewrite }: Answered,
+): Promise<Rewrite | "define" | Move> {
+  if (question.ref.scope || !(question.missingDeadline || question.definable)) return rewrite;
+  const params = { ...question.ref, answer };
+  const items: Choice<Rewrite | "define">[] = [
+    { label: "Rewrite this requirement", result: rewrite },
+  ];
+  const alike = question.definable ? `that say “${question.phrase}”` : "with no deadline";
+  let reached = 1;
+  for (const scope of ["section", "file"] as const) {
+    const reply = await connection.request("answer", { ...params, scope });
+    if (!reply.ok || (reply.count ?? 1) <= reached) continue;
+    reached = reply.count ?? 1;
+    items.push({
+      label: plain(`Rewrite the ${reached} requirements of this ${scope} ${alike}`),
+      result: reply,
+    });
+  }
+  if (question.definable && (await connection.request("answer", { ...params, define: true })).ok) {
+    items.push({
+      label: plain(`Define “${question.phrase}” in the glossary`),
+      detail: "The sentence stays as it is, and the definition holds for the whole project",
+      result: "define",
+    });
+  }
+  if (items.length === 1) return rewrite;
+  return pick(question, { ...frame, moves: ["back"] }, `Where does “${answer}” apply?`, items);
+}

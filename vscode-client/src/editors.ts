@@ -1,0 +1,46 @@
+/** Which document a command is about, and showing a place in it. */
+import * as vscode from "vscode";
+import type { Range } from "vscode-languageclient";
+import { DOCUMENTS } from "./server/connection";
+
+export function isOurs(document: vscode.TextDocument): boolean {
+  return vscode.languages.match(DOCUMENTS, document) > 0;
+}
+
+/** Remembers the last editor, since none is active while the panel or the walkthrough is. */
+export class Editors implements vscode.Disposable {
+  private last = vscode.window.activeTextEditor;
+  private readonly listener = vscode.window.onDidChangeActiveTextEditor((editor) => {
+    // The Output view is an editor too.
+    if (editor?.viewColumn !== undefined) this.last = editor;
+  });
+
+  get current(): vscode.TextEditor | undefined {
+    const document = this.last?.document;
+    return document && !document.isClosed && isOurs(document) ? this.last : undefined;
+  }
+
+  /** The document of a button in an editor's title, or else the current one. */
+  async document(uri?: unknown): Promise<vscode.TextDocument> {
+    if (uri instanceof vscode.Uri) return vscode.workspace.openTextDocument(uri);
+    if (this.current) return this.current.document;
+    throw new Error(
+      "Open a requirements document first: Markdown, reStructuredText, text, CSV or StrictDoc.",
+    );
+  }
+
+  dispose(): void {
+    this.listener.dispose();
+  }
+}
+
+export async function reveal(uri: string, { start, end }: Range): Promise<vscode.TextEditor> {
+  const visible = vscode.window.visibleTextEditors.find((e) => e.document.uri.toString() === uri);
+  const editor = await vscode.window.showTextDocument(vscode.Uri.parse(uri), {
+    viewColumn: visible?.viewColumn,
+  });
+  editor.selection = new vscode.Selection(start.line, start.character, start.line, start.character);
+  const range = new vscode.Range(start.line, start.character, end.line, end.character);
+  editor.revealRange(range, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
+  return editor;
+}
