@@ -157,5 +157,8 @@ def large_file(folder):
 if __name__ == "__main__":
     print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
     with tempfile.TemporaryDirectory() as name:
+        # An installed package has its bytecode, so a checkout is given some too.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        os.environ["PYTHONPYCACHEPREFIX"] = name
         for measure in (start_up, keystrokes, large_file):
             measure(Path(name))

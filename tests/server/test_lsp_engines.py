@@ -57,6 +57,20 @@ def test_the_llm_is_called_on_save_only_and_its_formula_must_be_accepted(editor,
     assert (ANSWERED_STL in editor.text, editor.marks()) == (True, [])
 
 
+def test_a_models_question_says_whose_it_is(editor, endpoint):
+    finding = {"code": "vague-conditional", "phrase": "a crash"}
+    endpoint.script(
+        {"behavioural": True, "findings": [finding]},
+        {"why": "Open.", "question": "What counts as a crash?"},
+    )
+    save(editor.open(ANSWERED))
+    [asked] = editor.current(lambda found: found)
+    assert (editor.words(asked["range"]), asked["message"]) == (
+        "a crash",
+        "A model asks: What counts as a crash?",
+    )
+
+
 def test_a_failing_endpoint_gets_one_message_and_the_rest_works(editor, endpoint):
     endpoint.script(*[Http(401, {"error": {"message": "bad key"}})] * 10)
     editor.open(VAGUE)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import gc
 
 from clarifystl_models.engines import add_engine_arguments
 
@@ -17,6 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    gc.disable()  # until the server runs: loading it makes many objects, and no garbage
     from clarifystl.lsp.main import serve
 
     flags = {key: getattr(arguments, key) for key in ("engine", "llm_url", "llm_model", "device")}

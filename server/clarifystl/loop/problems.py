@@ -8,6 +8,7 @@ from typing import NamedTuple
 from clarifystl import codes
 from clarifystl.codes import Severity
 from clarifystl.documents import Requirement
+from clarifystl.loop import separators
 from clarifystl.loop.stored import Stored
 from clarifystl.settings import Settings
 from clarifystl_models.analysis import Analysis, Finding, Sentence, Span
@@ -34,6 +35,12 @@ class Problem(NamedTuple):
         return self.severity != "hint" or self.code not in (codes.UNREAD, codes.PROPOSED)
 
 
+def asked(finding: Finding) -> str:
+    """A model's questions are needless more often than the reader's, so they say whose they are."""
+    by_model = finding.engine not in ("builtin", separators.ENGINE)
+    return f"A model asks: {finding.question}" if by_model else finding.question
+
+
 def _notice(sentence: Sentence) -> tuple[str, str, Span] | None:
     if sentence.status == "unread":
         message = sentence.reason or "This sentence could not be read."
@@ -52,7 +59,7 @@ def problems_of(analysis: Analysis, stored: Stored | None, settings: Settings) -
     for finding in analysis.findings:
         key = codes.MISSING_DEADLINE if finding.missing_deadline else finding.code
         if severity := settings.severity_of(key):
-            yield Problem(finding.code, severity, finding.question, finding.span, finding=finding)
+            yield Problem(finding.code, severity, asked(finding), finding.span, finding=finding)
 
     if stored and stored.state != "current":
         code = codes.STALE_FORMULA if stored.state == "stale" else codes.INVALID_FORMULA

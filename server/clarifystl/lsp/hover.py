@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from lsprotocol import types
 
 from clarifystl.loop import meaning
+from clarifystl.loop.problems import asked
 from clarifystl.loop.review import Reviewed
 from clarifystl.lsp.context import Context
 from stl_grammar.printer import to_text
@@ -112,7 +113,7 @@ def hover(context: Context, params: types.HoverParams) -> types.Hover | None:
         page.items("Assumed:", meaning.assumptions(analysis))
         page.items("Set aside:", [f"“{words}”" for words in meaning.set_aside(analysis)])
         page.items("Left out:" if shown else "No formula:", meaning.reasons(analysis))
-    page.items("To answer:", [finding.question for finding in reviewed.questions])
+    page.items("To answer:", [asked(finding) for finding in reviewed.questions])
     waivers = reviewed.requirement.notes.waivers
     page.items("Waived:", [f"“{waiver.phrase}”: {waiver.reason}" for waiver in waivers])
     _readings(page, context, reviewed, offset)

@@ -168,6 +168,7 @@ def serve(engine_flags: Mapping[str, object]) -> int:
     # Each keystroke makes thousands of objects, and a full collection would double its time.
     gc.freeze()
     gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
+    gc.enable()
     try:
         server.start_io(stdout=messages)
     finally:

@@ -9,6 +9,7 @@ from lsprotocol import types
 from clarifystl.errors import UserError
 from clarifystl.loop import edits, meaning, offers
 from clarifystl.loop.definitions import definition_from
+from clarifystl.loop.problems import asked
 from clarifystl.loop.review import Reviewed
 from clarifystl.lsp import steps
 from clarifystl.lsp.context import Context, Json, parameter
@@ -38,7 +39,7 @@ def _question(context: Context, reviewed: Reviewed, finding: Finding) -> Json:
         "range": context.positions.range_json(reviewed.requirement.source_span(*finding.span)),
         "code": finding.code,
         "phrase": finding.phrase,
-        "question": finding.question,
+        "question": asked(finding),
         "kind": "ambiguous" if finding.code.startswith("ambiguous") else "vague",
         "missingDeadline": finding.missing_deadline,
         "definable": finding.definable,
