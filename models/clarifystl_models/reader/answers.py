@@ -12,7 +12,7 @@ from clarifystl_models.reader.grammar.predicates import is_numeric
 from clarifystl_models.reader.lexicon import words
 from clarifystl_models.reader.morphology import analyse
 from clarifystl_models.reader.parsing import parse_phrase
-from clarifystl_models.reader.syntax import Chain, Clause, Noun, Quantity
+from clarifystl_models.reader.syntax import Bound, Chain, Clause, Noun, Quantity
 from clarifystl_models.reader.tokens import tokenize
 
 Edits = tuple[Edit, ...]
@@ -148,9 +148,13 @@ def _length(text: str, slot: Slot, answer: str) -> Iterator[Edits]:
 
 def _comparison(answer: str, direction: str, unit: str | None = None) -> Iterator[str]:
     """The answer as words that can follow "is"."""
-    answer = re.sub(r"^(?:when |if )?(?:it is |it's |is |anything |to (?=\D))", "", answer, flags=re.I)
+    answer = re.sub(r"^(?:when |if )?(?:it is |it's |is |anything |to (?=\D|.* or ))", "", answer, flags=re.I)
     answer = re.sub(r"^exceeds?\b", "above", answer)
     bare = parse_phrase(re.sub(r"^to ", "", answer), "quantity")
+    named = parse_phrase(answer, "named") if bare is None else None
+    if isinstance(named, Noun) and (kinds.is_symbol(named) or named.determiner == "the") and direction in ("above", "below"):
+        yield f"{direction} {answer}"
+        return
     if bare is not None:
         if direction not in ("above", "below"):
             raise UnsettledError(f"Say on which side of {answer}: “above {answer}”, “at most {answer}”, or a range.")
@@ -194,8 +198,23 @@ def _test(text: str, slot: Slot, answer: str) -> Iterator[Edits]:
         yield ((slot.outer, clause),)
     span = _with_at(text, slot.span)
     for said in _comparison(answer, slot.hint):
+        negation = _negation_before(text, slot.span)
+        if negation and _side(said) != slot.hint and not (slot.hint == "either" and _side(said) != "either"):
+            # "Not excessive" and "at most 80 N": the answer says what is allowed.
+            yield ((negation, ""), (span, said))
         yield ((span, said),)
     raise UnsettledError("Give a limit, such as “above 8 bar” or “between 2 and 5 V”.")
+
+
+def _negation_before(text: str, span: Span) -> Span | None:
+    found = re.search(r"\b(not|never)(?: (?!if\b|when\b|and\b|or\b)[a-z]+){0,3} $", text[: span.start])
+    return Span(*found.span(1)) if found else None
+
+
+def _side(comparison: str) -> str:
+    test = parse_phrase(comparison, "test")
+    op = getattr(test, "op", "") if isinstance(test, Bound) else ""
+    return "above" if ">" in op else "below" if "<" in op else "either"
 
 
 def _margin(text: str, slot: Slot, answer: str) -> Iterator[Edits]:
@@ -230,6 +249,8 @@ def _trend(text: str, slot: Slot, answer: str) -> Iterator[Edits]:
     if slot.outer and (clause := _names_other_signal(text, slot, answer)):
         yield ((slot.outer, clause),)
     for said in _comparison(answer, slot.hint):
+        if _negation_before(text, slot.span) and _side(said) != slot.hint and slot.hint != "either":
+            said = f"{slot.hint} {_quantity(said)[0]}" if _quantity(said) else said
         yield (_spaced(text, slot.span, said if said.startswith("to ") else f"to {said}"),)
         if slot.outer and (subject := re.match(r"(.+?) (?:(shall|must|should|will) )?\w+(?: \w+ly)?$", text[slice(*slot.outer)])):
             yield ((slot.outer, f"{subject[1]} {f'{subject[2]} be' if subject[2] else 'is'} {said}"),)
@@ -248,7 +269,7 @@ def _value(text: str, slot: Slot, answer: str) -> Iterator[Edits]:
             yield ((slot.span, answer),)
         raise UnsettledError("Give a number, such as “8 bar”.")
     said, quantity = found
-    if compared and slot.outer and said != answer and parse_phrase(answer, "comparison") is not None:
+    if compared and slot.outer and said != answer and not _negation_before(text, slot.outer) and parse_phrase(answer, "comparison") is not None:
         yield ((slot.outer, answer),)
     yield ((slot.span, said if quantity.unit or not slot.unit else f"{said} {slot.unit}"),)
 
@@ -300,7 +321,7 @@ def _as_condition(answer: str, marker: str) -> str | None:
 
 
 def _condition(text: str, slot: Slot, answer: str) -> Iterator[Edits]:
-    if re.fullmatch(r"always|at all times|unconditionally|no (?:condition|exceptions?)|never", answer, re.I):
+    if re.match(r"(?:always|at all times|in (?:all|every) cases?|unconditionally|no (?:condition|exception)s?|never|none|drop|remove|delete)\b(?! (?:when|if|while|unless|except))", answer, re.I):
         yield ((slot.span, "" if slot.hint == "unless" or slot.span.start else "at all times"),)
     said = _as_condition(answer, "when" if slot.hint.startswith(",") else slot.hint)
     if said is None:
@@ -326,7 +347,7 @@ def _noun(text: str, slot: Slot, answer: str) -> Iterator[Edits]:
     noun = parse_phrase(answer, "object")
     if noun is None or getattr(noun, "pronoun", "") or getattr(noun, "head", "") in ("one", "signal", "value"):
         raise UnsettledError("Name the signal or the part that is meant.")
-    bare = isinstance(noun, Noun) and not noun.determiner and not kinds.is_symbol(noun)
+    bare = isinstance(noun, Noun) and not noun.determiner and not kinds.is_symbol(noun) and not noun.head[-1:].isdigit()
     yield ((slot.span, f"the {answer}" if bare else answer),)
 
 

@@ -12,7 +12,7 @@ from clarifystl_models.reader.tokens import Token
 
 _IDENTIFIER = re.compile(r"_|\d|.[A-Z]|\.|::")
 _TIME_IDENTIFIER = re.compile(r"^(?:[tT](?:_|\d|[A-Z]|[a-z]{0,4}$)|dt|tau)|(?i:time|delay|period|_m?s$)")
-_OCCASION = re.compile(r"(?:ion|ure|ing|al|up|down|-o(?:n|ff)|boot|reset|start|entry|exit|battery)$")
+_OCCASION = re.compile(r"(?:ion|ure|ing|al|up|down|-o(?:n|ff)|boot|reset|start|entry|exit|battery|fail)$")
 
 
 def is_identifier(token: Token) -> bool:

@@ -13,11 +13,12 @@ from clarifystl_models.reader.layout import arrange, without_remarks
 from clarifystl_models.reader.meaning.context import MISSING, MISSING_TERM, Context, Memory, NoReadingError
 from clarifystl_models.reader.meaning.explicit import Explicit, registers
 from clarifystl_models.reader.meaning.references import collect_mentions
-from clarifystl_models.reader.meaning.statements import read_sentence
+from clarifystl_models.reader.meaning.statements import read_sentence, starts_statement
+from clarifystl_models.reader.lead_ins import ELSEWHERE, NO_LEAD_IN, LeadIn
 from clarifystl_models.reader.parsing import LONGEST_SENTENCE, parse
 from clarifystl_models.reader.scope import why_not_temporal
 from clarifystl_models.reader.skimming import skim
-from clarifystl_models.reader.syntax import Chain, Guard, Link, Modifier, Same, Time, all_clauses
+from clarifystl_models.reader.syntax import Chain, Guard, Link, Same, Time, all_clauses
 from clarifystl_models.reader.tokens import Token, tokenize
 from clarifystl_models.reader.vocabulary import Vocabulary
 from stl_grammar.tree import Flag, Formula, Name, Node, transform, walk
@@ -45,12 +46,16 @@ class SentenceReader:
     text: str
     vocabulary: Vocabulary
     waivers: Sequence[Waiver] = ()
-    lead_in: tuple[Modifier, ...] = ()
+    _lead_in: LeadIn = NO_LEAD_IN
     memory: Memory = field(default_factory=Memory)
 
-    def read(self, span: Span) -> Reading:
+    def read(self, span: Span, lead_in: LeadIn) -> Reading:
+        if lead_in != self._lead_in or lead_in.text:
+            self.memory.previous = None
+        self._lead_in = lead_in
         try:
             reading = self._read(span)
+            self._check_lead_in(reading)
         except TooComplexError:
             reason = f"It is too long or too deeply nested (the limit is {LONGEST_SENTENCE} words). Split it."
             reading = self._failed(span, NoReadingError(span, reason))
@@ -61,6 +66,15 @@ class SentenceReader:
         if not reading.understood:
             self.memory.trigger = self.memory.previous = None
         return reading
+
+    def _check_lead_in(self, reading: Reading) -> None:
+        own = [gap for gap in reading.gaps if gap.span != ELSEWHERE]
+        if reading.understood and (len(own) < len(reading.gaps) or not self._lead_in.whole):
+            reason = f"The list's lead-in, “{self._lead_in.text}”, is vague or cannot be read."
+            reading.formula, reading.failure = None, NoReadingError(reading.span, reason)
+        elif self._lead_in.modifiers:
+            reading.context.assume(f"The list's lead-in applies: “{self._lead_in.text}”")
+        reading.gaps = own
 
     def _context(self, *, explicit: bool = False) -> Context:
         return Context(self.text, self.vocabulary, self.waivers, self.memory.copy(), explicit)
@@ -88,7 +102,7 @@ class SentenceReader:
         return reading
 
     def _choose(self, span: Span, ranked: list[tuple[float, Chain]]) -> Reading:
-        modes = registers(self.text[slice(*span)])
+        modes = (False,) if self._lead_in.modifiers else registers(self.text[slice(*span)])
         failed: Reading | None = None
         for explicit in modes:
             best: tuple[float, Reading] | None = None
@@ -117,6 +131,7 @@ class SentenceReader:
         try:
             formula = Explicit(context).sentence(chain) if explicit else read_sentence(context, chain)
         except NoReadingError as failure:
+            failure.span = failure.span if failure.span.end else span
             return Reading(span, context, failure=failure)
         context.memory.previous = chain
         whole = not context.gaps and not context.waived_holes
@@ -135,9 +150,13 @@ class SentenceReader:
         if previous is not None and not own_trigger and lasts and not first.negation and _is_triggered(previous):
             link = Link(";", Span(chain.span.start, chain.span.start), True)
             return Chain(previous.items + chain.items, (*previous.links, link, *chain.links), chain.span)
-        if self.lead_in:
-            return chain._replace(items=(first._replace(front=self.lead_in + first.front), *chain.items[1:]))
-        return chain
+        if not self._lead_in.modifiers:
+            return chain
+        items = (
+            clause._replace(front=self._lead_in.modifiers + clause.front) if clause is first or starts_statement(clause, link) else clause
+            for link, clause in zip((None, *chain.links), chain.clauses(), strict=True)
+        )
+        return chain._replace(items=tuple(items))
 
     def _salvage(self, reading: Reading, tokens: list[Token]) -> None:
         context = reading.context

@@ -18,17 +18,11 @@ from clarifystl_models.analysis import (
 )
 from clarifystl_models.glossary import Glossary
 from clarifystl_models.reader.answers import edits_for
-from clarifystl_models.reader.chart import TooComplexError
 from clarifystl_models.reader.gaps import Choice, Gap, apply_edits
-from clarifystl_models.reader.layout import arrange
-from clarifystl_models.reader.lexicon import words
-from clarifystl_models.reader.meaning.context import NoReadingError
-from clarifystl_models.reader.parsing import parse
 from clarifystl_models.reader.reading import Reading, SentenceReader
 from clarifystl_models.reader.rewording import rewordings
-from clarifystl_models.reader.sentences import split_sentences
-from clarifystl_models.reader.syntax import Modifier
-from clarifystl_models.reader.tokens import tokenize
+from clarifystl_models.reader.sentences import Stretch, split_sentences
+from clarifystl_models.reader.lead_ins import NO_LEAD_IN, read_lead_in
 from clarifystl_models.reader.vocabulary import Vocabulary
 from stl_grammar.printer import to_text
 from stl_grammar.tree import Formula, Node, Temporal, conjunction
@@ -56,9 +50,13 @@ class Compiler:
 
         open_gaps = sum(len(reading.gaps) for reading in readings)
         sentences = []
+        asked: set[tuple[str, Span]] = set()
         for reading in readings:
             findings = []
             for gap in reading.gaps:
+                if (gap.code, gap.span) in asked:  # in a lead-in that several items share
+                    continue
+                asked.add((gap.code, gap.span))
                 checked = open_gaps == 1 or gap.code.startswith("ambiguous") or gap.slot is None
                 offered = [option(choice, checked) for choice in gap.choices]
                 options = [o for o, reads in offered if reads or not reading.understood]
@@ -99,34 +97,12 @@ class Compiler:
 
     def _read(self, text: str, lead_in: str, waivers: Sequence[Waiver]) -> list[Reading]:
         reader = SentenceReader(text, self._vocabulary, waivers)
-        spans = split_sentences(text) or [Span(0, len(text))]
-        if not lead_in.strip():
-            return [reader.read(span) for span in spans]
-        reader.lead_in, readable = self._lead_in(lead_in)
-        readings = [reader.read(span) for span in spans]
-        for reading in readings:
-            in_lead_in = any(gap.span == Span(0, 0) for gap in reading.gaps)
-            reading.gaps = [gap for gap in reading.gaps if gap.span != Span(0, 0)]
-            if reading.understood and (in_lead_in or not readable):
-                reason = f"The list's lead-in, “{lead_in.strip()}”, is vague or cannot be read."
-                reading.formula, reading.failure = None, NoReadingError(reading.span, reason)
-            elif reader.lead_in:
-                reading.context.assume(f"The list's lead-in applies: “{lead_in.strip()}”")
+        outer = read_lead_in(lead_in, None, self._vocabulary)
+        readings = []
+        for span, own in split_sentences(text) or [Stretch(Span(0, len(text)))]:
+            inner = read_lead_in(text, own, self._vocabulary) if own else NO_LEAD_IN
+            readings.append(reader.read(span, outer + inner))
         return readings
-
-    def _lead_in(self, lead_in: str) -> tuple[tuple[Modifier, ...], bool]:
-        """The conditions that open a list, and whether it has none that we miss."""
-        tokens = [t._replace(span=Span(0, 0)) for t in arrange(tokenize(lead_in.rstrip(": ")))[0]]
-        commas = [n for n, token in enumerate(tokens) if token.key == ","]
-        markers = {*words("guard"), *words("noun_guard"), "in", "within", "at", "under"}
-        for end in (len(tokens), *reversed(commas[:4])):
-            try:
-                ranked = parse(tokens[:end], "lead_in", self._vocabulary.mark_terms).ranked
-            except TooComplexError:
-                break
-            if ranked:
-                return ranked[0][1], markers.isdisjoint(token.key for token in tokens[end:])
-        return (), markers.isdisjoint(token.key for token in tokens)
 
 
 def _failures(readings: list[Reading]) -> int:
@@ -151,7 +127,7 @@ def _sentence(reading: Reading, findings: list[Finding], rewording: Option | Non
     reason = None
     if codes:
         status = "vague" if any(code.startswith("vague") for code in codes) else "ambiguous"
-        if not findings:
+        if not findings and context.waived_holes:
             reason = f"The question is waived, but the formula needs its answer: {context.waived_holes[0].question}"
     elif failure:
         status, reason = "unread" if failure.temporal else "not-temporal", failure.reason

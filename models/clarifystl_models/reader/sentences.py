@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from typing import NamedTuple
 
 from clarifystl_models.analysis import Span
 
@@ -13,13 +14,34 @@ _ABBREVIATION = re.compile(
 _MAY_END = re.compile(r"\b(?:max|min|etc|sec|no)$", re.I)
 _SHORT = re.compile(r"\b(?:temp|freq|pos|avg|vol|curr|req|esp|cmd|num|alt|press|accel|ext|int)$", re.I)
 _LIST_MARK = re.compile(r"(?:^|\n)\s*\(?\w{1,2}$")
+_ITEM = re.compile(r"\n *(?:\(?\w{1,4}[.)]|[-*+•]) +([^\n]+)")
+_MODAL = re.compile(r"\b(?:shall|must|should|will)\b", re.I)
 _NEXT_ITEM = re.compile(r" *\n\s*(?:\(?\w{1,4}[.)]|[-*+•])\s")
 
 
-def split_sentences(text: str) -> list[Span]:
-    spans, start, depth = [], 0, 0
-    balanced = text.count("(") + text.count("[") == text.count(")") + text.count("]")
-    for stop in _STOP.finditer(text):
+class Stretch(NamedTuple):
+    span: Span
+    lead_in: Span | None = None
+
+
+def split_sentences(text: str) -> list[Stretch]:
+    """The items of a list are sentences of their own if each has a modal. They share its lead-in."""
+    items = list(_ITEM.finditer(text))
+    opening = items and text[: items[0].start()].rstrip()
+    if not opening or not opening.endswith(":") or not all(_MODAL.search(item[1]) for item in items):
+        return [Stretch(span) for span in _split(text, 0, len(text))]
+    *before, lead_in = _split(text, 0, len(opening))
+    stretches = [Stretch(span) for span in before]
+    for item, following in zip(items, (*(later.start() for later in items[1:]), len(text)), strict=True):
+        stretches += (Stretch(span, lead_in) for span in _split(text, *item.span(1)))
+        stretches += (Stretch(span) for span in _split(text, item.end(), following))
+    return stretches
+
+
+def _split(text: str, start: int, end: int) -> list[Span]:
+    spans, depth = [], 0
+    balanced = sum(text.count(mark, start, end) for mark in "([") == sum(text.count(mark, start, end) for mark in ")]")
+    for stop in _STOP.finditer(text, start, end):
         if stop[0] in "([":
             depth += balanced
             continue
@@ -27,7 +49,7 @@ def split_sentences(text: str) -> list[Span]:
         if stop[0] not in ")]" and not depth and _ends_sentence(text, stop):
             spans.append(Span(start, stop.end()))
             start = stop.end()
-    spans.append(Span(start, len(text)))
+    spans.append(Span(start, end))
     trimmed = [_trim(text, span) for span in spans]
     return [span for span in trimmed if span.start < span.end]
 

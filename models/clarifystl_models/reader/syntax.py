@@ -18,6 +18,7 @@ class Word(NamedTuple):
     value: str
     span: Span
     forms: frozenset[Form] = frozenset()
+    capitals: bool = False  # HIGH among lower-case words is a named value
 
 
 # Things and amounts
@@ -207,6 +208,7 @@ class Time(NamedTuple):
     moment: str = ""  # "some" or "each", where the sentence says which
     shared: bool = False  # "both within 2 s"
     vague: Span | None = None
+    onwards: bool = False  # "a moment after which …"
     bare: bool = False  # without its "for", which only a verb of lasting can do without
 
 

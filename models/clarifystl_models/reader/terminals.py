@@ -67,8 +67,11 @@ def _phrases_at(tokens: Sequence[Token], keys: list[str], at: int) -> Marks:
     here: Marks = {}
     fixed, inflected = _index()
     token = tokens[at]
+    if token.key == "a" and keys[at + 1 : at + 2] in (["<"], [">"], ["="], ["<="], [">="], ["!="]):
+        return {"NAME": [(at + 1, 0, (token,))]}
     if at and token.text == "A" and tokens[at - 1].key not in (":", ";"):
         return here  # "pump A"
+    capitals = token.text.isupper() and token.key not in ("high", "low") and not tokens[at - 1].text.isupper()
     verb = analyse(token.key)
     verbs = inflected.get(verb.lemma, ()) if verb.known else ()
     if verb.lemma != token.key and token.key in inflected:
@@ -77,7 +80,7 @@ def _phrases_at(tokens: Sequence[Token], keys: list[str], at: int) -> Marks:
         end = at + 1 + len(rest)
         if not rest or keys[at + 1 : end] == rest:
             span = Span(token.span.start, tokens[end - 1].span.end) if rest else token.span
-            here.setdefault(terminal, []).append((end, 0, Word(key, value, span, verb.forms)))
+            here.setdefault(terminal, []).append((end, 0, Word(key, value, span, verb.forms, capitals)))
     return here
 
 
@@ -85,7 +88,7 @@ def is_open(token: Token) -> bool:
     """Whether the word may be part of a name."""
     key = token.key
     if token.kind != "word" or key in words("closed"):
-        return False
+        return token.text in ("Consecutive", "Successive")  # part of a proper name
     # An adverb that we do not know may hide a time or a degree.
     return not key.endswith("ly") or key in words("not_an_adverb") or token.text != token.text.lower()
 
@@ -109,7 +112,7 @@ def _names(tokens: Sequence[Token], marks: list[Marks], start: int) -> Iterator[
     at, cost, has_noun = start, 0.0, False
     while at < len(tokens) and at - start < _LONGEST_NAME:
         token, first = tokens[at], at == start
-        if "EDGE" in marks[at]:
+        if "EDGE" in marks[at] or token.key in ("provided", "providing", "given") and not first:
             return
         if "COMPOUND" in marks[at]:
             at = max(end for end, _, _ in marks[at]["COMPOUND"])
@@ -117,7 +120,7 @@ def _names(tokens: Sequence[Token], marks: list[Marks], start: int) -> Iterator[
             continue
         at += 1
         after_the = first and start > 0 and tokens[start - 1].key in ("the", "a", "an")
-        if token.kind == "quoted" or (token.text == "A" and start > 0 and not first):
+        if token.kind == "quoted" or (token.text == "A" and not first):
             yield at, cost, tuple(tokens[start:at])
         elif token.kind == "number":
             if after_the and units.kind_of(token.unit) == "voltage":

@@ -52,6 +52,7 @@ _UNIT = re.compile(
     rf"""[ -]?(?P<unit>
       (?i:(?:°|deg(?:rees?)?\.?)\ ?(?:celsius|fahrenheit|centigrade|c|f)\b|time[ -](?:unit|step)s?
         |per\ cent|[cm]m\ (?:H2[O0]|Hg)|nautical\ miles?|newton[ -]met(?:re|er)s?|dB\ ?\(A\)|N\ m\b
+        |(?:consecutive|continuous|successive)\ (?:second|minute|hour|millisecond)s
         |(?:consecutive\ |successive\ )?(?:(?:control|clock|scan|execution|processing|plc)\ )?
             (?:cycle|step|tick|frame|sample|scan)s?\b)
       |{_UNIT_WORD})
@@ -66,6 +67,7 @@ _UNIT_NAMES = (
     (r"newton[ -]met\w+|N m", "Nm"),
     (r"dB ?\(A\)", "dBA"),
     (r"(?:\w+ )+(cycle|step|tick|frame|sample|scan)s?", r"\1s"),
+    (r"\w+ (\w*seconds|minutes|hours)", r"\1"),
     (r"(deg(?:rees?)?)\.", r"\1"),
 )
 _SMALL = (
@@ -136,6 +138,12 @@ def _word(text: str, raw: str, span: Span) -> list[Token]:
         ]
     if key.partition("-")[0] in _SPELT_START and (spelt := _spelt(text, span.start)):
         return [spelt] if spelt.span.end >= span.end else [Token("word", raw, key, span)]
+    if (minus := re.search(r"-\d+$", raw)) and _with_unit(text, Token("word", raw, key, span)).unit:
+        raw = raw[: minus.start()]  # "PEEP-1 cmH2O" is a subtraction
+        return [Token("word", raw, raw.lower(), Span(span.start, span.start + len(raw)))]
+    if re.fullmatch(r"[A-Z]{2,4}", raw) and (cited := re.compile(r" \d{3,}(?:[-:.]\d+)+").match(text, span.end)):
+        if not _with_unit(text, Token("word", raw, key, Span(*cited.span()))).unit:  # "IEC 60601-1"
+            return [Token("word", raw + cited[0], key + cited[0], Span(span.start, cited.end()))]
     if _PLACEHOLDER.fullmatch(raw):
         blank = _with_unit(text, Token("blank", raw, "?", span))
         if blank.unit:
@@ -169,6 +177,8 @@ def _spelt(text: str, start: int) -> Token | None:
                 group += _NUMBER_WORDS.get(word, 0)
         value = done + group + (Fraction(1, 2) if match["half"] else Fraction(0))
     token = Token("number", match[0], match[0].lower(), Span(*match.span()), value)
+    if repeated := re.compile(r" ?\((\d{1,9})\)").match(text, token.span.end):  # "two (2)"
+        token = token._replace(span=Span(start, repeated.end())) if int(repeated[1]) == value else token
     token = _with_unit(text, token)
     if match["whole"]:
         return token
@@ -187,7 +197,7 @@ def _number(text: str, raw: str, span: Span, before: list[Token]) -> Token:
     elif " " in raw and previous and previous.key in _NUMBERED_THINGS:
         raw = raw.partition(" ")[0]
     span = Span(span.start, span.start + len(raw))
-    joined = re.compile(r"(?:[-.:]\d+){2,}\w*|:\d\d\b").match(text, span.end)
+    joined = re.compile(r"(?:-\d+){2,}\b(?!\.\d)|(?:\.\d+)+|:\d\d\b").match(text, span.end)
     if len(raw) > _LONGEST_NUMBER or joined:  # a clause of a standard, a date, a time of day
         span = Span(span.start, joined.end() if joined else span.end)
         return Token("symbol", text[span.start : span.end], "#", span)
@@ -196,6 +206,10 @@ def _number(text: str, raw: str, span: Span, before: list[Token]) -> Token:
     if over := re.compile(r"/([1-9]\d{0,2})(?![\d.])").match(text, span.end):
         if value < int(over[1]) <= 10:
             value, span = value / int(over[1]), Span(span.start, over.end())
+    elif power := re.compile(r"(?: ?[x×*] ?10)?\^(-?\d{1,2})\b").match(text, span.end):
+        scaled = not power[0].startswith("^")
+        value = value * Fraction(10) ** int(power[1]) if scaled else value ** int(power[1]) if value else value
+        span = Span(span.start, power.end())
     elif re.compile(r"k\b").match(text, span.end):
         value, span = value * 1000, Span(span.start, span.end + 1)
     token = _with_unit(text, Token("number", raw, raw, span, value))

@@ -31,7 +31,7 @@ from clarifystl_models.reader.tokens import Token
 COMPLEMENT = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 MIRROR = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "=="}
 
-choice("quantity", "NUMBER", '"+" NUMBER', "TERM_VALUE")
+choice("quantity", "NUMBER", '"+" NUMBER', '"the value|a value of|the value of" NUMBER', "TERM_VALUE")
 
 
 @rule("quantity", '"minus|-" NUMBER', cost=0.5)
@@ -42,7 +42,7 @@ def _negative(span: Span, number: Quantity) -> Quantity:
 @rule("quantity", "NUMBER WORD", cost=1.2)
 def _own_unit(span: Span, number: Quantity, word: Token) -> Quantity | None:
     """A unit that we do not know, or what is counted: "40 NTU", "3 retries"."""
-    unit_like = is_plural(word.key) or word.text != word.key or "/" in word.key
+    unit_like = is_plural(word.key) or number.value == 1 and not analyse(word.key).known or word.text != word.key or "/" in word.key
     if number.unit or not unit_like or word.key in words("time_noun"):
         return None
     return Quantity(number.value, word.text, span)
@@ -65,7 +65,7 @@ def _minutes_and_seconds(span: Span, large: Quantity, small: Quantity) -> Quanti
 def _named(span: Span, noun: Noun) -> Noun | Blank | Costly | None:
     if kinds.is_unspecific(noun, "limit_noun"):
         return Blank(span)
-    if noun.pronoun or kinds.is_mode(noun) or noun.determiner in ("no", "any", "each", "every", "all"):
+    if noun.pronoun or (kinds.is_mode(noun) and noun.words[0].key != "initial") or noun.determiner in ("no", "any", "each", "every", "all"):
         return None
     if noun.words[0].key in words("frame") and noun.head in words("time_noun"):
         return None
@@ -138,7 +138,7 @@ choice("value", "term", "spread", "rough")
 choice("literal", "quantity", "BLANK")
 
 
-@rule("spread", 'literal "-|to|..|...|through" literal', cost=0.1)
+@rule("spread", 'literal "-|to|..|...|through" literal "inclusive"?', cost=0.1)
 def _spread(span: Span, low: Value, high: Value) -> Spread:
     return Spread(low, high, span)
 
@@ -217,7 +217,7 @@ def beyond(span: Span, side: str, base: Value, margin: Test) -> Test | None:
     return Bound(op if side == ">" else MIRROR.get(op, op), shifted, span)
 
 
-@rule("range", '"between" term "and|to|-" term "inclusive"?', '"from" literal "to" literal')
+@rule("range", '"between" term "and|to|-" term "inclusive"?', '"from" literal "to" literal "inclusive"?')
 def _between(span: Span, low: Value, high: Value) -> Test:
     return Range(low, high, span)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from itertools import pairwise
 
 from clarifystl_models import units
@@ -12,6 +13,7 @@ from clarifystl_models.reader.grammar.base import choice, rule
 from clarifystl_models.reader.grammar.predicates import is_numeric, occurs
 from clarifystl_models.reader.lexicon import words
 from clarifystl_models.reader.syntax import (
+    Aside,
     Bound,
     Chain,
     Clause,
@@ -36,6 +38,8 @@ from clarifystl_models.reader.syntax import (
     Word,
     alone,
 )
+from clarifystl_models.reader.morphology import analyse, singular
+from clarifystl_models.reader.tokens import Token
 
 Item = Clause | Chain
 
@@ -46,8 +50,12 @@ def is_bare_noun(clause: Clause) -> bool:
 
 @rule("noun_clause", "object back_time*", cost=0.6)
 def _noun_clause(span: Span, noun: Noun | Nouns, times: tuple[Time, ...]) -> Clause | None:
-    if isinstance(noun, Noun) and noun.pronoun:
+    if isinstance(noun, Noun) and noun.pronoun or isinstance(noun, Restricted):
         return None
+    if isinstance(noun, Noun) and len(noun.words) > 1 and not noun.determiner:
+        verb = analyse(noun.words[0].key)
+        if "gerund" in verb.forms and verb.lemma in (*words("detect_verb"), *words("handling")):
+            return None  # "detecting smoke" is a clause
     return Clause(noun, Predicate(occurs(noun.span), "state", noun.span), span, back=times, finite=False)
 
 
@@ -70,7 +78,7 @@ def _lasting_for(span: Span, op: str | None, length: Value) -> Time | None:
 @rule("noun_clause", 'length "of" "continuous"? noun', 'length "in" noun', cost=-0.3)
 def _spell_of(span: Span, length: Value, noun: Noun) -> Clause | None:
     """ "Ten minutes of inactivity"."""
-    if not isinstance(length, Quantity) or length.unit is None:
+    if not isinstance(length, Quantity) or length.unit is None or noun.head in words("time_noun") or noun.determiner:
         return None
     clause = Clause(noun, Predicate(occurs(noun.span), "state", noun.span), span, finite=False)
     return clause._replace(back=(Time("for", length.span, length),))
@@ -78,7 +86,7 @@ def _spell_of(span: Span, length: Value, noun: Noun) -> Clause | None:
 
 @rule("noun_clause", 'length "without|with no" noun', cost=-0.3)
 def _spell_without(span: Span, length: Value, noun: Noun) -> Clause | None:
-    clause = _spell_of(span, length, noun)
+    clause = _spell_of(span, length, noun._replace(determiner=""))
     return clause and clause._replace(predicate=clause.predicate._replace(negated=True))
 
 
@@ -119,7 +127,7 @@ def _subjectless(span: Span, test: Test) -> Clause | None:
 
 @rule("condition_item", "condition_front* clause")
 def _condition_item(span: Span, front: tuple[Modifier, ...], clause: Clause) -> Costly:
-    cost = 4.0 * (clause.modal == "must") + 0.5 * bool(clause.modal)
+    cost = 4.0 * (clause.modal in ("must", "to")) + 0.5 * bool(clause.modal)
     # What follows a comma more likely belongs to the main clause.
     cost += sum(0.4 for m in clause.back if isinstance(m, Mark) and m.kind == ",")
     cost += sum(0.3 for m in clause.back if isinstance(m, Guard))
@@ -128,10 +136,17 @@ def _condition_item(span: Span, front: tuple[Modifier, ...], clause: Clause) -> 
 
 
 choice("condition_item", "noun_clause", '"(" condition ")"')
+
+
+@rule("condition_item", '"not|!" noun_clause', cost=0.3)
+def _not_so(span: Span, clause: Clause) -> Clause | None:
+    return clause._replace(front=(Mark("not", span),), span=span) if is_bare_noun(clause) else None
+
+
 choice("condition_front", 'time ","?', 'adverb ","?', "pair", "frame_mark", "there_is_a_moment", cost=0.2)
 
 
-@rule("condition_front", '"not"', cost=0.5)
+@rule("condition_front", '"not|!"', cost=0.5)
 def _not_in_front(span: Span) -> Mark:
     return Mark("not", span)
 
@@ -204,12 +219,22 @@ def _guard(span: Span, marker: Word, chain: Chain) -> Guard | Costly | None:
     for clause in chain.clauses():
         if is_bare_noun(clause) and not takes_nouns:
             nouns = clause.subject.items if isinstance(clause.subject, Nouns) else [clause.subject]
-            if not all(isinstance(n, Noun) and kinds.is_symbol(n) for n in nouns):
+            if not clause.front and not all(isinstance(n, Noun) and kinds.is_symbol(n) for n in nouns):
                 return None
     first = next(chain.clauses())
     if first.subject is None and first.finite and first.predicate.verb:
+        if not analyse(first.predicate.verb.key.split()[0]).known and "participle" not in first.predicate.verb.forms:
+            return None
         cost += 2
     return Costly(Guard(marker.value, chain, span, marker), cost)
+
+
+@rule("front_guard", '"having" predicate ","')
+def _having(span: Span, predicate: Predicate) -> Guard | None:
+    """ "Having received a command, …"."""
+    if predicate.verb is None or "participle" not in predicate.verb.forms or predicate.target is None:
+        return None
+    return Guard("once", alone(Clause(None, predicate, span, finite=False)), span, Word("having", "once", span))
 
 
 @rule("guard", "NOUN_GUARD condition")
@@ -246,23 +271,34 @@ def _setting(span: Span, marker: Word, clause: Clause) -> Guard | Costly | None:
     graded = noun.words[0].key in words("graded") and kinds.is_measure(noun)
     if marker.key in ("for", "with") and not graded:
         return None
-    return Costly(guard, 0.8) if bare and noun.head not in words("time_noun") or noun.head == "night" else None
+    return Costly(guard, 0.8) if bare and noun.head not in (*words("time_noun"), "order") or noun.head == "night" else None
 
 
 @rule("front_guard", 'SETTING noun_clause ","', cost=1.2)
 @rule("front_guard", 'NOUN_GUARD noun_clause ","', cost=1.2)
-def _opening_place(span: Span, marker: Word, clause: Clause) -> Guard | None:
+def _opening_place(span: Span, marker: Word, clause: Clause) -> Guard | Aside | None:
     """At the front, even a place is a condition: "On the runway, …"."""
-    if marker.key in ("for", "with") or not is_bare_noun(clause):
+    if marker.key == "with" or not is_bare_noun(clause):
         return None
+    if marker.key == "for":
+        noun = clause.subject
+        if isinstance(noun, Noun) and kinds.is_event(noun) and noun.determiner != "all" or getattr(noun, "head", "") == "reset":
+            return Guard("when", alone(clause), Span(span.start, clause.span.end), marker)
+        # "For each channel" only says that the rest holds for all of them.
+        return Aside(Span(span.start, clause.span.end)) if getattr(noun, "determiner", "") in ("all", "each", "every") else None
     return Guard(marker.value or "while", alone(clause), Span(span.start, clause.span.end), marker)
 
 
-@rule("guard", "SETTING measured", cost=-0.1)
+@rule("guard", "SETTING measured", "ON measured", cost=-0.1)
 def _at_values(span: Span, marker: Word, chain: Chain) -> Guard | None:
     """ "At speeds above 80 km/h", "with the door open"."""
     numeric = all(is_numeric(clause.predicate.test) for clause in chain.clauses())
     if not numeric and marker.key != "with":
+        return None
+    for test in (clause.predicate.test for clause in chain.clauses()):
+        if isinstance(test, Bound) and test.op == "to" and (marker.key == "for" or not getattr(test.value, "unit", None)):
+            return None
+    if any(getattr(clause.subject, "head", "") in words("attribute") for clause in chain.clauses()):
         return None
     return Guard("with" if numeric and marker.key == "with" else "while", chain, span, marker)
 
@@ -283,20 +319,11 @@ def _measured_next(span: Span, link: Link, clause: Clause) -> tuple[Link, Clause
 def _bare_comparison(span: Span, test: Test) -> Guard | None:
     """ "Above 80 km/h, …": the unit says what is measured."""
     value = test.value if isinstance(test, Bound) else getattr(test, "high", None)
-    if not isinstance(value, Quantity) or units.kind_of(value.unit) in (None, "time", "steps", "ratio"):
+    if not isinstance(value, Quantity) or not (units.kind_of(value.unit) or "/").isalpha() or units.kind_of(value.unit) in ("time", "steps", "ratio", "other"):
         return None
     tail = (("by unit", Noun((), span)),)
     clause = Clause(Noun((), span), Predicate(test, "state", span, tail=tail), span, finite=False)
     return Guard("while", alone(clause), span, Word("at", "", span))
-
-
-@rule("front_guard", 'INVERSION condition ","?', cost=-2)
-def _inverted(span: Span, marker: Word, chain: Chain) -> Guard | None:
-    """ "Should the pressure rise above 5 bar, …"."""
-    first = next(chain.clauses())
-    if first.subject is None or first.predicate.verb is None or "base" not in first.predicate.verb.forms:
-        return None
-    return Guard("when", chain, Span(span.start, chain.span.end), marker)
 
 
 @rule("guard", '"only" guard', '"but only" guard', '"solely|exclusively" guard', cost=-0.1)
@@ -304,6 +331,44 @@ def _only(span: Span, guard: Modifier) -> Modifier | None:
     if isinstance(guard, Guard) and guard.kind in ("when", "while", "once"):
         return guard._replace(kind="only_after" if guard.kind == "once" else "only", span=span)
     return guard._replace(kind="only") if isinstance(guard, VagueGuard) else None
+
+
+@rule("guard", 'GUARD "it is|it would be|it seems|this is|deemed|considered"? ~DEGREE? WORD', cost=0.2)
+def _if_helpful(span: Span, marker: Word, token: Token) -> VagueGuard | None:
+    """ "When beneficial": a judgement, and no condition."""
+    judged = re.search(r"(?:ful|ial|ous|ary|ient|ent|ile|able|ible|ical)$", token.key)
+    known = token.key in words("plain_state") or token.key in words("state") or token.key in words("signal_state") or token.key.startswith("un")
+    kind = "unless" if marker.value == "unless" else "when"
+    return VagueGuard(kind, span) if judged and not known and marker.value in ("when", "while", "unless") else None
+
+
+@rule("guard", 'SETTING "the"? UNNAMED_KIND NAME', 'NOUN_GUARD "the"? UNNAMED_KIND NAME', 'SETTING "some|various" filler? NAME', cost=-0.5)
+def _in_certain_cases(span: Span, marker: Word, _: object, name: tuple[Token, ...]) -> VagueGuard | None:
+    cases = singular(name[-1].key) in ("condition", "case", "situation", "circumstance", "scenario", "phase", "mode", "state")
+    return VagueGuard("unless" if marker.value == "unless" else "when", span) if cases else None
+
+
+@rule("guard", '"for" condition', cost=1.5)
+def _for_the_case(span: Span, chain: Chain) -> Guard | None:
+    """ "An alarm for the pressure dropping below 5"."""
+    clause = next(chain.clauses())
+    told = not clause.finite and clause.subject is not None and clause.predicate.verb is not None and is_numeric(clause.predicate.test)
+    return Guard("when", chain, span, Word("for", "when", span)) if told else None
+
+
+@rule("guard", '"in the absence of|absent" noun_clause')
+def _in_absence(span: Span, clause: Clause) -> Guard | None:
+    absent = clause._replace(predicate=clause.predicate._replace(negated=True))
+    kind = "when" if clause.back else "while"
+    return Guard(kind, alone(absent), span, Word("if", kind, span)) if is_bare_noun(clause) else None
+
+
+@rule("guard", '"without" noun_clause', cost=0.5)
+def _without(span: Span, clause: Clause) -> Guard | None:
+    """ "Shall not start without a permit": only under a negation is this a condition."""
+    if not is_bare_noun(clause) or getattr(clause.subject, "head", "") in words("time_noun"):
+        return None
+    return Guard("unless", alone(clause), span, Word("without", "unless", span))
 
 
 @rule("guard", "VAGUE_CONDITION", cost=-0.5)

@@ -43,7 +43,9 @@ def _short_noun(span: Span, determiner: Word | None, name: tuple[Token, ...]) ->
 def _tail(span: Span, preposition: Word, noun: Noun) -> Costly | None:
     """A phrase that belongs to a name. One that gives a time or a condition does not."""
     key = preposition.key
-    if noun.determiner in ("no", "each", "every") or noun.words[0].key in words("frame"):
+    if noun.determiner in ("no", "each", "every", "either"):
+        return None
+    if noun.words[0].key in words("frame") and key not in ("to", "from", "of"):
         return None
     if key == "of":
         return Costly((key, noun), 0.1)
@@ -51,10 +53,12 @@ def _tail(span: Span, preposition: Word, noun: Noun) -> Costly | None:
         return None
     if key in ("in", "on", "at", "for", "outside", "with") and kinds.is_mode(noun):
         return None
-    if key == "on" and kinds.is_occasion(noun) and noun.head != "battery":
+    if key in ("on", "at") and kinds.is_occasion(noun) and noun.head != "battery":
         return None
     if key in ("at", "with", "over", "by") and kinds.is_measure(noun) and noun.head != "position":
         return Costly((key, noun), 1.5) if key == "at" and noun.determiner == "the" else None
+    if key == "in" and (noun.head in words("surroundings") or noun.head == "order"):
+        return None
     if key == "to" and not noun.determiner and analyse(noun.words[0].key).known:
         return Costly((key, noun), 1.2)
     return Costly((key, noun), 0.5)
@@ -68,9 +72,20 @@ def _height_above(span: Span, height: Word, side: Word, level: tuple[Token, ...]
     return Noun((Token("word", height.key, height.key, height.span),), span, "the", ((side.key, Noun(level, span)),))
 
 
+@rule("tail", '"per" NAME', cost=0.5)
+def _per(span: Span, name: tuple[Token, ...]) -> Tail | None:
+    return ("per", Noun(name, span)) if name[0].text.islower() and name[-1].key not in words("time_noun") else None
+
+
 @rule("noun", "short_noun tail*")
 def _noun(span: Span, noun: Noun, tail: tuple[Tail, ...]) -> Noun:
     return noun._replace(span=span, tail=tail) if tail else noun
+
+
+@rule("noun", 'short_noun "between" short_noun', cost=0.8)
+def _between_them(span: Span, noun: Noun, others: Noun) -> Noun | None:
+    plural = is_plural(others.head) and others.head not in words("limit_noun")
+    return noun._replace(span=span, tail=(("between", others),)) if plural else None
 
 
 @rule("noun", 'short_noun "between" short_noun "and" short_noun', cost=0.4)
@@ -350,5 +365,19 @@ def _gerund_subject(span: Span, predicate: Predicate, times: tuple[Time, ...]) -
 
 
 choice("object", "noun", "nouns")
+
+
+@rule("object", 'noun "that|which|who" core', cost=1.5)
+def _relative_object(span: Span, noun: Noun, clause: Clause) -> Restricted | None:
+    return _relative(span, noun, clause)
+
+
 choice("subject", "noun", "nouns", "derived", "happening", "restricted", "gerund_subject")
 choice("subject", "sum", cost=0.3)
+choice("subject", "edge_subject")
+
+
+@rule("edge_subject", '"a|the|any|each|every" EDGE "of|on" noun')
+def _edge_subject(span: Span, edge: Word, noun: Noun) -> Happening:
+    clause = Clause(noun, Predicate(State(edge.value, span), "edge", span), span, finite=False)
+    return Happening(alone(clause), span, False)

@@ -12,11 +12,14 @@ from clarifystl_models.reader.grammar.base import choice, rule
 from clarifystl_models.reader.grammar.nouns import Tail
 from clarifystl_models.reader.lexicon import words
 from clarifystl_models.reader.syntax import (
+    Aside,
     Aspect,
     Blank,
     Bound,
+    Chain,
     Change,
     Clause,
+    Defined,
     Distance,
     Mode,
     Modifier,
@@ -31,10 +34,13 @@ from clarifystl_models.reader.syntax import (
     Subject,
     Test,
     Tests,
+    Time,
     Vague,
     Value,
     Word,
 )
+
+from clarifystl_models.reader.tokens import Token
 
 Inner = tuple[Modifier | Word, ...]
 _VERDICTS = ("faulty", "unavailable", "unhealthy", "stale", "unusable", "unreliable", "bad", "dead", "down")
@@ -86,6 +92,8 @@ def _linked(span: Span, verb: Word, inner: Inner, test: Test) -> Predicate | Cos
             return None
         if isinstance(test, Mode) and aspect != "hold" and verb.key != "go":
             return None
+    if isinstance(test, State) and test.word in ("prohibit", "forbid", "prevent", "disallow") and not test.tail:
+        return _with_inner(Predicate(occurs(span), "hold", span, verb, negated=True), inner)
     if isinstance(test, State) and test.written.endswith("ing"):
         test = test._replace(ongoing=True)
     if aspect in ("rise", "fall") and isinstance(test, Bound) and test.op == "to":
@@ -176,6 +184,8 @@ def _names_amount(noun: Noun) -> bool:
 
 @rule("predicate", "COMPARE_VERB comparison", "COMPARE_VERB extent", cost=0.1)
 def _reached(span: Span, verb: Word, test: Test) -> Predicate | None:
+    if verb.value == "==" and isinstance(test, Distance):
+        return Predicate(test, "state", span, verb)
     return Predicate(test, "move", span, verb) if verb.value == ">=" else None
 
 
@@ -218,6 +228,11 @@ def _limited(span: Span, verb: Word, target: Subject | None, inner: Inner, test:
     return _with_inner(Predicate(test, "hold", span, verb, target), inner) if is_numeric(test) else None
 
 
+@rule("predicate", 'LINK_VERB BOUNDED term', cost=-0.2)
+def _bounded(span: Span, verb: Word, side: Word, limit: Value) -> Predicate:
+    return Predicate(Bound(side.value, limit, limit.span), "hold", span, verb)
+
+
 @rule("predicate", 'LIMIT_VERB object? "to|at" named', cost=-0.2)
 def _limited_by_name(span: Span, verb: Word, target: Subject | None, limit: Value) -> Predicate:
     return Predicate(Bound("<=", limit, limit.span), "hold", span, verb, target)
@@ -236,6 +251,21 @@ def _prevented(span: Span, verb: Word, target: Subject | None, main: Predicate) 
 @rule("predicate", "FORBID_VERB object?", cost=-0.1)
 def _forbidden(span: Span, verb: Word, target: Subject | None) -> Predicate | None:
     return Predicate(occurs(span), "hold", span, verb, target, negated=True) if target else None
+
+
+@rule("predicate", 'FIND_VERB "that" core', cost=-0.1)
+@rule("predicate", "FIND_VERB core", cost=0.4)
+def _found(span: Span, verb: Word, clause: Clause) -> Predicate | None:
+    """ "Detects that the link is down". As a demand, the finding itself would be meant."""
+    return _ensured(span, verb, clause) if "base" not in verb.forms else None
+
+
+@rule("predicate", 'OFFER_VERB noun "that|which" lead* predicate', cost=-0.1)
+def _alarm_that(span: Span, verb: Word, noun: Noun, leads: tuple[object, ...], main: Predicate) -> Predicate | None:
+    """ "Shall have an alarm that sounds when …"."""
+    if leads or noun.head not in words("indicator") or main.target is not None:
+        return None
+    return main._replace(span=span, verb=verb, target=noun)
 
 
 @rule("predicate", 'ENSURE_VERB "that"? core')
@@ -270,6 +300,13 @@ def _followed(span: Span, target: Subject) -> Predicate:
     return Predicate(occurs(span), "action", span, verb, target)
 
 
+@rule("predicate", 'LINK_VERB inner* "allowed|permitted" comparison', cost=-0.1)
+def _allowed_at(span: Span, verb: Word, inner: Inner, test: Test) -> Predicate | None:
+    """ "Is not allowed above 25 kN"."""
+    predicate = _with_inner(Predicate(test, "state", span, verb), inner)
+    return predicate if predicate and predicate.negated else None
+
+
 @rule("predicate", 'LINK_VERB inner* "possible"')
 def _possible(span: Span, verb: Word, inner: Inner) -> Predicate | None:
     """ "Door release is possible only when …"."""
@@ -283,18 +320,45 @@ def _resulted(span: Span, verb: Word, target: Subject) -> Predicate:
 
 @rule("predicate", 'HAVE_VERB noun "of" test', "HAVE_VERB noun comparison", cost=0.1)
 def _had(span: Span, verb: Word, target: Noun, test: Test) -> Predicate | None:
-    if not is_numeric(test) or target.pronoun:
+    if not is_numeric(test) or target.pronoun or target.head in words("indicator") and target.head not in ("signal", "light"):
         return None
     return Predicate(test, "state", span, verb, target)
 
 
-@rule("predicate", "VERB comparison tail*", "VERB exact tail*", cost=0.9)
-@rule("predicate", 'VERB "at|with" comparison tail*', 'VERB "at" exact tail*', cost=0.9)
+def _is_timed(test: Test) -> bool:
+    return isinstance(test, Bound) and kinds.is_time_unit(getattr(test.value, "unit", None))
+
+
+@rule("predicate", 'TAKE_VERB relation length "to" predicate', cost=-0.3)
+def _takes(span: Span, verb: Word, op: str, length: Value, main: Predicate) -> Predicate | None:
+    """ "Shall take no more than 2 s to stop"."""
+    if op not in ("<=", "<") or main.verb is None or "base" not in main.verb.forms:
+        return None
+    deadline = Time("within" if op == "<=" else "under", Span(verb.span.end + 1, length.span.end), length)
+    return main._replace(span=span, verb=verb, modifiers=(deadline, *main.modifiers))
+
+
+choice("amounts", "comparison", "exact", '"at|with" comparison', '"at" exact')
+
+
+@rule("amounts", "comparison next_test")
+def _two_amounts(span: Span, first: Test, second: tuple[Word, Test]) -> Test:
+    return Tests(second[0].value, (first, second[1]), span, second[0].span)
+
+
+@rule("predicate", "VERB amounts tail*", cost=0.7)
 def _measured_act(span: Span, verb: Word, test: Test, tail: tuple[Tail, ...]) -> Predicate | None:
     """ "Draw more than 2 A", "travel faster than 5 m/s": the unit says what is measured."""
-    if verb.key not in words("measured_act") or not is_numeric(test):
+    if verb.key not in words("measured_act") or not is_numeric(test) or _is_timed(test):
         return None
     return Predicate(test, "state", span, verb, tail=(("by unit", Noun((), span)), *tail))
+
+
+@rule("predicate", 'HAVE_VERB comparison "of"? NAME', 'VERB comparison "of"? NAME', cost=0.6)
+def _measured_noun(span: Span, verb: Word, test: Test, name: tuple[Token, ...]) -> Predicate | None:
+    """ "Apply no more than 5 Nm of torque"."""
+    noun = Noun(name, Span(name[0].span.start, span.end))
+    return Predicate(test, "state", span, verb, noun) if kinds.is_measure(noun) and verb.key in (*words("have_verb"), *words("measured_act")) else None
 
 
 @rule("predicate", 'DIFFER_VERB from_value? "by" margin', "DIFFER_VERB from_value? comparison", cost=-0.1)
@@ -318,7 +382,14 @@ choice("tolerance", '"to"? "within" ~PLUS_MINUS? literal', '"to"? ~PLUS_MINUS li
 def _tracked(span: Span, verb: Word, centre: Value | None, amount: Value) -> Predicate | None:
     if isinstance(amount, Quantity | Blank) and kinds.is_time_unit(amount.unit):
         return None
-    return Predicate(Distance("<=", amount, centre, span), "state", span, verb)
+    if verb.key not in ("track", "follow", "match", "agree with"):
+        bare = getattr(amount, "unit", None) is None and amount.span.start - getattr(centre, "span", span).end == len(" within ")
+        if bare or not isinstance(centre, Noun):
+            return None
+    target = None
+    if isinstance(centre, Noun) and len(centre.words) > 1 and centre.words[0].key in words("reference_word"):
+        target = centre._replace(words=centre.words[1:], determiner="any")  # "the target speed" is the speed's
+    return Predicate(Distance("<=", amount, centre, span), "state", span, verb, tail=(("instead", target),) if target else ())
 
 
 @rule("predicate", 'LINK_VERB "accurate to" "within"? band', cost=-0.3)
@@ -335,7 +406,7 @@ def _accurate(span: Span, verb: Word, amount: Value) -> Predicate:
 @rule("predicate", 'LINK_VERB "able to" predicate', cost=0.2)
 def _able(span: Span, verb: Word, main: Predicate) -> Predicate | None:
     """A capability is a behaviour only where it has a time: the meaning checks that."""
-    if verb.key != "be" or main.verb is None or "base" not in main.verb.forms or main.aspect != "action" and main.aspect != "move":
+    if verb.key != "be" or main.verb is None or "base" not in main.verb.forms or main.aspect not in ("action", "move") and not isinstance(main.test, Distance):
         return None
     return main._replace(span=span, verb=verb)
 
@@ -355,7 +426,7 @@ def _judged(span: Span, verb: Word, target: Subject | None, state: Test) -> Pred
     return Predicate(state._replace(manner=("declared", *state.manner)) if state.verbal else state, "action", span, verb, target)
 
 
-@rule("predicate", "PUT_VERB object? quantity", cost=0.3)
+@rule("predicate", 'PUT_VERB object? quantity', cost=0.3)
 def _changed_amount(span: Span, verb: Word, target: Subject | None, amount: Quantity) -> Predicate | None:
     """ "Raise the speed 40 %": by, or to?"""
     if verb.value not in ("rise", "fall") or amount.unit is None or kinds.is_time_unit(amount.unit):
@@ -367,6 +438,27 @@ def _changed_amount(span: Span, verb: Word, target: Subject | None, amount: Quan
 def _approached(span: Span, verb: Word, centre: Value) -> Predicate:
     plain = State(verb.key, verb.span, True, tail=(("", centre),) if isinstance(centre, Noun) else ())
     return Predicate(Vague("approach", span, centre=centre, plain=plain), "move", span, verb)
+
+
+@rule("predicate", "SATISFY_VERB condition", cost=-0.3)
+def _satisfied(span: Span, verb: Word, chain: Chain) -> Predicate | None:
+    """ "Shall always satisfy x < 5", as restricted requirement languages have it."""
+    stated = all(clause.subject is not None and getattr(clause.subject, "determiner", "") == "" for clause in chain.clauses())
+    return Predicate(Defined(chain, chain.span), "state", span, verb) if stated else None
+
+
+@rule("predicate", 'SATISFY_VERB "if" condition "then" condition', cost=-0.5)
+def _satisfied_if(span: Span, verb: Word, cause: Chain, effect: Chain) -> Predicate:
+    tests = (Negated(Defined(cause, cause.span), cause.span), Defined(effect, effect.span))
+    return Predicate(Tests("or", tests, span, span), "state", span, verb)
+
+
+@rule("predicate", 'STEER_VERB object "to|so as to|in order to" predicate', cost=-0.5)
+def _steered(span: Span, verb: Word, means: Subject, main: Predicate) -> Predicate | None:
+    """ "Regulate the heater to keep the water above 80 °C": the limit is the demand."""
+    if main.aspect != "hold" or main.target is None or not is_numeric(main.test):
+        return None
+    return main._replace(span=span, verb=verb, modifiers=(Aside(Span(span.start, means.span.end)), *main.modifiers))
 
 
 @rule("predicate", "FAIL_VERB predicate", cost=-0.2)
@@ -384,6 +476,12 @@ def _mode_region(span: Span, noun: Noun) -> Test | None:
 
 
 choice("region", "zone", "band")
+
+
+@rule("region", '"the"? "state|mode" NAME', cost=-0.1)
+@rule("goal", '"the"? "state|mode" NAME', cost=0.2)
+def _named_state(span: Span, name: tuple[Token, ...]) -> Test:
+    return Mode(Noun(name, span), span)
 
 
 @rule("region", "exact")

@@ -102,7 +102,8 @@ def _mode(span: Span, preposition: Word, noun: Noun) -> Test | None:
 @rule("state", "short_noun", cost=1)
 def _named_mode(span: Span, noun: Noun) -> Test | None:
     quoted = len(noun.words) == 1 and noun.words[0].kind == "quoted"
-    return Mode(noun, span) if quoted and not noun.determiner else None
+    labelled = len(noun.words) > 1 and all(t.text[0].isupper() or t.kind == "number" for t in noun.words)
+    return Mode(noun, span) if (quoted or labelled) and not noun.determiner else None
 
 
 @rule("quoted_state", "NAME")
@@ -116,7 +117,7 @@ choice("degree", "DEGREE")
 
 @rule("vague", 'degree* GRADED "enough"?')
 def _graded(span: Span, degree: tuple[Word, ...], word: Word) -> Test | None:
-    if word.key in _ALSO_VERBS:
+    if word.key in _ALSO_VERBS or (word.capitals and not degree):
         return None
     plain = State(word.key, word.span, False, word.key, tuple(d.key for d in degree))
     direction = word.value if word.value != "measure" or not degree else "either"

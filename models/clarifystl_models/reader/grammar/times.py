@@ -99,6 +99,16 @@ def _later(span: Span) -> Origin:
     return "trigger"
 
 
+@rule("origin", '"in the future"', cost=-1.2)
+def _in_the_future(span: Span) -> Origin:
+    return "next"
+
+
+@rule("origin", '"in the past"', cost=-1.2)
+def _in_the_past(span: Span) -> Origin:
+    return "past"
+
+
 @rule("origin", "~AFTER_THAT", cost=-0.3)
 def _after_that(span: Span) -> Origin:
     return "further"
@@ -221,20 +231,21 @@ def _earlier(span: Span, length: Value) -> Time:
     return Time("within", span, length, frame="past")
 
 
-@rule("bounded", "~OPEN_FUTURE", cost=-1)
-def _future(span: Span) -> Time:
-    return Time("during", span, frame="next")
+@rule("bounded", "OPEN_TIME")
+def _open(span: Span, word: Word) -> Costly:
+    # The longest phrase wins: "in the future before the simulation ends" is one time, not two.
+    return Costly(Time("during", span, frame=word.value), -0.02 * len(word.key) ** 1.2)
 
 
-@rule("bounded", "~OPEN_PAST", cost=-1)
-def _past(span: Span) -> Time:
-    return Time("during", span, frame="past")
-
-
-@rule("bounded", '"at least"? "once"? "every|each|per|once per|once a|once an" UNIT')
+@rule("bounded", '"at least"? "once"? "every|each|per|once per|once a|once an" UNIT "or faster|or more often"?')
 def _every_unit(span: Span, unit: Token) -> Time | None:
     one = Quantity(Fraction(1), unit.text, unit.span)
     return Time("every", span, one) if kinds.is_time_unit(unit.text) else None
+
+
+@rule("bounded", '"at least"? "once" NUMBER "or faster|or more often"?')
+def _once_a_second(span: Span, length: Quantity) -> Time | None:
+    return Time("every", span, length) if length.value == 1 and kinds.is_time_unit(length.unit) else None
 
 
 @rule("bounded", '"at least"? HOURLY')
@@ -278,6 +289,8 @@ def _two_sided(span: Span, first: Time, second: Time) -> Time | None:
 @rule("time", 'bounded ","? "and|but" relation length', cost=-0.3)
 def _and_at_most(span: Span, first: Time, op: str, length: Value) -> Time | None:
     """ "For at least 1 s and at most 3 s"."""
+    if (first.kind, op) == ("not_before", "<="):
+        return Time("two_sided", span, length, first.high)
     return Time("for_between", span, length, first.high) if (first.kind, op) == ("for", "<=") else None
 
 
@@ -316,9 +329,19 @@ def _moment_in(span: Span, moment: str, time: Time) -> Time | None:
     return time._replace(span=span, moment=moment) if time.kind != "every" else None
 
 
+@rule("time", '"at a|at some|at a certain" "past|earlier|previous" "moment|time|instant|time point|point"')
+def _past_moment(span: Span) -> Time:
+    return Time("during", span, frame="past", moment="some")
+
+
 @rule("time", "moment", cost=0.2)
 def _moment(span: Span, moment: str) -> Time:
     return Time("eventually" if moment == "some" else "always", span, moment=moment)
+
+
+@rule("adverb", '"in|for|under|across" "all|any|every" NAME', cost=-0.3)
+def _in_all_modes(span: Span, name: tuple[Token, ...]) -> Time | None:
+    return Time("always", span) if name[-1].key in ("modes", "mode", "conditions", "states", "cases", "phases") else None
 
 
 @rule("adverb", "ADVERB")

@@ -83,6 +83,10 @@ def ask_graded_noun(context: Context, noun: Noun, *, is_flag: bool) -> bool:
             choices = (Choice("nothing else", tuple(edits), r"\bonly\b|\bjust\b|nothing|none|no other"),)
         context.ask(Gap(VAGUE_CONDITIONAL, noun.span, question, Slot("noun", noun.span), choices))
         return True
+    if is_flag and noun.head in ("speeds", "temperatures", "pressures", "altitudes", "loads", "voltages", "currents") and not noun.determiner:
+        question = f"Which values are “{context.words(noun.span)}”?"
+        context.ask(Gap(VAGUE_NUMERICAL, noun.span, question, Slot("amount", at(noun.span.end), "either", noun.span, noun.words[0].span)))
+        return True
     measured = is_flag and kinds.is_measure(noun) and noun.determiner != "the"
     for token in noun.words[:-1]:
         graded = measured and token.key in words("graded") and token.key not in ("normal", "nominal", "constant", "lower")

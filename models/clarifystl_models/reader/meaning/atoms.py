@@ -90,6 +90,11 @@ class Atoms:
             each = (self._positive(clause._replace(subject=n), edges) for n in clause.subject.items)
             if not clause.modal or clause.subject.op != "and":
                 return self._join(clause.subject, list(each))
+        if predicate.target is not None and isinstance(clause.subject, Calculation | Happening):
+            raise NoReadingError(clause.subject.span, "I cannot tell whether this acts, or is a condition.")
+        if predicate.target is not None and isinstance(clause.subject, Restricted):
+            held = self.literal(clause.subject.clause, edges=False)
+            return conjunction(held, self._positive(clause._replace(subject=clause.subject.noun), edges))
         if predicate.target is not None and isinstance(clause.subject, Noun):
             found = references.resolve(self._context, clause.subject, None)
             agent = found if isinstance(found, Noun) and found.words else None
@@ -97,6 +102,10 @@ class Atoms:
 
     def _about(self, clause: Clause, subject: Subject | None, agent: Noun | None, edge: bool) -> Formula:
         context, test = self._context, clause.predicate.test
+        if isinstance(subject, Noun) and isinstance(clause.subject, Noun) and clause.predicate.target is subject:
+            if len(subject.words) == 1 and singular(subject.head) in ("state", "mode") and not subject.tail:
+                head = subject.words[0]._replace(text=singular(subject.head), key=singular(subject.head))
+                subject = subject._replace(words=(*clause.subject.words, head), determiner="any")
         if isinstance(subject, Noun):
             if subject.determiner in ("its", "their") and agent and is_numeric(test):
                 subject = subject._replace(words=agent.words + subject.words)
@@ -118,7 +127,7 @@ class Atoms:
                 if any(isinstance(m, Time) for m in subject.clause.back):
                     raise NoReadingError(subject.span, "Give this length of time a clause of its own.")
                 held = self.literal(subject.clause, edges=True)
-                if isinstance(test, State) and test.word in ("", "detect", "present", "measure", "sense"):
+                if isinstance(test, State) and test.word in ("", "detect", "present", "measure", "sense", "maintain", "keep", "provide", "reach", "achieve", "available", "deliver", "apply"):
                     return held
                 return conjunction(held, self._about(clause, subject.noun, agent, edge))
         if isinstance(test, Change):
@@ -176,6 +185,8 @@ class Atoms:
                 return self._vague(clause, subject, agent, test)
         start = subject.span.start if subject and clause.span.start <= subject.span.start else test.span.start
         span = Span(min(start, test.span.start), max(test.span.end, subject.span.end if subject else 0))
+        if isinstance(subject, Noun) and isinstance(test, Bound) and (place := _as_place(context, subject, test)):
+            test = place
         if isinstance(test, Bound | Range | Distance):
             formula = self._compare(clause, subject, test)
         elif isinstance(subject, Calculation):
@@ -204,21 +215,31 @@ class Atoms:
                 subject = Calculation("abs", (subject,), subject.span)
         if isinstance(subject, Noun) and subject.words and isinstance(test, Bound) and test.op == "to":
             # "Maximum jitter: 5 ms" is a limit on the jitter.
-            if (op := words("extreme").get(subject.words[0].key)) and len(subject.words) > 1:
+            if (op := words("extreme").get(subject.words[0].key)) and len(subject.words) > 1 and not re.search("(?:ct|t|s)[ai]ble$", subject.words[1].key):
                 subject, test = subject._replace(words=subject.words[1:]), test._replace(op=op)
+        if isinstance(subject, Noun) and isinstance(test, Distance) and isinstance(test.centre, Noun):
+            things = not any(kinds.is_measure(n) or kinds.is_symbol(n) or n.head in words("limit_noun") for n in (subject, test.centre))
+            if things and references.measured_kind(test) == "length" and test.centre.head not in ("target", "setpoint"):
+                distance = Token("word", "distance", "distance", subject.span)  # "within 3 m of the wall"
+                subject = subject._replace(words=(*subject.words, distance), tail=(("to", test.centre),))
+                test = Bound(test.op, test.amount, test.span)
         return Comparison(self._context, subject, test).formula(clause.predicate.aspect)
 
     def _measure(self, clause: Clause, noun: Noun, test: Test) -> Noun:
         """The name of what is measured, which the verb, the unit or a late phrase may complete."""
         tail = clause.predicate.tail + tuple(m.tail for m in clause.back if isinstance(m, Place))
         added = ""
-        if tail and tail[0][0] == "part":
+        if tail and tail[0][0] == "instead":
+            noun, tail = noun if kinds.is_measure(noun) or kinds.is_symbol(noun) else tail[0][1], tail[1:]
+        elif tail and tail[0][0] == "part":
             added, tail = tail[0][1].determiner, tail[1:]
         elif tail and tail[0][0] == "by unit":
             kind, tail = references.measured_kind(test) or "", tail[1:]
             added = _MEASURED.get(kind, kind)
             if not added.isalpha() or added in ("ratio", "other", "time", "steps"):
                 added = clause.predicate.verb.key if clause.predicate.verb else ""
+        elif noun.words and not kinds.is_measure(noun) and not kinds.is_symbol(noun) and not noun.tail:
+            added = words("measured_by").get(self._context.words(test.span).removeprefix("no ").split(" ")[0], "")
         if added and noun.head != added:
             noun = noun._replace(words=(*noun.words, Token("word", added, added, noun.span)))
         elif not noun.determiner and noun.words and singular(noun.head) in words("measure"):
@@ -230,6 +251,9 @@ class Atoms:
     def _state(self, clause: Clause, noun: Noun | None, agent: Noun | None, state: State, span: Span) -> Formula:
         context = self._context
         if noun is not None and noun.pronoun:
+            return MISSING
+        if noun and not state.verbal and not state.tail and _grades(context, noun, state):
+            ask_amount(context, clause, noun.span, Vague("grade", state.span))
             return MISSING
         places = tuple(m.tail for m in clause.back if isinstance(m, Place))
         state = state._replace(tail=state.tail + places)
@@ -247,7 +271,7 @@ class Atoms:
         """Who acts is no part of a name, unless it alone tells two signals apart."""
         if agent is None or noun is None:
             return None
-        labelled = len(agent.words) > 1 and (len(agent.words[-1].text) <= 2 or agent.words[0].key in words("contrast"))
+        labelled = len(agent.words) > 1 and (len(agent.words[-1].text) <= 2 or agent.words[-1].text[-1].isdigit() or agent.words[0].key in words("contrast"))
         key = "_".join((*names.name_words(noun), state.word))
         who = "_".join(names.name_words(agent))
         other = self._context.memory.agents.setdefault(key, who) != who
@@ -311,7 +335,7 @@ class Atoms:
             _ask_negated_states(context, test)
         elif isinstance(group, Nouns) and group.op == "and" and not group.marked:
             _ask_negated_nouns(context, clause, group)
-        elif isinstance(group, Noun) and group is clause.subject and group.determiner.startswith(("both", "all")):
+        elif isinstance(group, Noun) and group is clause.subject and group.determiner.startswith(("both", "all", "every")):
             if word := re.compile(r"\bnot\b").search(context.text, group.span.end, test.span.end):
                 _ask_negated_all(context, clause, group, Span(*word.span()))
 
@@ -323,7 +347,7 @@ def _compares(clause: Clause) -> bool:
 
 def _may_grow(noun: Noun, verb: Test) -> bool:
     """A pressure that drops is vague; a link that drops, or a barrier that rises, is an event."""
-    moves = isinstance(verb, State) and verb.word in ("drop", "rise", "fall", "raise", "lower", "go down", "go up", "degrade")
+    moves = isinstance(verb, State) and verb.word in ("drop", "rise", "fall", "raise", "lower", "go down", "go up", "degrade", "boost")
     return kinds.is_measure(noun) or kinds.is_symbol(noun) or not moves
 
 
@@ -376,3 +400,20 @@ def _ask_negated_all(context: Context, clause: Clause, noun: Noun, word: Span) -
     )
     question = f"For {context.phrase(noun.span)}: is it ruled out for each of them, or only for all at once?"
     context.doubt(Gap(AMBIGUOUS_SEMANTIC, noun.span, question, None, choices))
+
+
+def _as_place(context: Context, subject: Noun, test: Bound) -> State | None:
+    """ "The trolley is over the walkway" compares no numbers."""
+    value, word = test.value, context.words(test.span).split(" ")[0]
+    if not isinstance(value, Noun) or word not in ("over", "under", "above", "below", "beyond", "past", "beneath"):
+        return None
+    amounts = (kinds.is_measure(n) or kinds.is_symbol(n) or n.head in words("limit_noun") or n.head in ("target", "baseline", "setting", "reference") for n in (subject, value))
+    return None if any(amounts) or context.explicit or subject.pronoun else State("", test.span, tail=((word, value),))
+
+
+def _grades(context: Context, noun: Noun, state: State) -> bool:
+    """ "The wind is calm": any adjective said of a quantity stands for a number."""
+    known = state.word in (*words("plain_state"), *words("state"), *words("on_off"), *words("signal_state"), "")
+    quantity = noun.head in words("measure") and noun.head not in words("measure_or_thing")
+    named = not state.written.islower() or context.explicit or "_" in state.written
+    return quantity and not (known or named or noun.tail or context.is_waived(VAGUE_NUMERICAL, state.span))

@@ -139,7 +139,7 @@ class Comparison:
         name = names.name_of(context, noun)
         unit = context.memory.units.get(name)
         if not context.explicit or context.vocabulary.glossary.signals:
-            if signal := names.declared(context, [name], noun.span):
+            if signal := names.declared(context, [name, names.as_written(noun)], noun.span):
                 if signal.type != "number":
                     raise NoReadingError(noun.span, f"The glossary says that {signal.name} is not a number.")
                 name, unit = signal.name, signal.unit or context.memory.units.get(signal.name)

@@ -56,6 +56,9 @@ def all_of(groups: list[Triggers]) -> Triggers:
 
 
 def _together(triggers: tuple[Trigger, ...]) -> Trigger:
+    formulas = [trigger.formula for trigger in triggers]
+    if any(negation(formula) in formulas for formula in formulas):
+        raise NoReadingError(Span(0, 0), "This condition contradicts itself, unless its parts come one after the other.")
     delays = {trigger.delay for trigger in triggers} - {ZERO}
     if len(delays) < 2:
         return Trigger(conjunction(*(t.formula for t in triggers)), next(iter(delays), ZERO))
@@ -157,9 +160,9 @@ class Conditions:
 
     def _clause(self, clause: Clause, ahead: bool) -> Triggers:
         context = self._context
-        test = clause.predicate.test
+        test, verb = clause.predicate.test, clause.predicate.verb
         if clause.subject is None and clause.predicate.target is None and isinstance(test, State):
-            if not test.written.endswith("ing") and not (clause.predicate.verb and "gerund" in clause.predicate.verb.forms):
+            if not test.written.endswith("ing") and not (verb and "gerund" in verb.forms and verb.key != "be"):
                 clause = clause._replace(subject=self.main_subject)
         if isinstance(test, Same) and self.said and (clause.subject is None or _points_back(clause)):
             formula = negation(self.said[-1]) if is_negated(clause) else self.said[-1]

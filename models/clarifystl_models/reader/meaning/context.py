@@ -76,7 +76,7 @@ class Context:
         """The words as they would stand in the middle of a question."""
         said = self.words(span)
         first = said.split(" ")[0]
-        opens = self.text[: span.start].rstrip()[-1:] in ("", ".")
+        opens = self.text[: span.start].rstrip()[-1:] in ("", ".", "-", "*", ")", ":")
         return said[0].lower() + said[1:] if opens and first.istitle() and first.isalpha() else said
 
     def is_waived(self, code: str, span: Span) -> bool:

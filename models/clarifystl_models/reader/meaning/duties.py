@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
+from clarifystl_models import units
 from clarifystl_models.analysis import AMBIGUOUS_SEMANTIC, VAGUE_TEMPORAL, Span
 from clarifystl_models.reader.gaps import Choice, Gap, Slot, at
 from clarifystl_models.reader.lexicon import words
@@ -49,6 +50,7 @@ class Duty:
     hold: Time | None = None
     period: Time | None = None
     end: Guard | None = None  # until, before, or the "while" of "and stay so while …"
+    sooner: bool = False  # the hold or the end, whichever comes first
     always: bool = False
     stays: bool = False  # "… and remain so", with no limit
     guards: list[Guard] = field(default_factory=list)
@@ -95,6 +97,8 @@ def is_action(clause: Clause, *, after_event: bool = False) -> bool:
     if predicate.aspect == "state":
         return _is_passive_action(predicate.test)
     test = predicate.test
+    if getattr(predicate.target, "head", "") in words("indicator") and getattr(test, "word", "") == "have":
+        return True
     return not (isinstance(test, State) and test.word in words("lasting_act") or isinstance(test, Defined))
 
 
@@ -144,6 +148,9 @@ class Responses:
                 context.assume(f"“{context.words(duty.period.span)}” means at least that often.")
             body = windows.temporal(context, "F", self._window(duty, duty.period), body, duty.period)
         if duty.end:
+            if duty.hold and duty.sooner:
+                end = self._conditions.now(duty.end.chain)
+                return Until("W", self._window(duty, duty.hold), body, end)
             body = self._until(duty, duty.end, body)
             if duty.hold and duty.hold.kind == "for":
                 return conjunction(self._lasts(duty, duty.hold, duty.formula), body)
@@ -153,7 +160,8 @@ class Responses:
         if duty.hold:
             return self._lasts(duty, duty.hold, body)
         negation_word = duty.clause.negation.key if duty.clause.negation else ""
-        never_again = lasting and (negation_word in ("never", "no longer") or duty.always or duty.period)
+        again = getattr(duty.clause.predicate.test, "word", "") in ("resume", "restart") or any(getattr(m, "kind", "") == "again" for m in duty.clause.modifiers)
+        never_again = (again and negation_word == "never") or lasting and (negation_word in ("never", "no longer") or duty.always or duty.period)
         if duty.stays or never_again:
             context.assume("With no limit given, it must stay so for ever.")
             return Temporal("G", UNBOUNDED, body)
@@ -171,6 +179,8 @@ class Responses:
             return conjunction(least, Temporal("F", window, negation(body)))
         if time.kind == "for_over" and duty.negated:
             return windows.temporal(context, "F", window, body, time)
+        if time.kind == "for" and duty.negated and not time.frame and not time.anchor and not time.vague and _goes_on(duty):
+            self._ask_never_for(duty, time)
         if time.kind == "for_at_most":
             if duty.negated:
                 raise NoReadingError(time.span, "An upper limit under a negation cannot be read.")
@@ -198,7 +208,7 @@ class Responses:
         if time.kind == "eventually":
             return windows.temporal(context, "F", UNBOUNDED, body, time)
         window = self._window(duty, time)
-        if time.kind == "after":
+        if time.kind == "after" or self._may_mean_later(duty, time):
             self._ask_after(duty, time)
         if time.frame == "past":
             return windows.temporal(context, "H" if duty.negated else "O", window, body, time)
@@ -219,6 +229,14 @@ class Responses:
         if isinstance(body, Junction) and body.op == "&" and _several(duty) and not duty.next and is_momentary(duty.clause):
             return conjunction(*(windows.temporal(context, "F", window, part, time) for part in body.operands))
         return windows.temporal(context, "F", window, body, time)
+
+    def _may_mean_later(self, duty: Duty, time: Time) -> bool:
+        """ "Switch off in 20 min" may be a timer; "finish in 20 min" is a deadline."""
+        if time.high is None or self._context.words(Span(time.span.start, time.high.span.start)) != "in":
+            return False
+        test = duty.clause.predicate.test
+        switches = isinstance(test, State) and test.word in words("state") and test.word != "complete"
+        return switches and isinstance(time.high, Quantity) and (units.seconds_per(time.high.unit or "") or 0) >= 1
 
     def _missing_deadline(self, duty: Duty, body: Formula) -> Formula:
         context, clause = self._context, duty.clause
@@ -251,6 +269,18 @@ class Responses:
         question = f"Does “{context.words(span)}” mean at the latest, exactly then, or not before?"
         context.doubt(Gap(AMBIGUOUS_SEMANTIC, span, question, None, choices))
 
+    def _ask_never_for(self, duty: Duty, time: Time) -> None:
+        context = self._context
+        assert time.high is not None
+        length = context.words(time.high.span)
+        which = "next" if duty.guards else "first"
+        choices = (
+            Choice(f"not at all during the {which} {length}", ((time.span, f"during the {which} {length}"),), r"first|next|whole|at all|no time|never during|stay|remain|throughout|entire|lock"),
+            Choice(f"never for more than {length} at a time", ((time.span, f"for more than {length} at a time"),), r"at a time|longer|more than|continuous|stretch|at most|as long"),
+        )
+        question = f"Must this not happen at all for {length}, or never last {length}?"
+        context.doubt(Gap(AMBIGUOUS_SEMANTIC, time.span, question, None, choices))
+
     def _ask_negated_deadline(self, duty: Duty, time: Time) -> None:
         context, clause = self._context, duty.clause
         assert time.high is not None
@@ -274,3 +304,16 @@ def _forbids(duty: Duty) -> bool:
     ends = clause.negation is not None and clause.negation.key == "no longer"
     prevents = clause.predicate.negated and clause.predicate.aspect == "hold"
     return duty.negated and not ends and not prevents
+
+
+def _goes_on(duty: Duty) -> bool:
+    """What can last may be forbidden for a time, or forbidden to last. What is over at once cannot."""
+    clause = duty.clause
+    if not duty.guards:
+        return True
+    if duty.stays or clause.negation is None:
+        return False
+    test = clause.predicate.test
+    if not isinstance(test, State):
+        return clause.predicate.aspect in ("state", "hold")
+    return test.word in words("activity") or not test.verbal or clause.predicate.aspect == "hold"

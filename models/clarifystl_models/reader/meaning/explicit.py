@@ -8,8 +8,10 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Literal
 
+from clarifystl_models.analysis import Span
 from clarifystl_models.reader.meaning import grouping, windows
 from clarifystl_models.reader.meaning.atoms import Atoms, is_negated
 from clarifystl_models.reader.meaning.context import Context, NoReadingError
@@ -33,8 +35,6 @@ from stl_grammar.tree import (
     Not,
     Temporal,
     Until,
-    conjunction,
-    disjunction,
     negation,
 )
 
@@ -130,6 +130,8 @@ class Explicit:
             if modifier.kind not in (*_ADVERBS, "within", "under", "during", "for", "between"):
                 raise NoReadingError(modifier.span, _OUT_OF_PLACE)
             windowed = modifier.kind not in _ADVERBS and not modifier.moment
+            if windowed and modifier.kind == "between" and self._context.words(modifier.span).startswith(("after", "starting")):
+                modifier, windowed = modifier._replace(moment="some"), False
             claim.times.append(modifier._replace(moment="each") if repeats and windowed else modifier)
         elif isinstance(modifier, Guard) and modifier.kind in ("until", "since") and claim.end is None:
             claim.end = modifier
@@ -149,26 +151,23 @@ class Explicit:
                 return Until(op, windows.window_of(self._context, time, event.clause), held.formula, event.formula)
         if any(link.op not in ("and", "or") for link in links):
             raise NoReadingError(links[0].span, _OUT_OF_PLACE)
-        for claim in claims:
-            if claim.end:
-                claim.formula = self._until(claim, claim.end)
-                claim.times = []
         clauses = [claim.clause for claim in claims]
 
-        def join(op: str, parts: list[Formula]) -> Formula:
-            return conjunction(*parts) if op == "and" else disjunction(*parts)
+        def joined(formulas: list[Formula]) -> Formula:
+            return grouping.group(self._context, clauses, links, formulas, grouping.connect)
 
-        if sum(bool(_windows(claim)) for claim in claims) > 1:
-            timed = [self._timed(c.formula, c.times, c.clause, top) for c in claims]
-            return grouping.group(self._context, clauses, links, timed, join)
-        formula = grouping.group(self._context, clauses, links, [c.formula for c in claims], join)
+        timed = [claim for claim in claims if _windows(claim) or claim.end]
+        if len(timed) > 1 or (timed and len(claims) > 1 and _alone_in_the_past(timed[0], claims)):
+            return joined([self._timed(claim, top and not claim.end) for claim in claims])
+        # One window, or one "until", covers every clause.
         times = [time for claim in claims for time in claim.times]
-        return self._timed(formula, times, clauses[0], top and not any(c.end for c in claims))
+        whole = _Claim(clauses[0], joined([claim.formula for claim in claims]), times, timed[0].end if timed else None)
+        return self._timed(whole, top and not whole.end)
 
     def _until(self, claim: _Claim, guard: Guard) -> Formula:
         ends, links, frames = self._claims(guard.chain)
         timed = [time for end in ends for time in _windows(end)]
-        if _windows(claim) or len(timed) > 1 or any(f.kind in ("fails", "rises", "falls") for f in frames):
+        if any(time.moment != "some" for time in _windows(claim)) or len(timed) > 1 or any(f.kind in ("fails", "rises", "falls") for f in frames):
             raise NoReadingError(guard.span, _OUT_OF_PLACE)
         if timed and (timed[0].frame == "past") != (guard.kind == "since") and timed[0].high:
             raise NoReadingError(guard.span, _OUT_OF_PLACE)
@@ -177,20 +176,19 @@ class Explicit:
             end.times = []
         return Until("U" if guard.kind == "until" else "S", window, claim.formula, self._join(ends, links, False))
 
-    def _timed(self, formula: Formula, times: list[Time], clause: Clause, top: bool) -> Formula:
+    def _timed(self, claim: _Claim, top: bool) -> Formula:
+        clause, times = claim.clause, claim.times
+        formula = self._until(claim, claim.end) if claim.end else claim.formula
         said = {time.kind for time in times if not time.moment}
         steady = bool(said & {"unbroken", "always"}) or (clause.negation is not None and clause.negation.key == "never")
-        scopes = [time for time in times if time.kind not in _ADVERBS or time.moment]
+        scopes = _scopes(times, top)
         picked = any(time.moment in ("some", "any", "none") for time in scopes)
-        if "eventually" in said and not picked and all(time.moment for time in scopes):
-            scopes.insert(0, Time("eventually", clause.span, moment="some"))
-        elif top and not scopes:
-            scopes = [Time("always", clause.span, moment="each")]
         for time in reversed(scopes):
             moment = time.moment
             if not moment:
                 reaches = bool(said & {"eventually", "once"}) and not picked
-                loose = time.kind in ("within", "under") and not steady and clause.predicate.aspect != "hold"
+                then_held = any(later.moment == "each" and later.span > time.span for later in scopes)
+                loose = time.kind in ("within", "under") and (then_held or not (steady or clause.predicate.aspect == "hold"))
                 moment = "some" if reaches or (loose and not picked) else "each"
             window = windows.window_of(self._context, time, clause)
             ops: tuple[Literal["O", "F"], Literal["H", "G"]] = ("O", "H") if time.frame == "past" else ("F", "G")
@@ -201,6 +199,37 @@ class Explicit:
             else:
                 formula = windows.temporal(self._context, ops[moment != "some"], window, formula, time)
         return formula
+
+
+def _scopes(times: list[Time], top: bool) -> list[Time]:
+    """The times that each give an operator, outermost first. Most adverbs only echo a window."""
+    scopes = [time for time in times if time.kind not in _ADVERBS or time.moment]
+    for first, second in pairwise(list(scopes)):
+        if first in scopes and second.moment and second.kind in _ADVERBS and (not first.moment or first.kind == "between"):  # "in the future there is a moment"
+            scopes[scopes.index(first)] = first._replace(moment=second.moment)
+            scopes.remove(second)
+    picked = [time for time in scopes if time.moment in ("some", "any", "none")]
+    adverbs = {time.kind: time for time in times if time.kind in _ADVERBS and not time.moment}
+    if "eventually" in adverbs and not picked and all(time.moment for time in scopes):
+        scopes = sorted([*scopes, adverbs["eventually"]._replace(moment="some")], key=lambda time: time.span)
+    if "always" in adverbs and picked == scopes and scopes:
+        always = adverbs["always"]._replace(moment="each")
+        if always.span > scopes[-1].span and scopes[-1].onwards:
+            scopes.append(always)
+        elif top and always.span < scopes[0].span:
+            scopes.insert(0, always)
+    return scopes or ([Time("always", Span(0, 0), moment="each")] if top else [])
+
+
+def _alone_in_the_past(claim: _Claim, claims: list[_Claim]) -> bool:
+    """In "x is 1 and y was 2 in the last 5 s", the tense keeps the window to its own clause."""
+
+    def present(other: _Claim) -> bool:
+        verb = other.clause.predicate.verb
+        return verb is not None and "third" in verb.forms and not other.clause.perfect
+
+    past = any(time.frame == "past" for time in claim.times)
+    return past and not present(claim) and all(present(other) for other in claims if other is not claim)
 
 
 _PLAIN = ("on", "off", "open", "active", "inactive", "true", "false", "high", "low")

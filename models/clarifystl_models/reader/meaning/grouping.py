@@ -9,6 +9,7 @@ from clarifystl_models.analysis import AMBIGUOUS_SEMANTIC, VAGUE_CONDITIONAL, Sp
 from clarifystl_models.reader.gaps import Choice, Edit, Gap, Slot, at
 from clarifystl_models.reader.meaning.context import Context, NoReadingError
 from clarifystl_models.reader.syntax import Chain, Clause, Link, Mark, Nouns
+from stl_grammar.tree import Formula, conjunction, disjunction
 
 T = TypeVar("T")
 _EITHER = r"either|\bor\b|\bany\b|\bone\b|inclusive|enough|suffic"
@@ -33,6 +34,10 @@ def group(context: Context, items: Sequence[Clause | Chain], links: Sequence[Lin
             runs.append([value])
             outer = op
     return join(outer, [join(inner, run) for run in runs])
+
+
+def connect(op: str, parts: list[Formula]) -> Formula:
+    return conjunction(*parts) if op == "and" else disjunction(*parts)
 
 
 def _operators(context: Context, links: Sequence[Link]) -> list[str]:

@@ -11,7 +11,7 @@ from clarifystl_models.glossary import Signal
 from clarifystl_models.reader import kinds
 from clarifystl_models.reader.lexicon import words
 from clarifystl_models.reader.meaning.context import Context, NoReadingError
-from clarifystl_models.reader.morphology import analyse, gerund, participle
+from clarifystl_models.reader.morphology import analyse, gerund, participle, third_person
 from clarifystl_models.reader.syntax import Noun, State
 from clarifystl_models.reader.tokens import Token
 from clarifystl_models.reader.vocabulary import name_key
@@ -40,6 +40,11 @@ def name_words(noun: Noun) -> list[str]:
         else:
             own += [preposition.replace(" ", "_"), *name_words(part)]
     return own
+
+
+def as_written(noun: Noun) -> str:
+    """The words in their own order, as a glossary's alias would have them."""
+    return " ".join((*(token.text for token in noun.words), *(f"{p} {as_written(n)}" for p, n in noun.tail)))
 
 
 def name_of(context: Context, noun: Noun) -> str:
@@ -81,12 +86,20 @@ def state_word(noun: Noun | None, state: State) -> tuple[str, bool]:
     indicator = head in words("indicator") and head not in ("switch", "message", "event", "signal")
     if indicator and word == "go off" and head not in ("lamp", "light", "led", "indicator"):
         return "active", False
+    if indicator and word in ("have", "fire"):
+        return "active", False
+    if indicator and word in ("extinguish", "go out"):
+        return "on", True
+    if re.fullmatch(r"un\w{3,}able", word):
+        return word[2:], True
     if indicator and word in words("signal_verb") and word != "sound":
         return "active", False
     if word in ("release", "released") and head in (*words("pressable"), "brake", "brakes"):
         return "applied" if head.startswith("brake") else "pressed", True
     if state.ongoing and word in ("open", "close", "start", "stop"):
         return gerund(word), False  # a door that is closing is not yet closed
+    if noun and kinds.is_symbol(noun) and word in ("set", "assert", "clear", "deassert", "de-assert") and noun.words[0].text != noun.head.title():
+        return "", word not in ("set", "assert")  # a named bit is its own state
     degree = any(adverb in ("fully", "completely", "totally") for adverb in state.manner)
     known = _TRUTH.get(word, words("state").get(word))
     if known is not None and not (degree and known.startswith("!")):
@@ -118,7 +131,7 @@ def flag(context: Context, noun: Noun | None, state: State, span: Span, agent: N
         name = safe_name("_".join(filter(None, (*owner, *thing, *state.manner, word, *rest))))
     if noun and (enum := _declared_value(context, noun, state, span)):
         return enum
-    formula = _declared_flag(context, name, thing, word, state, span)
+    formula = _declared_flag(context, name, _spellings(noun, name, word, opposite, state), span)
     if word in _ON and not rest and not state.manner:
         # What was started or sounded is the same signal when it is later switched off.
         key = "_".join(thing)
@@ -151,26 +164,27 @@ def _unfold_nominal(noun: Noun | None, state: State) -> tuple[Noun | None, State
     return noun, state
 
 
-def _spellings(name: str, thing: list[str], word: str, state: State) -> Iterator[tuple[str, bool]]:
-    """What the glossary might call this signal, and whether that name says the opposite."""
+def _spellings(noun: Noun | None, name: str, word: str, opposite: bool, state: State) -> Iterator[tuple[str, bool]]:
+    """What the glossary might call the signal `name`, and whether that says the opposite of it."""
     yield name, False
-    if state.tail or state.manner or not word:
+    if noun is None or not word:
         return
-    stem = "_".join(thing)
-    for said, meaning in (*words("state").items(), (state.word, word)):
-        if meaning.lstrip("!") == word:
-            verb, _, particle = said.partition(" ")
-            for form in dict.fromkeys((verb, participle(verb), gerund(verb))):
-                yield f"{stem} {form} {particle}", meaning.startswith("!")
-    if word in (*_ON, "detected", "present", "pressed", "set", "received"):
-        yield stem, False
-        yield from ((f"{stem} {other}", False) for other in _ON[:3] if word in _ON[:5])
+    stems = dict.fromkeys((" ".join(name_words(noun)), as_written(noun)))
+    rest = " ".join(f"{preposition} {as_written(part)}" for preposition, part in state.tail)
+    synonyms = [(said, meaning.startswith("!")) for said, meaning in words("state").items() if meaning.lstrip("!") == word]
+    for said, says_opposite in ((state.word, opposite), (word, False), *synonyms):
+        verb, _, particle = said.partition(" ")
+        for form in dict.fromkeys((verb, participle(verb), gerund(verb), third_person(verb))):
+            yield from ((f"{stem} {' '.join(state.manner)} {form} {particle} {rest}", says_opposite) for stem in stems)
+    if not rest and not state.manner and word in (*_ON, "detected", "present", "pressed", "set", "received"):
+        yield from ((stem, False) for stem in stems)
+        yield from ((f"{stem} {other}", False) for stem in stems for other in _ON[:3] if word in _ON[:5])
 
 
-def _declared_flag(context: Context, name: str, thing: list[str], word: str, state: State, span: Span) -> Formula:
+def _declared_flag(context: Context, name: str, spellings: Iterator[tuple[str, bool]], span: Span) -> Formula:
     opposite = False
     if context.vocabulary.glossary.signals:
-        for spelling, says_opposite in _spellings(name, thing, word, state):
+        for spelling, says_opposite in spellings:
             signal = context.vocabulary.signal(spelling)
             if signal and signal.type == "boolean":
                 name, opposite = signal.name, says_opposite

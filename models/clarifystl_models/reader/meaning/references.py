@@ -59,7 +59,7 @@ def collect_mentions(chain: Chain) -> list[Mention]:
 
 def _in_tail(tail: tuple[tuple[str, Noun], ...]) -> Iterator[Mention]:
     for preposition, noun in tail:
-        if noun.determiner == "the":
+        if noun.determiner == "the" or (noun.words and len(noun.words[-1].text) <= 2):
             yield Mention(noun, "aside" if preposition in ("of", "in", "on", "at") else "thing")
 
 
@@ -81,7 +81,7 @@ def _mention(noun: Noun | Nouns, test: Test) -> Mention:
     if is_numeric(plain):
         thing = isinstance(plain, Vague) and isinstance(noun, Noun) and not kinds.is_measure(noun)
         return Mention(noun, "thing" if thing else "number", measured_kind(test))
-    happens = isinstance(plain, State) and plain.word in ("", "detect", "receive", "press")
+    happens = isinstance(plain, State) and plain.word in ("", "detect", "receive", "press", "sense")
     return Mention(noun, "event" if happens else "thing", _family(test))
 
 
@@ -132,9 +132,13 @@ def resolve(context: Context, noun: Noun, test: Test | None) -> Noun | Nouns:
         if not candidates and not noun.pronoun and not points:
             return noun
     elif (points or noun.determiner in ("the", "")) and not noun.tail and earlier:
-        candidates = _longer_names(earlier, noun, test)
+        same = noun.words and noun.words[0].key == "same"
+        short = noun._replace(words=noun.words[1:]) if same else noun
+        candidates = _longer_names(earlier, short, test)
+        if not candidates and (points or same) and all(_keys(m.noun)[-1:] != (noun.head,) or m.noun is noun for m in earlier):
+            candidates = _fitting(earlier, noun, test)  # "this equipment"
         if not candidates:
-            return noun
+            return short
     else:
         return noun
     if noun.pronoun in ("the former", "the latter") and len(candidates) == 2:
@@ -217,7 +221,7 @@ def _longer_names(earlier: list[Mention], noun: Noun, test: Test | None) -> list
     found = []
     for mention in earlier:
         other = mention.noun
-        if not isinstance(other, Noun) or mention.role in ("limit", "agent"):
+        if not isinstance(other, Noun) or mention.role == "limit":
             continue
         full = tuple(singular(token.key) for token in other.words)
         labelled = full[:-1] == short and len(other.words[-1].text) <= 2
@@ -242,7 +246,7 @@ def _spelt(context: Context, noun: Noun | Nouns) -> str:
     if said[0].istitle() and said[0].isalpha() and not noun.determiner:
         said[0] = context.phrase(noun.words[0].span)
     said += (f"{preposition} {context.words(part.span)}" for preposition, part in noun.tail)
-    named = not noun.determiner and (kinds.is_symbol(noun) or len(noun.words[-1].text) <= 2)
+    named = not noun.determiner and (kinds.is_symbol(noun) or len(noun.words[-1].text) <= 2 or noun.head[-1:].isdigit())
     return " ".join(said if named else ["the", *said])
 
 

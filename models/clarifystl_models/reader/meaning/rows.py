@@ -17,6 +17,7 @@ from clarifystl_models.reader.meaning.duties import Duty, is_action
 from clarifystl_models.reader.morphology import analyse
 from clarifystl_models.reader.syntax import (
     Aside,
+    Bound,
     Chain,
     Change,
     Clause,
@@ -28,6 +29,7 @@ from clarifystl_models.reader.syntax import (
     Noun,
     Nouns,
     Predicate,
+    Range,
     Restricted,
     Same,
     State,
@@ -118,6 +120,8 @@ class _RowReader:
     def _duty(self, clause: Clause) -> Duty:
         clause, guards = self._conditions_in_subject(clause)
         previous = self._row.duties[-1] if self._row.duties else None
+        if isinstance(clause.predicate.target, Restricted) and clause.predicate.target.clause.predicate.verb:
+            raise NoReadingError(clause.predicate.target.span, "Give this condition a clause of its own.")
         if previous and _repeats(clause, previous):
             formula = previous.formula
         else:
@@ -130,6 +134,10 @@ class _RowReader:
     def _conditions_in_subject(self, clause: Clause) -> tuple[Clause, list[Guard]]:
         subject, predicate = clause.subject, clause.predicate
         guards = []
+        supplied = isinstance(predicate.test, State) and predicate.test.word in (*words("have_verb"), "available", "present") and predicate.target is None
+        if isinstance(subject, Restricted) and supplied and subject.clause.predicate.verb is None and predicate.test.word not in ("detect", "report", "indicate"):
+            held = subject.clause.predicate._replace(span=predicate.span, negated=predicate.negated)
+            return clause._replace(subject=subject.noun, predicate=held), guards  # "a flow of 5 L/min shall be kept"
         if isinstance(subject, Restricted):
             measured = is_numeric(subject.clause.predicate.test) and subject.clause.predicate.verb is None
             acts = predicate.target is not None and (measured or kinds.is_event(subject.noun) or bool(subject.clause.back))
@@ -158,7 +166,7 @@ class _RowReader:
         if isinstance(predicate.test, Change):
             test = predicate.test
             before = clause._replace(predicate=predicate._replace(test=test.source, aspect="state", modifiers=()), front=(), middle=(), back=(), negation=None)
-            if not is_numeric(test.target) and not (isinstance(test.source, State) and test.source.word in ("true", "false", "on", "off")):
+            if not isinstance(test.target, Bound | Range) and not (isinstance(test.source, State) and test.source.word in ("true", "false", "on", "off")):
                 guards.append(_guard("while", alone(before)))
         return clause, guards
 
@@ -168,6 +176,8 @@ class _RowReader:
                 self._context.aside.append(modifier.span)
             case VagueGuard():
                 self._row.vague += [modifier] if modifier not in self._row.vague else []
+            case Mark(kind="sooner"):
+                duty.sooner = True
             case Mark(kind="only"):
                 duty.only = modifier.span
             case Mark(kind="fails" | "rises" | "falls"):
@@ -189,7 +199,7 @@ class _RowReader:
             return time
         if self._restates(time.anchor):
             self._context.used.append(time.anchor.span)
-            return time._replace(anchor=None, frame="trigger")
+            return time._replace(anchor=None, frame="restated")
         if id(time) not in self._anchors:
             earlier = self._row.duties[-1] if self._row.duties else None
             if earlier and earlier is not duty and _same_subject(time.anchor, earlier.clause):
@@ -221,7 +231,7 @@ class _RowReader:
             duty.end = whiles[0]
             duty.guards.remove(whiles[0])
         before.hold, before.end, before.period = duty.hold, duty.end, duty.period or before.period
-        before.stays = True
+        before.stays, before.sooner = True, duty.sooner
         before.guards += [guard for guard in duty.guards if all(guard is not g for g in before.guards)]
         return True
 
@@ -323,7 +333,7 @@ class _RowReader:
             if link.op == "until_then":
                 raise NoReadingError(link.span, "This can only be said of comparisons.")
             if link.op == "then" and not further:
-                if time is not None and time.high is not None and time.frame != "trigger":
+                if time is not None and time.high is not None and time.frame not in ("trigger", "restated") and time.anchor is None:
                     self._ask_start(link, before, time)
                 elif before.hold and not before.deadline and time is None:
                     raise NoReadingError(link.span, "Say within how long of the end of the first this must happen.")
@@ -339,7 +349,7 @@ class _RowReader:
         earlier = context.words(Span(before.clause.subject.span.start if before.clause.subject else before.clause.span.start, before.clause.predicate.span.end))
         choices = (
             Choice(f"from “{earlier}”", ((at(time.span.end), " after that"),), r"after that|further|previous|first (?:step|action)", earlier),
-            Choice("from the trigger", ((link.span, "and"),), r"trigger|same (?:start|event|point)|total|overall|\bboth\b", " ".join(context.words(g.chain.span) for g in self._stated)),
+            Choice("from the trigger", ((at(time.span.end), " of the trigger"),), r"trigger|same (?:start|event|point)|total|overall|\bboth\b", " ".join(context.words(g.chain.span) for g in self._stated)),
         )
         question = f"Does “{context.words(time.span)}” count from the trigger, or from “{earlier}”?"
         context.doubt(Gap(AMBIGUOUS_SEMANTIC, time.span, question, None, choices))
@@ -385,6 +395,9 @@ def _repeats(clause: Clause, before: Duty) -> bool:
     """ "… and stay so", or "… and remain on" after "start"."""
     test, subject = clause.predicate.test, clause.predicate.target or clause.subject
     refers = subject is before.clause.subject or (isinstance(subject, Noun) and (bool(subject.pronoun) or subject.determiner in ("this", "that")))
+    earlier_noun = before.clause.predicate.target or before.clause.subject
+    if isinstance(subject, Noun) and isinstance(earlier_noun, Noun) and subject.determiner == "the" and len(subject.words) == 1:
+        refers |= subject.head == earlier_noun.head  # "… a tone alarm. The alarm shall last …"
     if not refers or is_negated(clause):
         return False
     if isinstance(test, Same):
@@ -413,9 +426,13 @@ def _with_extras(clauses: list[Clause], links: list[Link]) -> tuple[list[Clause]
     if extra is None or len(clauses) > 1 or not isinstance(clause.predicate.test, State):
         return clauses, links
     rest = tuple(m for m in clause.back if m is not extra)
-    if any(isinstance(m, Time) for m in rest) or is_negated(clause):
-        raise NoReadingError(extra.span, "It is not clear whether this is a condition or a second demand.")
     limits = [limit._replace(modal=clause.modal) for limit in extra.chain.clauses()]
+    triggered = any(isinstance(m, Guard) and m.kind in ("when", "once") for m in clause.modifiers)
+    times = [m for m in rest if isinstance(m, Time)]
+    if triggered or is_negated(clause) or any(time.kind not in ("every", "rate") for time in times):
+        raise NoReadingError(extra.span, "It is not clear whether this is a condition or a second demand.")
+    if times:
+        return [clause._replace(back=rest), *limits], [Link("and", extra.span, True), *extra.chain.links]
     aside = Aside(clause.predicate.span)
     limits[0] = limits[0]._replace(front=(*clause.front, *clause.middle, *rest, aside))
     return limits, list(extra.chain.links)

@@ -45,7 +45,6 @@ from stl_grammar.tree import (
     Until,
     Window,
     conjunction,
-    disjunction,
     negation,
 )
 
@@ -82,6 +81,8 @@ def _refuse_splice(context: Context, clauses: list[Clause], links: tuple[Link, .
     if limits or (listed and (guarded or first.modal)) or (guarded and first.modal and second.modal):
         return
     comma = links[index].span
+    if guarded:
+        raise NoReadingError(comma, "I cannot tell where the condition ends.")
     cause, effect = context.phrase(Span(first.span.start, comma.start)), context.words(second.span)
     choices = (
         Choice("the first is the condition for the second", ((at(first.span.start), "if "),), r"\bif\b|when|trigger|caus|then|impl|condition|lead|while|first"),
@@ -89,7 +90,7 @@ def _refuse_splice(context: Context, clauses: list[Clause], links: tuple[Link, .
     )
     question = f"How does “{effect}” depend on “{cause}”?"
     span = Span(first.predicate.span.start, second.subject.span.end)
-    context.ask(Gap(VAGUE_CONDITIONAL, span, question, Slot("condition", Span(first.span.start, comma.start), "when"), choices))
+    context.ask(Gap(VAGUE_CONDITIONAL, span, question, None, choices))
     raise NoReadingError(comma, "Only a comma joins these clauses.")
 
 
@@ -98,16 +99,23 @@ def _split(clauses: list[Clause], links: tuple[Link, ...]) -> list[tuple[list[Cl
     rows: list[tuple[list[Clause], list[Link], bool]] = [([clauses[0]], [], opens_otherwise)]
     for link, clause in zip(links, clauses[1:], strict=True):
         before = rows[-1][0][-1]
-        otherwise = link.op == "otherwise" or any(isinstance(m, Mark) and m.kind == "otherwise" for m in clause.modifiers)
         if clause.subject is None:
             clause = clause._replace(subject=before.subject, modal=clause.modal or before.modal)
-        guarded = any(isinstance(m, Guard) and m.kind != "until" for m in clause.front)
-        if otherwise or (guarded and link.op != "or") or (link.op == ";" and not _continues(clause)):
-            rows.append(([clause], [], otherwise))
+        if link.op == "and" and any(isinstance(m, Mark) and m.kind == "then" for m in clause.front + clause.middle):
+            link = link._replace(op="then")
+        if starts_statement(clause, link):
+            rows.append(([clause], [], link.op == "otherwise"))
         else:
             rows[-1][0].append(clause)
             rows[-1][1].append(link)
     return rows
+
+
+def starts_statement(clause: Clause, link: Link | None) -> bool:
+    if link is None or link.op == "otherwise":
+        return True
+    guarded = any(isinstance(m, Guard) and m.kind != "until" for m in clause.front)
+    return (guarded and link.op != "or") or (link.op == ";" and not _continues(clause))
 
 
 def _continues(clause: Clause) -> bool:
@@ -179,6 +187,10 @@ class _Statement:
         if not groups:
             return self._join(duties, links, [self._unconditional(duty) for duty in duties], outer=True)
         self._check_window_start(duties, events)
+        for time in (duty.deadline for duty in duties if duty.deadline and duty.deadline.frame == "restated"):
+            if any(trigger.delay != ZERO for trigger in triggers):
+                reason = "The condition takes time itself. Give the deadline from its end, without “of …”."
+                raise NoReadingError(time.span, reason)
         lasting = any(guard.kind == "once" for guard in guards)
         needs_deadline = bool(events) or (self._otherwise and not guards and context.memory.answers_events)
         context.memory.answers_events = bool(events)
@@ -196,9 +208,7 @@ class _Statement:
         return conjunction(*(Temporal("G", window, Conditional("->", t.formula, windows.delayed(body, t.delay))) for t in triggers))
 
     def _join(self, duties: list[Duty], links: list[Link], bodies: list[Formula], outer: bool = False) -> Formula:
-        def join(op: str, parts: list[Formula]) -> Formula:
-            return conjunction(*parts) if op == "and" else disjunction(*parts)
-
+        join = grouping.connect
         clauses = [duty.clause for duty in duties]
         shared = duties[0].deadline
         if links and shared and all(d.deadline is shared and not is_momentary(d.clause) for d in duties):
@@ -259,7 +269,7 @@ class _Statement:
             return []
         if not isinstance(test, State) or not isinstance(noun, Noun) or duty.negated:
             return []
-        each = noun.determiner in ("each", "every", "any") and (duty.deadline.kind == "eventually" or test.word in words("answer_act"))
+        each = noun.determiner in ("each", "every", "any", "a", "an") and (kinds.is_event(noun) or noun.determiner[0] != "a" or noun.determiner == "any" or noun.words[0].key.endswith("ed")) and (duty.deadline.kind == "eventually" or test.word in words("answer_act"))
         each |= noun.determiner in ("a", "an", "all", "") and kinds.is_event(noun) and test.word in words("answer_act")
         each |= noun.determiner in ("a", "an", "any", "each", "every") and len(noun.words) > 1 and noun.words[0].key in ("detected", "received", "reported", "requested", "pending", "accepted")
         if test.word not in words("detect_verb") and not each:
@@ -283,16 +293,14 @@ class _Statement:
         if time is not None:
             return self._in_window(duty, time)
         if duty.deadline and duty.deadline.kind == "eventually" and not duty.always:
-            if getattr(clause.predicate.target or clause.subject, "determiner", "") in ("each", "every", "any", "all"):
+            if getattr(clause.predicate.target or clause.subject, "determiner", "") in ("each", "every", "any", "all", "a", "an"):
                 raise NoReadingError(clause.span, "Say when each of them arises: “When …, it shall eventually …”.")
             return self._responses.formula(duty, needs_deadline=False)
         capped = duty.hold is not None and (duty.hold.kind == "for_at_most" or (duty.hold.kind == "for_over" and duty.negated))
         unanchored = duty.deadline if duty.deadline and duty.deadline.kind not in ("eventually", "now") else None
         unanchored = unanchored or (duty.hold if duty.hold and not capped and duty.hold.kind != "forever" else None)
         if unanchored:
-            if duty.hold and duty.negated and duty.hold.kind == "for" and not duty.deadline and duty.hold.vague is None:
-                self._ask_never_for(duty.hold)
-            elif unanchored.vague is None:
+            if unanchored.vague is None and not (duty.negated and unanchored.kind == "for"):
                 self._ask_trigger(duty, unanchored)
         elif not duty.timed and not duty.always and not _stands_alone(duty):
             if not context.gaps:
@@ -338,17 +346,6 @@ class _Statement:
         question = f"What starts the clock for “{said}”?"
         context.ask(Gap(VAGUE_CONDITIONAL, time.span, question, Slot("condition", at(end), "when"), choices))
 
-    def _ask_never_for(self, time: Time) -> None:
-        context = self._context
-        assert time.high is not None
-        length = context.words(time.high.span)
-        choices = (
-            Choice(f"never for more than {length} at a time", ((time.span, f"for more than {length} at a time"),), r"at a time|longer|more than|continuous|stretch"),
-            Choice(f"not in the first {length}", ((time.span, f"during the first {length}"),), r"first|start|whole|at all"),
-        )
-        question = f"Must it never last {length}, or not happen at all for {length}?"
-        context.doubt(Gap(AMBIGUOUS_SEMANTIC, time.span, question, None, choices))
-
     def _check_window_start(self, duties: list[Duty], events: list[Guard]) -> None:
         """Under both a window and a trigger, "the next 30 s" may follow either."""
         if self._row.window is None or self._row.window.high is None or not events:
@@ -385,7 +382,7 @@ def _stands_alone(duty: Duty) -> bool:
     known = test.word in words("state") or test.written.lower() in words("plain_state") or test.word in words("activity")
     if is_negated(clause):
         return known or test.word == "" or (clause.negation is not None and clause.negation.key != "not") or any(isinstance(m, Time) for m in clause.modifiers)
-    return known and not is_action(clause) and not test.tail and clause.predicate.aspect == "state"
+    return known and bool(clause.modal) and not is_action(clause) and not test.tail and clause.predicate.aspect == "state"
 
 
 def _happens(clause: Clause) -> bool:
