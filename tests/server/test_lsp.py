@@ -200,7 +200,8 @@ def test_positions_in_each_encoding(start, encoding):
         "<script>alert(1)</script>",
         "[run](command:workbench.action.quit) ![x](http://example.com/x.png)",
         "<command:quit> &lt;b&gt; `code` *a* _b_ __c__ ~~d~~ \\* a_b_c",
-        "# 1. heading",
+        "# heading",
+        "1. item 2. more",
     ],
 )
 def test_escaped_text_renders_as_itself(text):

@@ -59,6 +59,9 @@ def _editing(context: Context, title: str, make: Callable[[], list[Edit]]) -> _A
 def _deferred(context: Context, title: str, named: Json) -> _Actions:
     if context.client.lists("text_document.code_action.resolve_support.properties", "edit"):
         yield types.CodeAction(title=_short(title), kind=types.CodeActionKind.QuickFix, data=named)
+    elif "answer" in named and context.client.can("workspace.apply_edit"):
+        # It would read every one of those requirements again, each time the menu is opened.
+        yield _running(title, steps.APPLY, named)
     else:
         yield from _editing(context, title, lambda: steps.carry_out(context, named).edits)
 

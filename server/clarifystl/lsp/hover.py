@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 # Only what could start markup, since some editors show the backslashes.
 _MARKUP = re.compile(
     r"[\\`*\[\]~|$]|(?<![^\W_])_|_(?![^\W_])|(?<=\])[(:]|:(?=//)|(?<=www)\.|(?<=\w)@"
-    r"|^[#>+=-]|(?<=\d)[.)](?= )",
+    r"|^[#>+=-]",
     re.IGNORECASE,
 )
 _ORIGINS = {
@@ -34,7 +34,8 @@ _ORIGINS = {
 def escape(text: str) -> str:
     """Markdown that shows exactly this text: no tag, link or image can come of it."""
     text = re.sub(r"&(?=#?\w+;)", "&amp;", " ".join(text.split()))
-    return _MARKUP.sub(r"\\\g<0>", re.sub(r"<(?=\S)", "&lt;", text))
+    text = _MARKUP.sub(r"\\\g<0>", re.sub(r"<(?=\S)", "&lt;", text))
+    return re.sub(r"^(\d+)([.)] )", r"\1\\\2", text)
 
 
 class _Page:
