@@ -44,7 +44,7 @@ _SPELLINGS = {
     "resistance": "Ω=ohm Ω=ohm mΩ=mohm kΩ=kohm MΩ=Mohm ohm kohm kOhm=kohm Mohm MOhm=Mohm megohm",
     "force": "N kN MN mN newton kilonewton lbf kgf",
     "torque": "Nm=N*m N·m=N*m kNm=kN*m mNm=mN*m",
-    "mass": "g mg µg μg ug mcg kg t tonne ton gram kilogram milligram lb pound",
+    "mass": "g mg µg μg ug mcg kg t tonne ton gram kilogram milligram lb lbs=lb pound",
     "volume": "L l mL ml µL μL µl uL dL dl litre liter millilitre milliliter gal gallon cc",
     "flow": "lpm=L/min LPM=L/min slpm=L/min gpm=gal/min cfm=ft**3/min",
     "level": "dB dBA=dB dBa=dB db=dB decibel",
@@ -62,7 +62,7 @@ def _table() -> dict[str, tuple[str, str]]:
     table = {}
     for size, words in _SECONDS.items():
         name = {"day": "day", "week": "week"}.get(words, words.split()[0])
-        table |= {word: ("time", name if size != 3600 else "hour") for word in words.split()}
+        table |= dict.fromkeys(words.split(), ("time", name if size != 3600 else "hour"))
     for kind, words in _SPELLINGS.items():
         for word in words.split():
             spelling, _, name = word.partition("=")
@@ -77,14 +77,16 @@ def _look_up(word: str) -> tuple[str, str] | None:
     # Symbols are case-sensitive (mV, MV); spelt-out names are not, and take a plural.
     lower = word.lower()
     for form in (lower, lower.removesuffix("s")):
-        if len(form) > 2 and form in table or form == "hr":
+        if (len(form) > 2 and form in table) or form == "hr":
             return table[form]
     return None
 
 
 @lru_cache(maxsize=4096)
 def _parse(unit: str) -> tuple[str, str] | None:
-    unit = re.sub(r"(?i)^(?:°|deg(?:rees?)?) ?(c|f)(?:elsius|ahrenheit|entigrade)?\b", _degrees, unit)
+    unit = re.sub(
+        r"(?i)^(?:°|deg(?:rees?)?) ?(c|f)(?:elsius|ahrenheit|entigrade)?\b", _degrees, unit
+    )
     unit = re.sub(r"\s+per\s+|\s*/\s*", "/", unit.strip()).replace(" ", "_")
     if known := _look_up(unit):
         return known

@@ -150,7 +150,7 @@ class Chart:
                         ahead = self._parse(symbol, at)
                     for end, more, value in ahead:
                         grown.append((end, cost + more, (*values, value) if passed else values))
-                states = _prune(grown) if len(grown) > 24 else grown
+                states = _prune(grown, 2 * _BEAM) if len(grown) > 24 else grown
                 if not states:
                     break
             for end, cost, values in states:
@@ -185,19 +185,21 @@ class Chart:
                     if symbol not in self._viable[at]:
                         continue
                     ahead = self._parse(symbol, at)
-                longer += [(end, cost + more, (values, (*run, value))) for end, more, value in ahead]
+                longer += [
+                    (end, cost + more, (values, (*run, value))) for end, more, value in ahead
+                ]
             self._steps += len(longer)
             runs = _prune(longer) if len(longer) > _BEAM else longer
         return _prune(done) if len(done) > 24 else done
 
 
-def _prune(hits: list[Hit]) -> list[Hit]:
+def _prune(hits: list[Hit], beam: int = _BEAM) -> list[Hit]:
     hits.sort(key=_BY_COST)
     kept: list[Hit] = []
     seen: dict[int, tuple[int, float]] = {}
     for hit in hits:
         count, best = seen.get(hit[0], (0, hit[1]))
-        if count < _BEAM and hit[1] <= best + _BEAM_WIDTH:
+        if count < beam and hit[1] <= best + _BEAM_WIDTH:
             seen[hit[0]] = (count + 1, best)
             kept.append(hit)
     return kept

@@ -22,7 +22,18 @@ class Slot(NamedTuple):
     """Where a typed answer goes. `answers.py` has one function for each kind."""
 
     kind: Literal[
-        "time", "length", "test", "margin", "approach", "region", "trend", "value", "tolerance", "amount", "condition", "noun"
+        "time",
+        "length",
+        "test",
+        "margin",
+        "approach",
+        "region",
+        "trend",
+        "value",
+        "tolerance",
+        "amount",
+        "condition",
+        "noun",
     ]
     span: Span
     hint: str = ""  # the words to supply if the answer leaves them out
@@ -49,7 +60,9 @@ def apply_edits(text: str, edits: tuple[Edit, ...]) -> str:
     """Keeps the capital that opens a sentence, and single spaces around what changed."""
     for (start, end), new in sorted(edits, key=lambda edit: edit[0], reverse=True):
         before, old, after = text[:start], text[start:end], text[end:]
-        opens = not before.strip() or before.rstrip().endswith((". ", ".")) and before.endswith(" ")
+        opens = not before.strip() or (
+            before.rstrip().endswith((". ", ".")) and before.endswith(" ")
+        )
         if opens and (old + after)[:1].isupper():
             if not new:
                 after = _capital(after.lstrip(" ,"))
@@ -69,4 +82,6 @@ _LOWERED = ("The", "A", "An", "All", "Each", "Every", "Both", "Any", "No", "If",
 
 def _capital(text: str) -> str:
     first = text.split(" ")[0].rstrip(",")
-    return text[0].upper() + text[1:] if first.isalpha() and first.islower() and text != "x" else text
+    return (
+        text[0].upper() + text[1:] if first.isalpha() and first.islower() and text != "x" else text
+    )

@@ -11,8 +11,12 @@ from clarifystl_models.reader.syntax import Noun
 from clarifystl_models.reader.tokens import Token
 
 _IDENTIFIER = re.compile(r"_|\d|.[A-Z]|\.|::")
-_TIME_IDENTIFIER = re.compile(r"^(?:[tT](?:_|\d|[A-Z]|[a-z]{0,4}$)|dt|tau)|(?i:time|delay|period|_m?s$)")
-_OCCASION = re.compile(r"(?:ion|ure|ing|al|up|down|-o(?:n|ff)|boot|reset|start|entry|exit|battery|fail)$")
+_TIME_IDENTIFIER = re.compile(
+    r"^(?:[tT](?:_|\d|[A-Z]|[a-z]{0,4}$)|dt|tau)|(?i:time|delay|period|_m?s$)"
+)
+_OCCASION = re.compile(
+    r"(?:ion|ure|ing|al|up|down|-o(?:n|ff)|boot|reset|start|entry|exit|battery|fail)$"
+)
 
 
 def is_identifier(token: Token) -> bool:
@@ -46,7 +50,11 @@ def is_occasion(noun: Noun) -> bool:
 def is_duration(noun: Noun) -> bool:
     if is_symbol(noun):
         return bool(_TIME_IDENTIFIER.search(noun.words[0].text))
-    return noun.head in words("duration_noun") and not noun.tail and (len(noun.words) > 1 or noun.head != "time")
+    return (
+        noun.head in words("duration_noun")
+        and not noun.tail
+        and (len(noun.words) > 1 or noun.head != "time")
+    )
 
 
 def is_unspecific(noun: Noun, heads: str) -> bool:
@@ -54,7 +62,11 @@ def is_unspecific(noun: Noun, heads: str) -> bool:
     if noun.tail or noun.head not in words(heads):
         return False
     vague = (words("unspecific"), words("vague_quality"), words("graded"), ("operating",))
-    if len(noun.words) == 1 and not noun.determiner and noun.head in ("level", "point", "normal", "value", "time"):
+    if (
+        len(noun.words) == 1
+        and not noun.determiner
+        and noun.head in ("level", "point", "normal", "value", "time")
+    ):
         return False
     modifiers = [token.key for token in noun.words[:-1]]
     if noun.determiner != "the" and noun.determiner != "its" and heads == "duration_noun":

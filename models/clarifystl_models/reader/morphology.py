@@ -76,7 +76,9 @@ def _known() -> dict[str, Inflection]:
     def add(word: str, lemma: str, *forms: Form) -> None:
         earlier = table.get(word)
         if earlier is None or earlier.lemma == lemma:
-            table[word] = Inflection(lemma, frozenset((*forms, *(earlier.forms if earlier else ()))))
+            table[word] = Inflection(
+                lemma, frozenset((*forms, *(earlier.forms if earlier else ())))
+            )
 
     for lemma in (Path(__file__).parent / "lexicon/known_verbs.txt").read_text("utf-8").split():
         add(lemma, lemma, "base")
@@ -107,8 +109,14 @@ def analyse(word: str) -> Inflection:
         return known
     if guess := re.fullmatch(r"(.{3,}?)(ed|ing)", word):
         stem = re.sub(r"([bdgmnpt])\1$", r"\1", guess[1])
-        silent_e = re.search(r"(?:[^aeo]at|[iy][sz]|[cvu]|[^aeiou]l|[^aeiou][aiu][dkr]|[^n]g)$", stem)
-        stem = stem[:-1] + "y" if stem.endswith("i") else stem + "e" * bool(silent_e and stem == guess[1])
+        silent_e = re.search(
+            r"(?:[^aeo]at|[iy][sz]|[cvu]|[^aeiou]l|[^aeiou][aiu][dkr]|[^n]g)$", stem
+        )
+        stem = (
+            stem[:-1] + "y"
+            if stem.endswith("i")
+            else stem + "e" * bool(silent_e and stem == guess[1])
+        )
         forms: tuple[Form, ...] = ("gerund",) if guess[2] == "ing" else ("past", "participle")
         return Inflection(stem, frozenset(forms), known=False)
     if is_plural(word):
@@ -123,4 +131,8 @@ def is_plural(word: str) -> bool:
 def singular(word: str) -> str:
     if not is_plural(word):
         return word
-    return re.sub(r"ies$", "y", word) if word.endswith("ies") else re.sub(r"(?<=ss|sh|ch|.x)es$|s$", "", word)
+    return (
+        re.sub(r"ies$", "y", word)
+        if word.endswith("ies")
+        else re.sub(r"(?<=ss|sh|ch|.x)es$|s$", "", word)
+    )

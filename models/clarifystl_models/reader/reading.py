@@ -10,11 +10,17 @@ from clarifystl_models.analysis import Span, Waiver
 from clarifystl_models.reader.chart import TooComplexError
 from clarifystl_models.reader.gaps import Gap
 from clarifystl_models.reader.layout import arrange, without_remarks
-from clarifystl_models.reader.meaning.context import MISSING, MISSING_TERM, Context, Memory, NoReadingError
+from clarifystl_models.reader.lead_ins import ELSEWHERE, NO_LEAD_IN, LeadIn
+from clarifystl_models.reader.meaning.context import (
+    MISSING,
+    MISSING_TERM,
+    Context,
+    Memory,
+    NoReadingError,
+)
 from clarifystl_models.reader.meaning.explicit import Explicit, registers
 from clarifystl_models.reader.meaning.references import collect_mentions
 from clarifystl_models.reader.meaning.statements import read_sentence, starts_statement
-from clarifystl_models.reader.lead_ins import ELSEWHERE, NO_LEAD_IN, LeadIn
 from clarifystl_models.reader.parsing import LONGEST_SENTENCE, parse
 from clarifystl_models.reader.scope import why_not_temporal
 from clarifystl_models.reader.skimming import skim
@@ -61,7 +67,9 @@ class SentenceReader:
             reading = self._failed(span, NoReadingError(span, reason))
         except Exception:  # one sentence must not stop the others
             _log.exception("The reader failed on a sentence")
-            reading = self._failed(span, NoReadingError(span, "The reader failed on it; the log has the cause."))
+            reading = self._failed(
+                span, NoReadingError(span, "The reader failed on it; the log has the cause.")
+            )
         self.memory = reading.context.memory
         if not reading.understood:
             self.memory.trigger = self.memory.previous = None
@@ -94,7 +102,9 @@ class SentenceReader:
         else:
             assert parses.stopped_at is not None
             said = self.text[slice(*parses.stopped_at)]
-            reading = self._failed(span, NoReadingError(parses.stopped_at, f"I cannot read this from “{said}” on."))
+            reading = self._failed(
+                span, NoReadingError(parses.stopped_at, f"I cannot read this from “{said}” on.")
+            )
         reading.context.aside += aside
         if not reading.understood:
             self._salvage(reading, tokens)
@@ -116,7 +126,11 @@ class SentenceReader:
                         return reading
                 elif best is None:
                     best = cost, reading
-                elif best[1].formula and reading.formula and _shape(best[1].formula) != _shape(reading.formula):
+                elif (
+                    best[1].formula
+                    and reading.formula
+                    and _shape(best[1].formula) != _shape(reading.formula)
+                ):
                     reason = "Its parts can be attached in two ways. Put the condition first, with a comma."
                     return self._failed(span, NoReadingError(span, reason))
             if best:
@@ -129,31 +143,57 @@ class SentenceReader:
         context.memory.mentions += collect_mentions(chain)
         chain = self._in_context(chain)
         try:
-            formula = Explicit(context).sentence(chain) if explicit else read_sentence(context, chain)
+            formula = (
+                Explicit(context).sentence(chain) if explicit else read_sentence(context, chain)
+            )
         except NoReadingError as failure:
             failure.span = failure.span if failure.span.end else span
             return Reading(span, context, failure=failure)
         context.memory.previous = chain
         whole = not context.gaps and not context.waived_holes
         if whole and any(node in (MISSING, MISSING_TERM) for node in walk(formula)):
-            return Reading(span, context, failure=NoReadingError(span, "It is not said what this is about."))
+            return Reading(
+                span, context, failure=NoReadingError(span, "It is not said what this is about.")
+            )
         if whole and (lost := _unaccounted(context, chain)):
-            return Reading(span, context, failure=NoReadingError(lost, f"I cannot place “{context.words(lost)}”."))
+            return Reading(
+                span,
+                context,
+                failure=NoReadingError(lost, f"I cannot place “{context.words(lost)}”."),
+            )
         return Reading(span, context, formula if whole else None)
 
     def _in_context(self, chain: Chain) -> Chain:
         """A list's lead-in opens each item; "It shall stay on for 5 s" goes on with the sentence before."""
         first, previous = next(chain.clauses()), self.memory.previous
         modifiers = first.modifiers
-        own_trigger = any(isinstance(m, Guard) and m.kind not in ("until", "before") or isinstance(m, Time) and (m.anchor or m.frame == "first") for m in modifiers)
-        lasts = any(isinstance(m, Guard) and m.kind == "until" or isinstance(m, Time) and m.kind in ("for", "within") for m in modifiers)
-        if previous is not None and not own_trigger and lasts and not first.negation and _is_triggered(previous):
+        own_trigger = any(
+            (isinstance(m, Guard) and m.kind not in ("until", "before"))
+            or (isinstance(m, Time) and (m.anchor or m.frame == "first"))
+            for m in modifiers
+        )
+        lasts = any(
+            (isinstance(m, Guard) and m.kind == "until")
+            or (isinstance(m, Time) and m.kind in ("for", "within"))
+            for m in modifiers
+        )
+        if (
+            previous is not None
+            and not own_trigger
+            and lasts
+            and not first.negation
+            and _is_triggered(previous)
+        ):
             link = Link(";", Span(chain.span.start, chain.span.start), True)
-            return Chain(previous.items + chain.items, (*previous.links, link, *chain.links), chain.span)
+            return Chain(
+                previous.items + chain.items, (*previous.links, link, *chain.links), chain.span
+            )
         if not self._lead_in.modifiers:
             return chain
         items = (
-            clause._replace(front=self._lead_in.modifiers + clause.front) if clause is first or starts_statement(clause, link) else clause
+            clause._replace(front=self._lead_in.modifiers + clause.front)
+            if clause is first or starts_statement(clause, link)
+            else clause
             for link, clause in zip((None, *chain.links), chain.clauses(), strict=True)
         )
         return chain._replace(items=tuple(items))
@@ -171,7 +211,11 @@ class SentenceReader:
     def _gaps_of_core(self, reading: Reading, tokens: list[Token]) -> list[Gap]:
         """What is vague in the sentence without its remarks, if they could not hold the answer."""
         kept = without_remarks(tokens)
-        ranked = parse(kept, "sentence", self.vocabulary.mark_terms).ranked if len(kept) < len(tokens) else []
+        ranked = (
+            parse(kept, "sentence", self.vocabulary.mark_terms).ranked
+            if len(kept) < len(tokens)
+            else []
+        )
         gaps = self._choose(reading.span, ranked).context.gaps if ranked else []
         return [gap for gap in gaps if gap.code in ("vague-temporal", "vague-numerical")]
 
@@ -183,14 +227,20 @@ def _unaccounted(context: Context, chain: Chain) -> Span | None:
         lengths = (m.high.span for m in clause.modifiers if isinstance(m, Time) and m.high)
         repeats = isinstance(clause.predicate.test, Same) or clause.predicate.aspect == "hold"
         for span in (*lengths, *(() if repeats else (clause.predicate.span,))):
-            if not any(used.start < span.end and span.start < used.end or used == span for used in accounted):
+            if not any(
+                (used.start < span.end and span.start < used.end) or used == span
+                for used in accounted
+            ):
                 return span
     return None
 
 
 def _is_triggered(chain: Chain) -> bool:
     modifiers = (m for clause in chain.clauses() for m in clause.modifiers)
-    return any(isinstance(m, Guard) and m.kind in ("when", "once") or isinstance(m, Time) and m.anchor for m in modifiers)
+    return any(
+        (isinstance(m, Guard) and m.kind in ("when", "once")) or (isinstance(m, Time) and m.anchor)
+        for m in modifiers
+    )
 
 
 def _shape(formula: Formula) -> Formula:

@@ -19,10 +19,10 @@ from clarifystl_models.analysis import (
 from clarifystl_models.glossary import Glossary
 from clarifystl_models.reader.answers import edits_for
 from clarifystl_models.reader.gaps import Choice, Gap, apply_edits
+from clarifystl_models.reader.lead_ins import NO_LEAD_IN, read_lead_in
 from clarifystl_models.reader.reading import Reading, SentenceReader
 from clarifystl_models.reader.rewording import rewordings
 from clarifystl_models.reader.sentences import Stretch, split_sentences
-from clarifystl_models.reader.lead_ins import NO_LEAD_IN, read_lead_in
 from clarifystl_models.reader.vocabulary import Vocabulary
 from stl_grammar.printer import to_text
 from stl_grammar.tree import Formula, Node, Temporal, conjunction
@@ -46,7 +46,9 @@ class Compiler:
                 return Option(choice.label, rewrite), True
             budget[0] -= 1
             again = self._read(rewrite, lead_in, waivers)
-            return Option(choice.label, rewrite, _formula(again)), _failures(again) < max(1, _failures(readings))
+            return Option(choice.label, rewrite, _formula(again)), _failures(again) < max(
+                1, _failures(readings)
+            )
 
         open_gaps = sum(len(reading.gaps) for reading in readings)
         sentences = []
@@ -64,7 +66,10 @@ class Compiler:
             rewording = None
             if reading.failure and reading.failure.temporal and not reading.gaps:
                 tries = islice(rewordings(text, reading.span, reading.failure.span), 3)
-                rewording = next((o for o, reads in (option(c, True) for c in tries) if reads and o.formula), None)
+                rewording = next(
+                    (o for o, reads in (option(c, True) for c in tries) if reads and o.formula),
+                    None,
+                )
             sentences.append(_sentence(reading, findings, rewording))
         return Analysis(text, tuple(sentences))
 
@@ -85,8 +90,12 @@ class Compiler:
                 left = [g for reading in after for g in reading.gaps if g.code == gap.code]
                 if _failures(after) > _failures(before):
                     failure = next(r.failure for r in after if r.failure)
-                    reason = reason or f"With that answer the sentence cannot be read. {failure.reason}"
-                elif len(left) >= asked and not (gap.missing_deadline is False and left and left[0].missing_deadline):
+                    reason = (
+                        reason or f"With that answer the sentence cannot be read. {failure.reason}"
+                    )
+                elif len(left) >= asked and not (
+                    gap.missing_deadline is False and left and left[0].missing_deadline
+                ):
                     reason = reason or "That answer leaves the question open."
                 else:
                     return rewrite
@@ -106,7 +115,9 @@ class Compiler:
 
 
 def _failures(readings: list[Reading]) -> int:
-    return sum(r.failure is not None and (r.failure.temporal or len(readings) == 1) for r in readings)
+    return sum(
+        r.failure is not None and (r.failure.temporal or len(readings) == 1) for r in readings
+    )
 
 
 def _formula(readings: list[Reading]) -> Formula | None:
@@ -117,7 +128,9 @@ def _formula(readings: list[Reading]) -> Formula | None:
 
 def _finding(text: str, gap: Gap, options: tuple[Option, ...]) -> Finding:
     phrase = " ".join(text[slice(*gap.span)].split())
-    return Finding(gap.code, gap.span, phrase, gap.question, options, gap.missing_deadline, gap.definable)
+    return Finding(
+        gap.code, gap.span, phrase, gap.question, options, gap.missing_deadline, gap.definable
+    )
 
 
 def _sentence(reading: Reading, findings: list[Finding], rewording: Option | None) -> Sentence:
@@ -131,7 +144,11 @@ def _sentence(reading: Reading, findings: list[Finding], rewording: Option | Non
             reason = f"The question is waived, but the formula needs its answer: {context.waived_holes[0].question}"
     elif failure:
         status, reason = "unread" if failure.temporal else "not-temporal", failure.reason
-    notes = [n for n in context.notes if status != "not-temporal" and not context.is_waived(n.code, n.span)]
+    notes = [
+        n
+        for n in context.notes
+        if status != "not-temporal" and not context.is_waived(n.code, n.span)
+    ]
     clear = status == "clear"
     return Sentence(
         reading.span,
@@ -141,7 +158,9 @@ def _sentence(reading: Reading, findings: list[Finding], rewording: Option | Non
         tuple(context.assumptions) if failure is None else (),
         tuple(sorted(set(context.aside))),
         tuple(dict.fromkeys(context.signals)) if failure is None else (),
-        tuple(dict.fromkeys(Part(span, _part(node)) for span, node in context.parts)) if clear else (),
+        tuple(dict.fromkeys(Part(span, _part(node)) for span, node in context.parts))
+        if clear
+        else (),
         tuple(context.deadlines),
         reason,
         failure.span if failure and status == "unread" else None,

@@ -9,10 +9,13 @@ from clarifystl_models.analysis import Span
 
 _STOP = re.compile(r"[.!?]+[\"”’)]?(?=\s+\S|[A-Z][a-z]+\b|A )|[()\[\]]")
 _ABBREVIATION = re.compile(
-    r"(?:\b(?:e\.g|i\.e|approx|incl|cf|vs|fig|ref|resp|acc|sect|para|rev|deg|nom|typ)|\b[ei])$", re.I
+    r"(?:\b(?:e\.g|i\.e|approx|incl|cf|vs|fig|ref|resp|acc|sect|para|rev|deg|nom|typ)|\b[ei])$",
+    re.I,
 )
 _MAY_END = re.compile(r"\b(?:max|min|etc|sec|no)$", re.I)
-_SHORT = re.compile(r"\b(?:temp|freq|pos|avg|vol|curr|req|esp|cmd|num|alt|press|accel|ext|int)$", re.I)
+_SHORT = re.compile(
+    r"\b(?:temp|freq|pos|avg|vol|curr|req|esp|cmd|num|alt|press|accel|ext|int)$", re.I
+)
 _LIST_MARK = re.compile(r"(?:^|\n)\s*\(?\w{1,2}$")
 _ITEM = re.compile(r"\n *(?:\(?\w{1,4}[.)]|[-*+•]) +([^\n]+)")
 _MODAL = re.compile(r"\b(?:shall|must|should|will)\b", re.I)
@@ -28,11 +31,17 @@ def split_sentences(text: str) -> list[Stretch]:
     """The items of a list are sentences of their own if each has a modal. They share its lead-in."""
     items = list(_ITEM.finditer(text))
     opening = items and text[: items[0].start()].rstrip()
-    if not opening or not opening.endswith(":") or not all(_MODAL.search(item[1]) for item in items):
+    if (
+        not opening
+        or not opening.endswith(":")
+        or not all(_MODAL.search(item[1]) for item in items)
+    ):
         return [Stretch(span) for span in _split(text, 0, len(text))]
     *before, lead_in = _split(text, 0, len(opening))
     stretches = [Stretch(span) for span in before]
-    for item, following in zip(items, (*(later.start() for later in items[1:]), len(text)), strict=True):
+    for item, following in zip(
+        items, (*(later.start() for later in items[1:]), len(text)), strict=True
+    ):
         stretches += (Stretch(span, lead_in) for span in _split(text, *item.span(1)))
         stretches += (Stretch(span) for span in _split(text, item.end(), following))
     return stretches
@@ -40,7 +49,9 @@ def split_sentences(text: str) -> list[Stretch]:
 
 def _split(text: str, start: int, end: int) -> list[Span]:
     spans, depth = [], 0
-    balanced = sum(text.count(mark, start, end) for mark in "([") == sum(text.count(mark, start, end) for mark in ")]")
+    balanced = sum(text.count(mark, start, end) for mark in "([") == sum(
+        text.count(mark, start, end) for mark in ")]"
+    )
     for stop in _STOP.finditer(text, start, end):
         if stop[0] in "([":
             depth += balanced
@@ -63,7 +74,11 @@ def _ends_sentence(text: str, stop: re.Match[str]) -> bool:
         return False  # an ID
     if "\n" in before and _LIST_MARK.search(before):
         return False
-    if stop[0].startswith(("?", "..")) or after.lstrip()[:1].islower() and _SHORT.search(before) or _MAY_END.search(before):
+    if (
+        stop[0].startswith(("?", ".."))
+        or (after.lstrip()[:1].islower() and _SHORT.search(before))
+        or _MAY_END.search(before)
+    ):
         return after.lstrip()[:1].isupper() and stop[0] != "???"
     # "repair.The" is two sentences; "Motor.Speed" is one name.
     word = re.search(r"\w*$", before)

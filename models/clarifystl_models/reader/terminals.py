@@ -71,7 +71,11 @@ def _phrases_at(tokens: Sequence[Token], keys: list[str], at: int) -> Marks:
         return {"NAME": [(at + 1, 0, (token,))]}
     if at and token.text == "A" and tokens[at - 1].key not in (":", ";"):
         return here  # "pump A"
-    capitals = token.text.isupper() and token.key not in ("high", "low") and not tokens[at - 1].text.isupper()
+    capitals = (
+        token.text.isupper()
+        and token.key not in ("high", "low")
+        and not tokens[at - 1].text.isupper()
+    )
     verb = analyse(token.key)
     verbs = inflected.get(verb.lemma, ()) if verb.known else ()
     if verb.lemma != token.key and token.key in inflected:
@@ -80,7 +84,9 @@ def _phrases_at(tokens: Sequence[Token], keys: list[str], at: int) -> Marks:
         end = at + 1 + len(rest)
         if not rest or keys[at + 1 : end] == rest:
             span = Span(token.span.start, tokens[end - 1].span.end) if rest else token.span
-            here.setdefault(terminal, []).append((end, 0, Word(key, value, span, verb.forms, capitals)))
+            here.setdefault(terminal, []).append(
+                (end, 0, Word(key, value, span, verb.forms, capitals))
+            )
     return here
 
 
@@ -90,7 +96,9 @@ def is_open(token: Token) -> bool:
     if token.kind != "word" or key in words("closed"):
         return token.text in ("Consecutive", "Successive")  # part of a proper name
     # An adverb that we do not know may hide a time or a degree.
-    return not key.endswith("ly") or key in words("not_an_adverb") or token.text != token.text.lower()
+    return (
+        not key.endswith("ly") or key in words("not_an_adverb") or token.text != token.text.lower()
+    )
 
 
 def _mark_word(token: Token, at: int, here: Marks) -> None:
@@ -112,7 +120,7 @@ def _names(tokens: Sequence[Token], marks: list[Marks], start: int) -> Iterator[
     at, cost, has_noun = start, 0.0, False
     while at < len(tokens) and at - start < _LONGEST_NAME:
         token, first = tokens[at], at == start
-        if "EDGE" in marks[at] or token.key in ("provided", "providing", "given") and not first:
+        if "EDGE" in marks[at] or (token.key in ("provided", "providing", "given") and not first):
             return
         if "COMPOUND" in marks[at]:
             at = max(end for end, _, _ in marks[at]["COMPOUND"])
@@ -135,11 +143,15 @@ def _names(tokens: Sequence[Token], marks: list[Marks], start: int) -> Iterator[
             final = inner = 0.0
             if not first and verb.known and "base" not in verb.forms:
                 final, inner = (1.0, 2.5) if "third" in verb.forms else (0.8, 0.8 * has_noun)
+            if has_noun and token.key in words("limiting"):
+                inner = 2.0  # "a truck towing trailers"
             if not verb.known or verb.forms & {"base", "third"}:
                 has_noun = True
             elif after_the and "participle" in verb.forms:
                 final = 2.0  # "the estimated"
-            if token.key in ("up", "down", "back", "away", "first") or token.key in words("plain_state"):
+            if token.key in ("up", "down", "back", "away", "first") or token.key in words(
+                "plain_state"
+            ):
                 final, inner = 1.5, 0.0 if first else 0.7
             if token.key in words("degree") and not first:
                 final = 2.5
@@ -155,8 +167,26 @@ def _names(tokens: Sequence[Token], marks: list[Marks], start: int) -> Iterator[
 
 _ENDS_ASIDE = frozenset((",", ";", ")", ":", "shall", "must", "should", "will"))
 _NEVER_SET_ASIDE = frozenset(
-    """when whenever if unless while until within before after once during upon every immediately
-    except only but for""".split()
+    [
+        "when",
+        "whenever",
+        "if",
+        "unless",
+        "while",
+        "until",
+        "within",
+        "before",
+        "after",
+        "once",
+        "during",
+        "upon",
+        "every",
+        "immediately",
+        "except",
+        "only",
+        "but",
+        "for",
+    ]
 )
 
 
@@ -181,14 +211,25 @@ def _asides(tokens: Sequence[Token], marks: list[Marks], start: int) -> Iterator
     leads = start == 0
     while at < len(tokens) and tokens[at].key not in _ENDS_ASIDE:
         key, following = tokens[at].key, tokens[at + 1 : at + 2]
-        timed = key != "for" or any(t.kind in ("number", "blank") or t.key == "at" for t in following)
-        if key in _NEVER_SET_ASIDE and timed and not leads and not (kind == "EXAMPLE" and at == first):
+        timed = key != "for" or any(
+            t.kind in ("number", "blank") or t.key == "at" for t in following
+        )
+        if (
+            key in _NEVER_SET_ASIDE
+            and timed
+            and not leads
+            and not (kind == "EXAMPLE" and at == first)
+        ):
             break
         if at > first and (key in ("and", "or") or (leads and key == "the")):
             yield at, 1.0, None  # what follows is a clause of its own, if it can be one
         at += 1
     body = tokens[first:at]
-    if kind == "EXAMPLE" and any(t.key in ("etc", "like", "similar") for t in body) and tokens[start].key == "such":
+    if (
+        kind == "EXAMPLE"
+        and any(t.key in ("etc", "like", "similar") for t in body)
+        and tokens[start].key == "such"
+    ):
         return
     if body and (kind != "REFERENCE" or any(_cites(token) for token in body)):
         joined = sum(token.key in ("and", "or") for token in body)

@@ -23,7 +23,7 @@ class Token(NamedTuple):
 # One character for one, so that spans hold.
 _PLAIN = str.maketrans(
     "\u00a0\u202f\u2009\u2007\t\r−‑‐‘’“”„º˚μ＜＞⩽⩾\u200b\ufeff",
-    "      ---''\"\"\"°°µ<>≤≥  ",
+    '      ---\'\'"""°°µ<>≤≥  ',
 )
 _TOKEN = re.compile(
     r"""
@@ -141,9 +141,12 @@ def _word(text: str, raw: str, span: Span) -> list[Token]:
     if (minus := re.search(r"-\d+$", raw)) and _with_unit(text, Token("word", raw, key, span)).unit:
         raw = raw[: minus.start()]  # "PEEP-1 cmH2O" is a subtraction
         return [Token("word", raw, raw.lower(), Span(span.start, span.start + len(raw)))]
-    if re.fullmatch(r"[A-Z]{2,4}", raw) and (cited := re.compile(r" \d{3,}(?:[-:.]\d+)+").match(text, span.end)):
-        if not _with_unit(text, Token("word", raw, key, Span(*cited.span()))).unit:  # "IEC 60601-1"
-            return [Token("word", raw + cited[0], key + cited[0], Span(span.start, cited.end()))]
+    if (
+        re.fullmatch(r"[A-Z]{2,4}", raw)
+        and (cited := re.compile(r" \d{3,}(?:[-:.]\d+)+").match(text, span.end))
+        and not _with_unit(text, Token("word", raw, key, Span(*cited.span()))).unit
+    ):  # "IEC 60601-1"
+        return [Token("word", raw + cited[0], key + cited[0], Span(span.start, cited.end()))]
     if _PLACEHOLDER.fullmatch(raw):
         blank = _with_unit(text, Token("blank", raw, "?", span))
         if blank.unit:
@@ -178,13 +181,18 @@ def _spelt(text: str, start: int) -> Token | None:
         value = done + group + (Fraction(1, 2) if match["half"] else Fraction(0))
     token = Token("number", match[0], match[0].lower(), Span(*match.span()), value)
     if repeated := re.compile(r" ?\((\d{1,9})\)").match(text, token.span.end):  # "two (2)"
-        token = token._replace(span=Span(start, repeated.end())) if int(repeated[1]) == value else token
+        token = (
+            token._replace(span=Span(start, repeated.end())) if int(repeated[1]) == value else token
+        )
     token = _with_unit(text, token)
     if match["whole"]:
         return token
     if match["article"]:
         # "A second fault" counts faults.
-        counted = re.match(r" (?!(?:of|after|from|when|whenever|if|and|or|later|unless|until|while|once|during|in|to|for|as|at)\b)\w", text[token.span.end :])
+        counted = re.match(
+            r" (?!(?:of|after|from|when|whenever|if|and|or|later|unless|until|while|once|during|in|to|for|as|at)\b)\w",
+            text[token.span.end :],
+        )
         spelt_out = len(token.unit or "") > 3
         return token if spelt_out and units.kind_of(token.unit) == "time" and not counted else None
     return token if token.unit or match["part"].lower() == "half" else None
@@ -208,7 +216,13 @@ def _number(text: str, raw: str, span: Span, before: list[Token]) -> Token:
             value, span = value / int(over[1]), Span(span.start, over.end())
     elif power := re.compile(r"(?: ?[x×*] ?10)?\^(-?\d{1,2})\b").match(text, span.end):
         scaled = not power[0].startswith("^")
-        value = value * Fraction(10) ** int(power[1]) if scaled else value ** int(power[1]) if value else value
+        value = (
+            value * Fraction(10) ** int(power[1])
+            if scaled
+            else value ** int(power[1])
+            if value
+            else value
+        )
         span = Span(span.start, power.end())
     elif re.compile(r"k\b").match(text, span.end):
         value, span = value * 1000, Span(span.start, span.end + 1)
@@ -218,8 +232,10 @@ def _number(text: str, raw: str, span: Span, before: list[Token]) -> Token:
         return Token("word", raw, raw.lower(), Span(span.start, glued.end()))
     if previous and previous.key == "-" and previous.span.end == span.start:
         prior = before[-2] if len(before) > 1 else None
-        if prior is None or (prior.kind != "number" and prior.span.end < previous.span.start) or (
-            prior.kind == "symbol" and prior.key != ")"
+        if (
+            prior is None
+            or (prior.kind != "number" and prior.span.end < previous.span.start)
+            or (prior.kind == "symbol" and prior.key != ")")
         ):
             before.pop()
             return token._replace(value=-value, span=Span(previous.span.start, token.span.end))

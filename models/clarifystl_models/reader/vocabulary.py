@@ -77,7 +77,9 @@ class Vocabulary:
 
 
 def _with_article(keys: list[str], start: int) -> tuple[int, ...]:
-    return (start, start - 1) if start and keys[start - 1] in ("the", "a", "an", "its") else (start,)
+    return (
+        (start, start - 1) if start and keys[start - 1] in ("the", "a", "an", "its") else (start,)
+    )
 
 
 def _meanings(term: str, meaning: str, span: Span) -> list[tuple[str, Any]]:

@@ -31,7 +31,9 @@ from clarifystl_models.reader.tokens import Token
 COMPLEMENT = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 MIRROR = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "=="}
 
-choice("quantity", "NUMBER", '"+" NUMBER', '"the value|a value of|the value of" NUMBER', "TERM_VALUE")
+choice(
+    "quantity", "NUMBER", '"+" NUMBER', '"the value|a value of|the value of" NUMBER', "TERM_VALUE"
+)
 
 
 @rule("quantity", '"minus|-" NUMBER', cost=0.5)
@@ -42,7 +44,12 @@ def _negative(span: Span, number: Quantity) -> Quantity:
 @rule("quantity", "NUMBER WORD", cost=1.2)
 def _own_unit(span: Span, number: Quantity, word: Token) -> Quantity | None:
     """A unit that we do not know, or what is counted: "40 NTU", "3 retries"."""
-    unit_like = is_plural(word.key) or number.value == 1 and not analyse(word.key).known or word.text != word.key or "/" in word.key
+    unit_like = (
+        is_plural(word.key)
+        or (number.value == 1 and not analyse(word.key).known)
+        or word.text != word.key
+        or "/" in word.key
+    )
     if number.unit or not unit_like or word.key in words("time_noun"):
         return None
     return Quantity(number.value, word.text, span)
@@ -65,7 +72,11 @@ def _minutes_and_seconds(span: Span, large: Quantity, small: Quantity) -> Quanti
 def _named(span: Span, noun: Noun) -> Noun | Blank | Costly | None:
     if kinds.is_unspecific(noun, "limit_noun"):
         return Blank(span)
-    if noun.pronoun or (kinds.is_mode(noun) and noun.words[0].key != "initial") or noun.determiner in ("no", "any", "each", "every", "all"):
+    if (
+        noun.pronoun
+        or (kinds.is_mode(noun) and noun.words[0].key != "initial")
+        or noun.determiner in ("no", "any", "each", "every", "all")
+    ):
         return None
     if noun.words[0].key in words("frame") and noun.head in words("time_noun"):
         return None
@@ -217,7 +228,11 @@ def beyond(span: Span, side: str, base: Value, margin: Test) -> Test | None:
     return Bound(op if side == ">" else MIRROR.get(op, op), shifted, span)
 
 
-@rule("range", '"between" term "and|to|-" term "inclusive"?', '"from" literal "to" literal "inclusive"?')
+@rule(
+    "range",
+    '"between" term "and|to|-" term "inclusive"?',
+    '"from" literal "to" literal "inclusive"?',
+)
 def _between(span: Span, low: Value, high: Value) -> Test:
     return Range(low, high, span)
 
@@ -232,9 +247,13 @@ def _strictly_between(span: Span, low: Value, high: Value) -> Test:
     return Range(low, high, span, True, True)
 
 
-@rule("extent", "BRACKET term \",|;\" term BRACKET")
+@rule("extent", 'BRACKET term ",|;" term BRACKET')
 def _interval(span: Span, opening: Word, low: Value, high: Value, closing: Word) -> Test | None:
-    if opening.key not in "([" or closing.key not in ")]" or isinstance(low, Noun) and opening.key == "(":
+    if (
+        opening.key not in "(["
+        or closing.key not in ")]"
+        or (isinstance(low, Noun) and opening.key == "(")
+    ):
         return None
     return Range(low, high, span, opening.key == "(", closing.key == ")")
 
@@ -244,7 +263,12 @@ def _spread_range(span: Span, spread: Spread) -> Test | None:
     return None if spread.either else Range(spread.low, spread.high, span)
 
 
-@rule("extent", "term ~PLUS_MINUS literal", 'term "(" ~PLUS_MINUS literal ")"', 'term "," ~PLUS_MINUS literal')
+@rule(
+    "extent",
+    "term ~PLUS_MINUS literal",
+    'term "(" ~PLUS_MINUS literal ")"',
+    'term "," ~PLUS_MINUS literal',
+)
 def _toleranced(span: Span, centre: Value, tolerance: Value) -> Test:
     return Distance("<=", tolerance, centre, span)
 
@@ -254,7 +278,12 @@ def _about_zero(span: Span, tolerance: Value) -> Test:
     return Distance("<=", tolerance, None, span)
 
 
-choice("zone", "extent", '"the|a|its"? ~WORD? ~RANGE_NOUN "of"? extent', '"the|a|its"? ~RANGE_NOUN range')
+choice(
+    "zone",
+    "extent",
+    '"the|a|its"? ~WORD? ~RANGE_NOUN "of"? extent',
+    '"the|a|its"? ~RANGE_NOUN range',
+)
 choice("zone", '"the|a" extent ~RANGE_NOUN')
 choice("comparison", "range", "~INSIDE zone")
 
@@ -268,7 +297,10 @@ def _outside(span: Span, zone: Test) -> Test:
 @rule("band", '"a" ~PLUS_MINUS? margin_amount "band|tolerance|margin|window" "of|around" term')
 def _band(span: Span, tolerance: Value, centre: Value) -> Test | Costly:
     band = Distance("<=", tolerance, centre, span)
-    timed = isinstance(tolerance, Quantity | Blank) and units.kind_of(tolerance.unit) in ("time", "steps")
+    timed = isinstance(tolerance, Quantity | Blank) and units.kind_of(tolerance.unit) in (
+        "time",
+        "steps",
+    )
     return Costly(band, 3) if timed else band
 
 

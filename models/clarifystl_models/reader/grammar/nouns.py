@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from fractions import Fraction
 
 from clarifystl_models.analysis import Span
 from clarifystl_models.reader import kinds
@@ -49,7 +50,10 @@ def _tail(span: Span, preposition: Word, noun: Noun) -> Costly | None:
         return None
     if key == "of":
         return Costly((key, noun), 0.1)
-    if noun.head in words("time_noun") and not (noun.head in ("end", "frequency") and not noun.tail and key == "to") or (key == "for" and kinds.is_duration(noun)):
+    if (
+        noun.head in words("time_noun")
+        and not (noun.head in ("end", "frequency") and not noun.tail and key == "to")
+    ) or (key == "for" and kinds.is_duration(noun)):
         return None
     if key in ("in", "on", "at", "for", "outside", "with") and kinds.is_mode(noun):
         return None
@@ -67,14 +71,25 @@ def _tail(span: Span, preposition: Word, noun: Noun) -> Costly | None:
 @rule("noun", '"the"? HEIGHT RELATION "the"? NAME', cost=0.9)
 def _height_above(span: Span, height: Word, side: Word, level: tuple[Token, ...]) -> Noun | None:
     """ "The height above ground" is a name, since no number is compared."""
-    if side.key not in ("above", "below", "under", "over") or kinds.is_measure(Noun(level, span)) and level[-1].key != "level":
+    if side.key not in ("above", "below", "under", "over") or (
+        kinds.is_measure(Noun(level, span)) and level[-1].key != "level"
+    ):
         return None
-    return Noun((Token("word", height.key, height.key, height.span),), span, "the", ((side.key, Noun(level, span)),))
+    return Noun(
+        (Token("word", height.key, height.key, height.span),),
+        span,
+        "the",
+        ((side.key, Noun(level, span)),),
+    )
 
 
 @rule("tail", '"per" NAME', cost=0.5)
 def _per(span: Span, name: tuple[Token, ...]) -> Tail | None:
-    return ("per", Noun(name, span)) if name[0].text.islower() and name[-1].key not in words("time_noun") else None
+    return (
+        ("per", Noun(name, span))
+        if name[0].text.islower() and name[-1].key not in words("time_noun")
+        else None
+    )
 
 
 @rule("noun", "short_noun tail*")
@@ -112,7 +127,9 @@ def _with_alias(span: Span, noun: Noun, alias: tuple[Token, ...]) -> Noun | None
 
 
 @rule("noun", 'short_noun tail tail* "," NAME ","', cost=1)
-def _tail_with_alias(span: Span, noun: Noun, first: Tail, more: tuple[Tail, ...], alias: tuple[Token, ...]) -> Noun | None:
+def _tail_with_alias(
+    span: Span, noun: Noun, first: Tail, more: tuple[Tail, ...], alias: tuple[Token, ...]
+) -> Noun | None:
     *others, (preposition, last) = (first, *more)
     named = _with_alias(last.span, last, alias)
     return named and noun._replace(span=span, tail=(*others, (preposition, named)))
@@ -121,7 +138,9 @@ def _tail_with_alias(span: Span, noun: Noun, first: Tail, more: tuple[Tail, ...]
 @rule("noun", "PRONOUN", cost=0.2)
 def _pronoun(span: Span, word: Word) -> Noun | Costly:
     noun = Noun((), span, pronoun=word.key)
-    return Costly(noun, 1) if word.key in ("this", "that", "both", "one", "these", "those") else noun
+    return (
+        Costly(noun, 1) if word.key in ("this", "that", "both", "one", "these", "those") else noun
+    )
 
 
 @rule("noun", '"this|that|the" "one"')
@@ -173,7 +192,12 @@ def _share_words(items: tuple[Noun, ...]) -> tuple[Noun, ...]:
         bare = not last.determiner or noun.head in words("contrast")
         if len(noun.words) == 1 and len(last.words) > 1 and not noun.tail and bare:
             if noun.head in words("contrast") or not _stands_alone(noun, last):
-                if noun.head in words("contrast") and last.head[:-1] in (*words("measure"), "door", "valve", "pump"):
+                if noun.head in words("contrast") and last.head[:-1] in (
+                    *words("measure"),
+                    "door",
+                    "valve",
+                    "pump",
+                ):
                     last = last._replace(words=(*last.words[:-1], _in_singular(last.words[-1])))
                 noun = noun._replace(words=noun.words + last.words[1:])
         if last.tail and not noun.tail and not last.determiner and last.tail[0][0] == "of":
@@ -184,7 +208,9 @@ def _share_words(items: tuple[Noun, ...]) -> tuple[Noun, ...]:
 
 def _stands_alone(noun: Noun, last: Noun) -> bool:
     complete = kinds.is_measure(noun) or kinds.is_event(noun) or noun.head in words("indicator")
-    return complete or kinds.is_symbol(noun) or not noun.determiner or last.words[1].kind == "number"
+    return (
+        complete or kinds.is_symbol(noun) or not noun.determiner or last.words[1].kind == "number"
+    )
 
 
 @rule("nouns", "short_noun label_list", cost=0.3)
@@ -259,7 +285,9 @@ def _some_unnamed(span: Span, count: int, total: Quantity, kind: tuple[Token, ..
     if total.unit or not 1 < count <= total.value <= 5:
         return None
     stem = (*kind[:-1], _in_singular(kind[-1]))
-    labels = (Token("number", str(n), str(n), span) for n in range(1, int(total.value) + 1))
+    labels = (
+        Token("number", str(n), str(n), span, Fraction(n)) for n in range(1, int(total.value) + 1)
+    )
     items = tuple(Noun((*stem, label), span) for label in labels)
     return Nouns("count", items, span, span, count, marked=True)
 
@@ -283,7 +311,12 @@ def _difference_in(span: Span, measure: Noun, _: Word, *pair: Noun) -> Calculati
 choice("operand", "noun")
 
 
-@rule("derived", '"the"? "absolute value|magnitude|modulus" "of" term', '"abs" "(" term ")"', cost=-0.2)
+@rule(
+    "derived",
+    '"the"? "absolute value|magnitude|modulus" "of" term',
+    '"abs" "(" term ")"',
+    cost=-0.2,
+)
 @rule("derived", "~BAR term ~BAR")
 def _absolute(span: Span, operand: Value) -> Calculation:
     return Calculation("abs", (operand,), span)
@@ -297,7 +330,15 @@ def _ratio(span: Span, top: Noun, bottom: Noun) -> Calculation:
 @rule("nouns", 'short_noun "of" nouns', cost=0.1)
 def _of_each(span: Span, head: Noun, group: Nouns) -> Nouns | None:
     """ "Loss of both A and B"."""
-    if not group.marked and group.op != "or" and not (head.head in words("nominal") and not group.items[-1].tail and not any(map(kinds.is_event, group.items))):
+    if (
+        not group.marked
+        and group.op != "or"
+        and not (
+            head.head in words("nominal")
+            and not group.items[-1].tail
+            and not any(map(kinds.is_event, group.items))
+        )
+    ):
         return None
     items = tuple(head._replace(tail=(("of", noun),), span=noun.span) for noun in group.items)
     return group._replace(items=items, span=span)
@@ -319,7 +360,9 @@ def _statement(span: Span, _: Word, chain: Chain) -> Happening:
 
 
 @rule("restricted", "noun predicate back_time*", cost=1.2)
-def _participial(span: Span, noun: Noun, predicate: Predicate, times: tuple[Time, ...]) -> Restricted | None:
+def _participial(
+    span: Span, noun: Noun, predicate: Predicate, times: tuple[Time, ...]
+) -> Restricted | None:
     """ "A pump running on battery"."""
     if predicate.verb is None or "gerund" not in predicate.verb.forms or noun.pronoun:
         return None
@@ -351,9 +394,13 @@ def _whose(span: Span, noun: Noun, clause: Clause) -> Restricted | None:
 @rule("restricted", 'noun "of"? comparison back_time*', 'noun "of" exact back_time*', cost=1)
 def _measured(span: Span, noun: Noun, test: Test, times: tuple[Time, ...]) -> Restricted | None:
     """ "A current above 5 A"."""
-    if noun.pronoun or isinstance(getattr(test, "value", None), Noun) and getattr(test, "op", "") == "to":
+    if noun.pronoun or (
+        isinstance(getattr(test, "value", None), Noun) and getattr(test, "op", "") == "to"
+    ):
         return None
-    return Restricted(noun, Clause(noun, Predicate(test, "state", test.span), span, back=times), span)
+    return Restricted(
+        noun, Clause(noun, Predicate(test, "state", test.span), span, back=times), span
+    )
 
 
 @rule("gerund_subject", "predicate back_time*", cost=0.7)

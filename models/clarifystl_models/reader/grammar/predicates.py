@@ -11,6 +11,7 @@ from clarifystl_models.reader.grammar.amounts import beyond
 from clarifystl_models.reader.grammar.base import choice, rule
 from clarifystl_models.reader.grammar.nouns import Tail
 from clarifystl_models.reader.lexicon import words
+from clarifystl_models.reader.shapes import is_numeric, occurs
 from clarifystl_models.reader.syntax import (
     Aside,
     Aspect,
@@ -28,7 +29,6 @@ from clarifystl_models.reader.syntax import (
     Nouns,
     Predicate,
     Quantity,
-    Range,
     Same,
     State,
     Subject,
@@ -39,26 +39,21 @@ from clarifystl_models.reader.syntax import (
     Value,
     Word,
 )
-
 from clarifystl_models.reader.tokens import Token
 
 Inner = tuple[Modifier | Word, ...]
-_VERDICTS = ("faulty", "unavailable", "unhealthy", "stale", "unusable", "unreliable", "bad", "dead", "down")
+_VERDICTS = (
+    "faulty",
+    "unavailable",
+    "unhealthy",
+    "stale",
+    "unusable",
+    "unreliable",
+    "bad",
+    "dead",
+    "down",
+)
 _COPULAS = ("be", "get", "remain", "stay", "keep", "become", "continue to be")
-
-
-def occurs(span: Span) -> State:
-    """The test of a noun that is an event in itself: "a crash"."""
-    return State("", span)
-
-
-def is_numeric(test: Test) -> bool:
-    match test:
-        case Negated():
-            return is_numeric(test.test)
-        case Tests():
-            return all(map(is_numeric, test.items))
-    return isinstance(test, Bound | Range | Distance | Vague)
 
 
 def _with_inner(predicate: Predicate, inner: Inner) -> Predicate | None:
@@ -71,7 +66,9 @@ def _with_inner(predicate: Predicate, inner: Inner) -> Predicate | None:
     if len(negations) + predicate.negated > 1 or (negations and both_said):
         return None
     if negations and predicate.verb and predicate.verb.key == "become":
-        return predicate._replace(test=Negated(test, test.span), modifiers=modifiers + predicate.modifiers)
+        return predicate._replace(
+            test=Negated(test, test.span), modifiers=modifiers + predicate.modifiers
+        )
     negated = predicate.negated or bool(negations)
     return predicate._replace(modifiers=modifiers + predicate.modifiers, negated=negated)
 
@@ -92,20 +89,39 @@ def _linked(span: Span, verb: Word, inner: Inner, test: Test) -> Predicate | Cos
             return None
         if isinstance(test, Mode) and aspect != "hold" and verb.key != "go":
             return None
-    if isinstance(test, State) and test.word in ("prohibit", "forbid", "prevent", "disallow") and not test.tail:
+    if (
+        isinstance(test, State)
+        and test.word in ("prohibit", "forbid", "prevent", "disallow")
+        and not test.tail
+    ):
         return _with_inner(Predicate(occurs(span), "hold", span, verb, negated=True), inner)
+    if (
+        verb.key == "go"
+        and isinstance(test, State | Vague)
+        and getattr(getattr(test, "plain", test), "word", "")
+        in ("high", "low", "true", "false", "active", "inactive")
+    ):
+        aspect = "edge"
     if isinstance(test, State) and test.written.endswith("ing"):
         test = test._replace(ongoing=True)
     if aspect in ("rise", "fall") and isinstance(test, Bound) and test.op == "to":
         test = Vague("amount", test.span, _direction(aspect), test.value)
     if verb.key == "keep" and isinstance(test, State) and not test.verbal:
-        return Costly(_with_inner(Predicate(test, aspect, span, verb), inner), 0.5) if not inner else None
+        return (
+            Costly(_with_inner(Predicate(test, aspect, span, verb), inner), 0.5)
+            if not inner
+            else None
+        )
     return _with_inner(Predicate(test, aspect, span, verb), inner)
 
 
 def _may_follow(verb: Word, state: State) -> bool:
     """ "Goes inactive" and "reads true", but not "switches on", which is one verb."""
-    return verb.value not in ("rise", "fall") and not state.verbal and state.word not in words("particle")
+    return (
+        verb.value not in ("rise", "fall")
+        and not state.verbal
+        and state.word not in words("particle")
+    )
 
 
 def _direction(aspect: str) -> str:
@@ -143,7 +159,11 @@ def _from_to(span: Span, source: Test, target: Test) -> Test:
 def _moved(span: Span, verb: Word, inner: Inner, goal: Test) -> Predicate | None:
     if verb.key in ("be", "remain", "stay", "keep", "continue", "hold", "continue to be"):
         return None
-    if isinstance(goal, Bound) and kinds.is_time_unit(getattr(goal.value, "unit", None)) and verb.value not in ("rise", "fall"):
+    if (
+        isinstance(goal, Bound)
+        and kinds.is_time_unit(getattr(goal.value, "unit", None))
+        and verb.value not in ("rise", "fall")
+    ):
         return None
     if verb.value in ("rise", "fall") and not is_numeric(goal) and not isinstance(goal, Change):
         goal = _as_value(goal)
@@ -191,12 +211,18 @@ def _reached(span: Span, verb: Word, test: Test) -> Predicate | None:
 
 @rule("predicate", 'COMPARE_VERB term "by" margin', cost=-0.1)
 def _exceeded_by(span: Span, verb: Word, base: Value, margin: Test) -> Predicate | None:
-    test = None if isinstance(base, Noun) and not _names_amount(base) else beyond(span, verb.value, base, margin)
+    test = (
+        None
+        if isinstance(base, Noun) and not _names_amount(base)
+        else beyond(span, verb.value, base, margin)
+    )
     return test and Predicate(test, "state", span, verb)
 
 
 @rule("predicate", 'KEEP_VERB object? inner* "to"? test', cost=-0.1)
-def _kept(span: Span, verb: Word, target: Subject | None, inner: Inner, test: Test) -> Predicate | None:
+def _kept(
+    span: Span, verb: Word, target: Subject | None, inner: Inner, test: Test
+) -> Predicate | None:
     if verb.key in ("regulate", "control", "sustain") and not is_numeric(test):
         return None
     if isinstance(test, State) and not test.verbal and test.word not in words("plain_state"):
@@ -207,9 +233,15 @@ def _kept(span: Span, verb: Word, target: Subject | None, inner: Inner, test: Te
 
 @rule("predicate", "PUT_VERB object? inner* destination", cost=-0.15)
 @rule("predicate", 'PUT_VERB object? inner* "back"? comparison')
-def _put(span: Span, verb: Word, target: Subject | None, inner: Inner, goal: Test) -> Predicate | None:
+def _put(
+    span: Span, verb: Word, target: Subject | None, inner: Inner, goal: Test
+) -> Predicate | None:
     if isinstance(goal, Bound) and kinds.is_time_unit(getattr(goal.value, "unit", None)):
-        if not (isinstance(target, Noun) and kinds.is_duration(target)) and verb.key not in ("set", "reset", "adjust"):
+        if not (isinstance(target, Noun) and kinds.is_duration(target)) and verb.key not in (
+            "set",
+            "reset",
+            "adjust",
+        ):
             return None
     if verb.value in ("rise", "fall") or verb.key in ("drive", "take", "pull", "move"):
         if isinstance(goal, Mode) and _names_amount(goal.noun):
@@ -220,15 +252,21 @@ def _put(span: Span, verb: Word, target: Subject | None, inner: Inner, goal: Tes
 
 
 @rule("predicate", 'LIMIT_VERB object? inner* "to|at"? test', cost=-0.2)
-def _limited(span: Span, verb: Word, target: Subject | None, inner: Inner, test: Test) -> Predicate | None:
+def _limited(
+    span: Span, verb: Word, target: Subject | None, inner: Inner, test: Test
+) -> Predicate | None:
     if isinstance(test, Bound) and test.op == "to":
         test = test._replace(op="<=")
     elif isinstance(test, State) and not test.verbal and test.written != test.word:
         return None
-    return _with_inner(Predicate(test, "hold", span, verb, target), inner) if is_numeric(test) else None
+    return (
+        _with_inner(Predicate(test, "hold", span, verb, target), inner)
+        if is_numeric(test)
+        else None
+    )
 
 
-@rule("predicate", 'LINK_VERB BOUNDED term', cost=-0.2)
+@rule("predicate", "LINK_VERB BOUNDED term", cost=-0.2)
 def _bounded(span: Span, verb: Word, side: Word, limit: Value) -> Predicate:
     return Predicate(Bound(side.value, limit, limit.span), "hold", span, verb)
 
@@ -245,7 +283,9 @@ def _prevented(span: Span, verb: Word, target: Subject | None, main: Predicate) 
     before = target.span.end if target else verb.span.end
     if main.span.start - before < len(" from ") and (verb.key != "prevent" or target is None):
         return None
-    return main._replace(span=span, verb=verb, target=main.target or target, aspect="hold", negated=True)
+    return main._replace(
+        span=span, verb=verb, target=main.target or target, aspect="hold", negated=True
+    )
 
 
 @rule("predicate", "FORBID_VERB object?", cost=-0.1)
@@ -261,7 +301,9 @@ def _found(span: Span, verb: Word, clause: Clause) -> Predicate | None:
 
 
 @rule("predicate", 'OFFER_VERB noun "that|which" lead* predicate', cost=-0.1)
-def _alarm_that(span: Span, verb: Word, noun: Noun, leads: tuple[object, ...], main: Predicate) -> Predicate | None:
+def _alarm_that(
+    span: Span, verb: Word, noun: Noun, leads: tuple[object, ...], main: Predicate
+) -> Predicate | None:
     """ "Shall have an alarm that sounds when …"."""
     if leads or noun.head not in words("indicator") or main.target is not None:
         return None
@@ -282,7 +324,7 @@ def _ensured(span: Span, verb: Word, clause: Clause) -> Predicate | None:
     )
 
 
-@rule("predicate", 'LET_VERB object predicate', cost=0.1)
+@rule("predicate", "LET_VERB object predicate", cost=0.1)
 @rule("predicate", 'CAUSE_VERB object? "to" predicate', cost=-0.1)
 def _caused(span: Span, verb: Word, target: Subject | None, main: Predicate) -> Predicate | None:
     if main.verb is None or "base" not in main.verb.forms:
@@ -310,7 +352,11 @@ def _allowed_at(span: Span, verb: Word, inner: Inner, test: Test) -> Predicate |
 @rule("predicate", 'LINK_VERB inner* "possible"')
 def _possible(span: Span, verb: Word, inner: Inner) -> Predicate | None:
     """ "Door release is possible only when …"."""
-    return _with_inner(Predicate(occurs(span), "state", span, verb), inner) if verb.key == "be" else None
+    return (
+        _with_inner(Predicate(occurs(span), "state", span, verb), inner)
+        if verb.key == "be"
+        else None
+    )
 
 
 @rule("predicate", "RESULT_VERB object", cost=-0.1)
@@ -320,7 +366,11 @@ def _resulted(span: Span, verb: Word, target: Subject) -> Predicate:
 
 @rule("predicate", 'HAVE_VERB noun "of" test', "HAVE_VERB noun comparison", cost=0.1)
 def _had(span: Span, verb: Word, target: Noun, test: Test) -> Predicate | None:
-    if not is_numeric(test) or target.pronoun or target.head in words("indicator") and target.head not in ("signal", "light"):
+    if (
+        not is_numeric(test)
+        or target.pronoun
+        or (target.head in words("indicator") and target.head not in ("signal", "light"))
+    ):
         return None
     return Predicate(test, "state", span, verb, target)
 
@@ -334,7 +384,9 @@ def _takes(span: Span, verb: Word, op: str, length: Value, main: Predicate) -> P
     """ "Shall take no more than 2 s to stop"."""
     if op not in ("<=", "<") or main.verb is None or "base" not in main.verb.forms:
         return None
-    deadline = Time("within" if op == "<=" else "under", Span(verb.span.end + 1, length.span.end), length)
+    deadline = Time(
+        "within" if op == "<=" else "under", Span(verb.span.end + 1, length.span.end), length
+    )
     return main._replace(span=span, verb=verb, modifiers=(deadline, *main.modifiers))
 
 
@@ -358,10 +410,19 @@ def _measured_act(span: Span, verb: Word, test: Test, tail: tuple[Tail, ...]) ->
 def _measured_noun(span: Span, verb: Word, test: Test, name: tuple[Token, ...]) -> Predicate | None:
     """ "Apply no more than 5 Nm of torque"."""
     noun = Noun(name, Span(name[0].span.start, span.end))
-    return Predicate(test, "state", span, verb, noun) if kinds.is_measure(noun) and verb.key in (*words("have_verb"), *words("measured_act")) else None
+    return (
+        Predicate(test, "state", span, verb, noun)
+        if kinds.is_measure(noun) and verb.key in (*words("have_verb"), *words("measured_act"))
+        else None
+    )
 
 
-@rule("predicate", 'DIFFER_VERB from_value? "by" margin', "DIFFER_VERB from_value? comparison", cost=-0.1)
+@rule(
+    "predicate",
+    'DIFFER_VERB from_value? "by" margin',
+    "DIFFER_VERB from_value? comparison",
+    cost=-0.1,
+)
 def _differed(span: Span, verb: Word, centre: Value | None, margin: Test) -> Predicate | None:
     if not isinstance(margin, Bound):
         return None
@@ -383,13 +444,27 @@ def _tracked(span: Span, verb: Word, centre: Value | None, amount: Value) -> Pre
     if isinstance(amount, Quantity | Blank) and kinds.is_time_unit(amount.unit):
         return None
     if verb.key not in ("track", "follow", "match", "agree with"):
-        bare = getattr(amount, "unit", None) is None and amount.span.start - getattr(centre, "span", span).end == len(" within ")
+        bare = getattr(amount, "unit", None) is None and amount.span.start - getattr(
+            centre, "span", span
+        ).end == len(" within ")
         if bare or not isinstance(centre, Noun):
             return None
     target = None
-    if isinstance(centre, Noun) and len(centre.words) > 1 and centre.words[0].key in words("reference_word"):
-        target = centre._replace(words=centre.words[1:], determiner="any")  # "the target speed" is the speed's
-    return Predicate(Distance("<=", amount, centre, span), "state", span, verb, tail=(("instead", target),) if target else ())
+    if (
+        isinstance(centre, Noun)
+        and len(centre.words) > 1
+        and centre.words[0].key in words("reference_word")
+    ):
+        target = centre._replace(
+            words=centre.words[1:], determiner="any"
+        )  # "the target speed" is the speed's
+    return Predicate(
+        Distance("<=", amount, centre, span),
+        "state",
+        span,
+        verb,
+        tail=(("instead", target),) if target else (),
+    )
 
 
 @rule("predicate", 'LINK_VERB "accurate to" "within"? band', cost=-0.3)
@@ -406,7 +481,12 @@ def _accurate(span: Span, verb: Word, amount: Value) -> Predicate:
 @rule("predicate", 'LINK_VERB "able to" predicate', cost=0.2)
 def _able(span: Span, verb: Word, main: Predicate) -> Predicate | None:
     """A capability is a behaviour only where it has a time: the meaning checks that."""
-    if verb.key != "be" or main.verb is None or "base" not in main.verb.forms or main.aspect not in ("action", "move") and not isinstance(main.test, Distance):
+    if (
+        verb.key != "be"
+        or main.verb is None
+        or "base" not in main.verb.forms
+        or (main.aspect not in ("action", "move") and not isinstance(main.test, Distance))
+    ):
         return None
     return main._replace(span=span, verb=verb)
 
@@ -415,35 +495,61 @@ def _able(span: Span, verb: Word, main: Predicate) -> Predicate | None:
 def _partly(span: Span, verb: Word, inner: Inner, test: Test, state: Word) -> Predicate | None:
     """ "At least 10 % open"."""
     tail = (("part", Noun((), span, state.value)),)
-    return _with_inner(Predicate(test, cast(Aspect, verb.value), span, verb, tail=tail), inner) if is_numeric(test) and not isinstance(test, Vague) else None
+    return (
+        _with_inner(Predicate(test, cast(Aspect, verb.value), span, verb, tail=tail), inner)
+        if is_numeric(test) and not isinstance(test, Vague)
+        else None
+    )
 
 
-@rule("predicate", 'JUDGE_VERB object? "as|to be"? bare_state', 'JUDGE_VERB object? "as"? quoted_state', cost=0.1)
+@rule(
+    "predicate",
+    'JUDGE_VERB object? "as|to be"? bare_state',
+    'JUDGE_VERB object? "as"? quoted_state',
+    cost=0.1,
+)
 def _judged(span: Span, verb: Word, target: Subject | None, state: Test) -> Predicate | None:
     """ "Mark the sensor as failed"."""
-    if not isinstance(state, State) or not (state.verbal or state.word in words("plain_state") or state.word in _VERDICTS):
+    if not isinstance(state, State) or not (
+        state.verbal or state.word in words("plain_state") or state.word in _VERDICTS
+    ):
         return None
-    return Predicate(state._replace(manner=("declared", *state.manner)) if state.verbal else state, "action", span, verb, target)
+    return Predicate(
+        state._replace(manner=("declared", *state.manner)) if state.verbal else state,
+        "action",
+        span,
+        verb,
+        target,
+    )
 
 
-@rule("predicate", 'PUT_VERB object? quantity', cost=0.3)
-def _changed_amount(span: Span, verb: Word, target: Subject | None, amount: Quantity) -> Predicate | None:
+@rule("predicate", "PUT_VERB object? quantity", cost=0.3)
+def _changed_amount(
+    span: Span, verb: Word, target: Subject | None, amount: Quantity
+) -> Predicate | None:
     """ "Raise the speed 40 %": by, or to?"""
     if verb.value not in ("rise", "fall") or amount.unit is None or kinds.is_time_unit(amount.unit):
         return None
-    return Predicate(Vague("amount", amount.span, _direction(verb.value), amount), "action", span, verb, target)
+    return Predicate(
+        Vague("amount", amount.span, _direction(verb.value), amount), "action", span, verb, target
+    )
 
 
 @rule("predicate", "APPROACH_VERB term", cost=-0.1)
 def _approached(span: Span, verb: Word, centre: Value) -> Predicate:
-    plain = State(verb.key, verb.span, True, tail=(("", centre),) if isinstance(centre, Noun) else ())
+    plain = State(
+        verb.key, verb.span, True, tail=(("", centre),) if isinstance(centre, Noun) else ()
+    )
     return Predicate(Vague("approach", span, centre=centre, plain=plain), "move", span, verb)
 
 
 @rule("predicate", "SATISFY_VERB condition", cost=-0.3)
 def _satisfied(span: Span, verb: Word, chain: Chain) -> Predicate | None:
     """ "Shall always satisfy x < 5", as restricted requirement languages have it."""
-    stated = all(clause.subject is not None and getattr(clause.subject, "determiner", "") == "" for clause in chain.clauses())
+    stated = all(
+        clause.subject is not None and getattr(clause.subject, "determiner", "") == ""
+        for clause in chain.clauses()
+    )
     return Predicate(Defined(chain, chain.span), "state", span, verb) if stated else None
 
 
@@ -458,7 +564,9 @@ def _steered(span: Span, verb: Word, means: Subject, main: Predicate) -> Predica
     """ "Regulate the heater to keep the water above 80 °C": the limit is the demand."""
     if main.aspect != "hold" or main.target is None or not is_numeric(main.test):
         return None
-    return main._replace(span=span, verb=verb, modifiers=(Aside(Span(span.start, means.span.end)), *main.modifiers))
+    return main._replace(
+        span=span, verb=verb, modifiers=(Aside(Span(span.start, means.span.end)), *main.modifiers)
+    )
 
 
 @rule("predicate", "FAIL_VERB predicate", cost=-0.2)
@@ -472,7 +580,7 @@ def _failed(span: Span, verb: Word, main: Predicate) -> Predicate | None:
 def _mode_region(span: Span, noun: Noun) -> Test | None:
     if kinds.is_unspecific(noun, "limit_noun"):
         return Vague("grade", span)
-    return Mode(noun, span) if kinds.is_mode(noun) or not noun.determiner and noun.words else None
+    return Mode(noun, span) if kinds.is_mode(noun) or (not noun.determiner and noun.words) else None
 
 
 choice("region", "zone", "band")
@@ -501,7 +609,9 @@ def _left(span: Span, verb: Word, region: Test) -> Predicate:
     return Predicate(Negated(region, region.span), "edge", span, verb)
 
 
-@rule("predicate", "TREND_VERB object? ~VAGUE_MANNER?", "~VAGUE_MANNER TREND_VERB object?", cost=-0.05)
+@rule(
+    "predicate", "TREND_VERB object? ~VAGUE_MANNER?", "~VAGUE_MANNER TREND_VERB object?", cost=-0.05
+)
 def _trend(span: Span, verb: Word, target: Subject | None) -> Predicate | None:
     if isinstance(target, Noun) and verb.key in ("raise", "lower", "drop", "limit"):
         if not kinds.is_measure(target) and verb.key != "limit":
@@ -522,7 +632,9 @@ def _phased(span: Span, verb: Word, inner: Inner, main: Predicate) -> Predicate 
     wanted = "base" if verb.key.endswith(" to") else "gerund"
     if main.verb is None or wanted not in main.verb.forms:
         return None
-    aspect: Aspect = "hold" if verb.value == "go_on" else "edge" if main.aspect == "edge" else "action"
+    aspect: Aspect = (
+        "hold" if verb.value == "go_on" else "edge" if main.aspect == "edge" else "action"
+    )
     test = main.test
     if isinstance(test, State):
         test = test._replace(ongoing=True)
@@ -538,7 +650,6 @@ def _started_not(span: Span, verb: Word, main: Predicate) -> Predicate | None:
     if verb.value != "start" or main.verb is None or "gerund" not in main.verb.forms:
         return None
     return main._replace(span=span, verb=verb, aspect="edge", test=Negated(main.test, span))
-
 
 
 @rule("predicate", "OCCUR_VERB tail*", cost=-0.1)

@@ -70,7 +70,10 @@ def _state(span: Span, state: Test, tail: tuple[Tail, ...]) -> Test | None:
         return None
     # "Shall be on in darkness" gives a condition.
     plain = state.written.lower() in words("plain_state") and not state.verbal
-    if plain and any(p in ("outside", "inside", "over") or p in ("in", "at", "on") and not noun.determiner for p, noun in tail):
+    if plain and any(
+        p in ("outside", "inside", "over") or (p in ("in", "at", "on") and not noun.determiner)
+        for p, noun in tail
+    ):
         return None
     return state._replace(span=span, tail=tail)
 
@@ -78,8 +81,14 @@ def _state(span: Span, state: Test, tail: tuple[Tail, ...]) -> Test | None:
 @rule("state", 'bare_state "between" short_noun', cost=0.9)
 def _state_between(span: Span, state: Test, noun: Noun) -> Test | None:
     """ "Stuck between floors"."""
-    placed = isinstance(state, State) and is_plural(noun.head) and noun.head not in words("limit_noun")
-    return state._replace(span=span, tail=(("between", noun),)) if isinstance(state, State) and placed else None
+    placed = (
+        isinstance(state, State) and is_plural(noun.head) and noun.head not in words("limit_noun")
+    )
+    return (
+        state._replace(span=span, tail=(("between", noun),))
+        if isinstance(state, State) and placed
+        else None
+    )
 
 
 @rule("state", '"off" short_noun', cost=0.5)
@@ -102,7 +111,9 @@ def _mode(span: Span, preposition: Word, noun: Noun) -> Test | None:
 @rule("state", "short_noun", cost=1)
 def _named_mode(span: Span, noun: Noun) -> Test | None:
     quoted = len(noun.words) == 1 and noun.words[0].kind == "quoted"
-    labelled = len(noun.words) > 1 and all(t.text[0].isupper() or t.kind == "number" for t in noun.words)
+    labelled = len(noun.words) > 1 and all(
+        t.text[0].isupper() or t.kind == "number" for t in noun.words
+    )
     return Mode(noun, span) if (quoted or labelled) and not noun.determiner else None
 
 
@@ -142,9 +153,20 @@ def _to_a_minimum(span: Span) -> Test:
     return Vague("grade", span)
 
 
-choice("restatement", '"(" "ie"? ","? comparison ")"', '","? "ie|that is|meaning|namely" ","? comparison')
+choice(
+    "restatement",
+    '"(" "ie"? ","? comparison ")"',
+    '","? "ie|that is|meaning|namely" ","? comparison',
+)
 choice("simple_test", "comparison", "state", "vague", "~vague restatement", "TERM_TEST")
-choice("simple_test", '"down to|back to|back at|back down to" comparison', '"at"? exact', '"at" comparison', '"at|to" "a|an" "level|value" "of"? comparison', cost=0.1)
+choice(
+    "simple_test",
+    '"down to|back to|back at|back down to" comparison',
+    '"at"? exact',
+    '"at" comparison',
+    '"at|to" "a|an" "level|value" "of"? comparison',
+    cost=0.1,
+)
 
 
 @rule("simple_test", "TERM_CONDITION")

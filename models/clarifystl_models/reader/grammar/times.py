@@ -45,7 +45,12 @@ def _named_length(span: Span, noun: Noun) -> Value | Costly | None:
     return Costly(noun, 1.5) if kinds.is_symbol(noun) and "_" in noun.head else None
 
 
-@rule("length", "~VAGUE_LENGTH", '"a|an|some" ~DEGREE? ~WORD "amount|length|period" "of time"', cost=-0.1)
+@rule(
+    "length",
+    "~VAGUE_LENGTH",
+    '"a|an|some" ~DEGREE? ~WORD "amount|length|period" "of time"',
+    cost=-0.1,
+)
 def _vague_length(span: Span) -> Value:
     return Blank(span)
 
@@ -61,7 +66,11 @@ def _stated_length(span: Span, noun: Noun, value: Quantity) -> Value | None:
 def _steps_restated(span: Span, *lengths: Quantity) -> Value | None:
     """ "Every cycle (10 ms)", "5 cycles (50 ms)"."""
     steps = len(lengths) == 1 or units.kind_of(lengths[0].unit) == "steps"
-    return lengths[-1]._replace(span=span) if steps and units.kind_of(lengths[-1].unit) == "time" else None
+    return (
+        lengths[-1]._replace(span=span)
+        if steps and units.kind_of(lengths[-1].unit) == "time"
+        else None
+    )
 
 
 @rule("length", '"a|an|the" NUMBER NAME')
@@ -73,7 +82,11 @@ def _length_first(span: Span, value: Quantity, name: tuple[Token, ...]) -> Value
 
 @rule("length", 'NUMBER "of" short_noun', 'NUMBER "times|*" short_noun')
 def _share_of_length(span: Span, share: Quantity, whole: Noun) -> Value | None:
-    return Calculation("*", (share, whole), span) if kinds.is_duration(whole) and not share.unit else None
+    return (
+        Calculation("*", (share, whole), span)
+        if kinds.is_duration(whole) and not share.unit
+        else None
+    )
 
 
 choice("duration", "length")
@@ -145,7 +158,11 @@ def _bounded(
     if bound.key in ("in", "by", "at", "inside", "after", "exactly", "precisely", "longer than"):
         # Without a unit of time, these are seldom about time at all.
         end = length.high if isinstance(length, Spread) else length
-        if isinstance(end, Blank) and end.unit is None and bound.key in ("at", "by") or isinstance(end, Quantity) and end.unit is None or isinstance(end, Noun) and bound.key not in ("after", "by"):
+        if (
+            (isinstance(end, Blank) and end.unit is None and bound.key in ("at", "by"))
+            or (isinstance(end, Quantity) and end.unit is None)
+            or (isinstance(end, Noun) and bound.key not in ("after", "by"))
+        ):
             return None
     if bound.key == "in" and frame:
         return time._replace(kind="during")
@@ -153,7 +170,9 @@ def _bounded(
 
 
 @rule("bounded", "TIME_BOUND duration TIME_BOUND_AFTER ~AT_A_TIME? origin?")
-def _bounded_after(span: Span, bound: Word, length: Value, after: Word, origin: Origin | None) -> Time | None:
+def _bounded_after(
+    span: Span, bound: Word, length: Value, after: Word, origin: Origin | None
+) -> Time | None:
     """ "For 2 s or longer", "after 5 s at the latest"."""
     kinds_by_words = {
         ("for", "for"): "for",
@@ -172,13 +191,17 @@ def _bounded_after(span: Span, bound: Word, length: Value, after: Word, origin: 
 @rule("bounded", 'relation? duration "after|later|afterwards" condition?', cost=0.2)
 def _delay(span: Span, op: str | None, length: Value, anchor: Chain | None) -> Time | None:
     """ "At most 2 s after X", "5 s later"."""
-    kind = {None: "after", "<=": "within", "<": "under", ">=": "not_before", "==": "exactly"}.get(op)
+    kind = {None: "after", "<=": "within", "<": "under", ">=": "not_before", "==": "exactly"}.get(
+        op
+    )
     if isinstance(length, Spread) and not length.either and op is None:
         return Time("between", span, length.high, length.low, "trigger", anchor)
     return Time(kind, span, length, None, "trigger", anchor) if kind else None
 
 
-@rule("bounded", '"after|starting|in|within|at"? "between" length "and|to" length origin?', cost=-0.9)
+@rule(
+    "bounded", '"after|starting|in|within|at"? "between" length "and|to" length origin?', cost=-0.9
+)
 def _between(span: Span, low: Value, high: Value, origin: Origin | None) -> Time | None:
     if isinstance(high, Quantity) and high.unit is None:
         return None
@@ -195,8 +218,16 @@ def _second_number(span: Span, number: Quantity) -> Value | None:
 
 @rule("bounded", '"from" instant "to|until|till|through" instant origin?', cost=-0.6)
 @rule("bounded", '"between" "t|time" "="? length "and" instant origin?', cost=-0.6)
-@rule("bounded", '"during|in|over|throughout" "the"? "time"? "interval|window|period" "from|between"? instant "to|and|-" instant origin?', cost=-0.6)
-@rule("bounded", '"during|in|over|throughout" "the"? "time"? "interval|window|period"? "[" length "," length "]" origin?', cost=-0.6)
+@rule(
+    "bounded",
+    '"during|in|over|throughout" "the"? "time"? "interval|window|period" "from|between"? instant "to|and|-" instant origin?',
+    cost=-0.6,
+)
+@rule(
+    "bounded",
+    '"during|in|over|throughout" "the"? "time"? "interval|window|period"? "[" length "," length "]" origin?',
+    cost=-0.6,
+)
 def _window(span: Span, low: Value, high: Value, origin: Origin | None) -> Time | None:
     if isinstance(high, Quantity) and high.unit is None:
         return None
@@ -210,7 +241,9 @@ def _onwards(span: Span, low: Value) -> Time:
 
 @rule("bounded", '"during|throughout|over" frame? duration origin?', cost=-0.1)
 def _during(span: Span, frame: Word | None, length: Value, origin: Origin | None) -> Time | None:
-    if isinstance(length, Noun) or (frame is None and isinstance(length, Quantity) and not length.unit):
+    if isinstance(length, Noun) or (
+        frame is None and isinstance(length, Quantity) and not length.unit
+    ):
         return None
     return _from(_timed("during", span, length, frame), origin)
 
@@ -220,13 +253,20 @@ def _during_the(span: Span, length: Value, origin: Origin) -> Time:
     return _from(Time("during", span, length), origin)
 
 
-@rule("bounded", '"in|within" "the" duration "before|preceding"', '"before" "at most|less than" duration')
+@rule(
+    "bounded",
+    '"in|within" "the" duration "before|preceding"',
+    '"before" "at most|less than" duration',
+)
 @rule("bounded", '"before" duration', cost=0.2)
 def _looking_back(span: Span, length: Value) -> Time | None:
     return Time("within", span, length, frame="past") if not isinstance(length, Noun) else None
 
 
-@rule("bounded", '"at most|no more than|up to|within" duration "earlier|before|previously|ago|beforehand"')
+@rule(
+    "bounded",
+    '"at most|no more than|up to|within" duration "earlier|before|previously|ago|beforehand"',
+)
 def _earlier(span: Span, length: Value) -> Time:
     return Time("within", span, length, frame="past")
 
@@ -237,7 +277,10 @@ def _open(span: Span, word: Word) -> Costly:
     return Costly(Time("during", span, frame=word.value), -0.02 * len(word.key) ** 1.2)
 
 
-@rule("bounded", '"at least"? "once"? "every|each|per|once per|once a|once an" UNIT "or faster|or more often"?')
+@rule(
+    "bounded",
+    '"at least"? "once"? "every|each|per|once per|once a|once an" UNIT "or faster|or more often"?',
+)
 def _every_unit(span: Span, unit: Token) -> Time | None:
     one = Quantity(Fraction(1), unit.text, unit.span)
     return Time("every", span, one) if kinds.is_time_unit(unit.text) else None
@@ -245,7 +288,11 @@ def _every_unit(span: Span, unit: Token) -> Time | None:
 
 @rule("bounded", '"at least"? "once" NUMBER "or faster|or more often"?')
 def _once_a_second(span: Span, length: Quantity) -> Time | None:
-    return Time("every", span, length) if length.value == 1 and kinds.is_time_unit(length.unit) else None
+    return (
+        Time("every", span, length)
+        if length.value == 1 and kinds.is_time_unit(length.unit)
+        else None
+    )
 
 
 @rule("bounded", '"at least"? HOURLY')
@@ -253,14 +300,22 @@ def _hourly(span: Span, word: Word) -> Time:
     return Time("every", span, Quantity(Fraction(1), word.value, word.span))
 
 
-@rule("bounded", '"at least"? NUMBER "times" "per|every|each|a" UNIT', '"at least"? double "per|every|each|a" UNIT')
+@rule(
+    "bounded",
+    '"at least"? NUMBER "times" "per|every|each|a" UNIT',
+    '"at least"? double "per|every|each|a" UNIT',
+)
 def _times_per(span: Span, count: Quantity, unit: Token) -> Time | None:
     if count.unit or count.value <= 0 or not kinds.is_time_unit(unit.text):
         return None
     return Time("every", span, Quantity(1 / count.value, unit.text, span))
 
 
-@rule("bounded", '"at|with" "a rate of|a frequency of|a minimum rate of"? "at least|no less than|a minimum of|>="? NUMBER "or more|or faster|or higher|minimum"?', cost=0.3)
+@rule(
+    "bounded",
+    '"at|with" "a rate of|a frequency of|a minimum rate of"? "at least|no less than|a minimum of|>="? NUMBER "or more|or faster|or higher|minimum"?',
+    cost=0.3,
+)
 def _rate(span: Span, rate: Quantity) -> Time | None:
     size = {"hz": 1, "hertz": 1, "khz": 1000}.get((rate.unit or "").lower())
     if size is None or rate.value <= 0:
@@ -282,8 +337,14 @@ def _two_sided(span: Span, first: Time, second: Time) -> Time | None:
     high = by_kind.get("within") or by_kind.get("for_at_most")
     if low is None or high is None or (first.anchor and second.anchor):
         return None
-    kind = {("not_before", "within"): "two_sided", ("for", "for_at_most"): "for_between"}.get((low.kind, high.kind))
-    return Time(kind, span, high.high, low.high, anchor=first.anchor or second.anchor) if kind else None
+    kind = {("not_before", "within"): "two_sided", ("for", "for_at_most"): "for_between"}.get(
+        (low.kind, high.kind)
+    )
+    return (
+        Time(kind, span, high.high, low.high, anchor=first.anchor or second.anchor)
+        if kind
+        else None
+    )
 
 
 @rule("time", 'bounded ","? "and|but" relation length', cost=-0.3)
@@ -291,7 +352,9 @@ def _and_at_most(span: Span, first: Time, op: str, length: Value) -> Time | None
     """ "For at least 1 s and at most 3 s"."""
     if (first.kind, op) == ("not_before", "<="):
         return Time("two_sided", span, length, first.high)
-    return Time("for_between", span, length, first.high) if (first.kind, op) == ("for", "<=") else None
+    return (
+        Time("for_between", span, length, first.high) if (first.kind, op) == ("for", "<=") else None
+    )
 
 
 choice("time", "bounded", "TERM_TIME")
@@ -329,7 +392,10 @@ def _moment_in(span: Span, moment: str, time: Time) -> Time | None:
     return time._replace(span=span, moment=moment) if time.kind != "every" else None
 
 
-@rule("time", '"at a|at some|at a certain" "past|earlier|previous" "moment|time|instant|time point|point"')
+@rule(
+    "time",
+    '"at a|at some|at a certain" "past|earlier|previous" "moment|time|instant|time point|point"',
+)
 def _past_moment(span: Span) -> Time:
     return Time("during", span, frame="past", moment="some")
 
@@ -341,7 +407,16 @@ def _moment(span: Span, moment: str) -> Time:
 
 @rule("adverb", '"in|for|under|across" "all|any|every" NAME', cost=-0.3)
 def _in_all_modes(span: Span, name: tuple[Token, ...]) -> Time | None:
-    return Time("always", span) if name[-1].key in ("modes", "mode", "conditions", "states", "cases", "phases") else None
+    return (
+        Time("always", span)
+        if name[-1].key in ("modes", "mode", "conditions", "states", "cases", "phases")
+        else None
+    )
+
+
+@rule("adverb", '"initially|at time zero"')
+def _initially(span: Span) -> Time:
+    return Time("during", span, Quantity(Fraction(0), None, span), frame="first")
 
 
 @rule("adverb", "ADVERB")
@@ -358,7 +433,13 @@ def _right_after(span: Span, word: Word, anchor: Chain) -> Time | None:
 @rule("vague_time", "VAGUE_TIME ~AT_A_TIME?", cost=-0.1)
 def _vague(span: Span, word: Word) -> Time:
     past = word.value == "past"
-    return Time("within" if past else word.value, span, Blank(word.span), frame="past" * past, vague=word.span)
+    return Time(
+        "within" if past else word.value,
+        span,
+        Blank(word.span),
+        frame="past" * past,
+        vague=word.span,
+    )
 
 
 choice("adverb", "vague_time")
@@ -369,11 +450,22 @@ def _soon_after(span: Span, time: Time, anchor: Chain) -> Time | None:
     return time._replace(span=span, anchor=anchor) if time.kind == "within" else None
 
 
-choice("time", '~vague_time "(" "ie"? ","? bounded ")"', '~vague_time ","? "ie|that is|meaning|namely" ","? bounded', cost=-0.5)
-choice("time", '~vague_time ","? "and|but"? "in any case|in any event|at the latest" bounded', cost=-0.5)
+choice(
+    "time",
+    '~vague_time "(" "ie"? ","? bounded ")"',
+    '~vague_time ","? "ie|that is|meaning|namely" ","? bounded',
+    cost=-0.5,
+)
+choice(
+    "time",
+    '~vague_time ","? "and|but"? "in any case|in any event|at the latest" bounded',
+    cost=-0.5,
+)
 
 
-@rule("time", 'ADVERB "(" "ie"? ","? bounded ")"', 'ADVERB "," "ie|that is" ","? bounded', cost=-0.5)
+@rule(
+    "time", 'ADVERB "(" "ie"? ","? bounded ")"', 'ADVERB "," "ie|that is" ","? bounded', cost=-0.5
+)
 def _immediately_meaning(span: Span, word: Word, time: Time) -> Time | None:
     return time if word.value == "now" else None
 

@@ -43,11 +43,15 @@ def ask_amount(context: Context, clause: Clause, subject: Span | None, test: Vag
         kept = max(verb.end, target.span.end if target else 0)
         span = test.span if test.kind == "manner" else verb
         question = f"To what value must {what} {context.words(verb)}?"
+        if clause.negation and test.direction in ("above", "below"):
+            question = f"{test.direction.title()} what value must {what} not {context.words(verb)}?"
         if test.kind == "manner" or not clause.modal:
             question = f"At what value of {what} does “{said}” hold?"
         slot = Slot("trend", Span(kept, max(kept, end)), test.direction, whole)
     else:
-        side = {"above": "Above what value", "below": "Below what value"}.get(test.direction, "At what values")
+        side = {"above": "Above what value", "below": "Below what value"}.get(
+            test.direction, "At what values"
+        )
         question = f"{side} is {what} “{said}”?"
         slot = Slot("test", span, test.direction, whole)
     context.ask(Gap(VAGUE_NUMERICAL, span, question, slot, definable=test.kind == "grade"))
@@ -58,11 +62,27 @@ def _ask_by_or_to(context: Context, what: str, test: Vague) -> None:
     side = "or more" if test.direction == "above" else "or less"
     start = f"the initial {what.removeprefix('the ')}"
     choices = (
-        Choice(f"to {amount} {side}", ((test.span, f"to {amount} {side}"),), r"^(?:\w+ )?to\b|absolute|final"),
-        Choice(f"by {amount}", ((test.span, f"to at least {amount} {test.direction} {start}"),), r"\bby\b|relative"),
+        Choice(
+            f"to {amount} {side}",
+            ((test.span, f"to {amount} {side}"),),
+            r"^(?:\w+ )?to\b|absolute|final",
+        ),
+        Choice(
+            f"by {amount}",
+            ((test.span, f"to at least {amount} {test.direction} {start}"),),
+            r"\bby\b|relative",
+        ),
     )
     question = f"Must {what} change to {amount}, or by {amount}?"
-    context.ask(Gap(AMBIGUOUS_SEMANTIC, test.span, question, Slot("trend", test.span, test.direction), choices))
+    context.ask(
+        Gap(
+            AMBIGUOUS_SEMANTIC,
+            test.span,
+            question,
+            Slot("trend", test.span, test.direction),
+            choices,
+        )
+    )
 
 
 def ask_graded_noun(context: Context, noun: Noun, *, is_flag: bool) -> bool:
@@ -79,17 +99,40 @@ def ask_graded_noun(context: Context, noun: Noun, *, is_flag: bool) -> bool:
         if listed:
             edits = [(Span(listed.start(), noun.span.end), "")]
             if comma := re.search(r",(?= [^,]*$)", context.text[: listed.start()]):
-                edits += [(Span(*comma.span()), listed[0].strip(",").rstrip())] if context.text[: comma.start()].count(",") == 0 and not re.search(r"\b(?:shall|must|will)\b", context.text[: listed.start()]) else []
-            choices = (Choice("nothing else", tuple(edits), r"\bonly\b|\bjust\b|nothing|none|no other"),)
+                edits += (
+                    [(Span(*comma.span()), listed[0].strip(",").rstrip())]
+                    if context.text[: comma.start()].count(",") == 0
+                    and not re.search(r"\b(?:shall|must|will)\b", context.text[: listed.start()])
+                    else []
+                )
+            choices = (
+                Choice("nothing else", tuple(edits), r"\bonly\b|\bjust\b|nothing|none|no other"),
+            )
         context.ask(Gap(VAGUE_CONDITIONAL, noun.span, question, Slot("noun", noun.span), choices))
         return True
-    if is_flag and noun.head in ("speeds", "temperatures", "pressures", "altitudes", "loads", "voltages", "currents") and not noun.determiner:
+    if (
+        is_flag
+        and noun.head
+        in ("speeds", "temperatures", "pressures", "altitudes", "loads", "voltages", "currents")
+        and not noun.determiner
+    ):
         question = f"Which values are “{context.words(noun.span)}”?"
-        context.ask(Gap(VAGUE_NUMERICAL, noun.span, question, Slot("amount", at(noun.span.end), "either", noun.span, noun.words[0].span)))
+        context.ask(
+            Gap(
+                VAGUE_NUMERICAL,
+                noun.span,
+                question,
+                Slot("amount", at(noun.span.end), "either", noun.span, noun.words[0].span),
+            )
+        )
         return True
     measured = is_flag and kinds.is_measure(noun) and noun.determiner != "the"
     for token in noun.words[:-1]:
-        graded = measured and token.key in words("graded") and token.key not in ("normal", "nominal", "constant", "lower")
+        graded = (
+            measured
+            and token.key in words("graded")
+            and token.key not in ("normal", "nominal", "constant", "lower")
+        )
         if token.key in words("vague_quality") or (graded and token is noun.words[0]):
             if context.is_waived(VAGUE_NUMERICAL, Span(token.span.start, noun.words[-1].span.end)):
                 return False

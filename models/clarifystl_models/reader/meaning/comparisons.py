@@ -45,7 +45,9 @@ from stl_grammar.tree import (
 class Comparison:
     """One subject, and the values that it is compared with."""
 
-    def __init__(self, context: Context, subject: Noun | Calculation, test: Bound | Range | Distance) -> None:
+    def __init__(
+        self, context: Context, subject: Noun | Calculation, test: Bound | Range | Distance
+    ) -> None:
         self._context, self._subject, self._test = context, subject, test
         self._uses: list[tuple[str, Span]] = []
         self._unit: str | None = None
@@ -85,7 +87,11 @@ class Comparison:
         if isinstance(centre, Quantity) and centre.unit is None and isinstance(amount, Quantity):
             centre = centre._replace(unit=amount.unit if amount.unit != "%" else None)
         middle = None if centre is None else self._term(centre)
-        off = left if middle in (None, Number(Fraction(0))) or middle is None else Arithmetic("-", left, middle)
+        off = (
+            left
+            if middle in (None, Number(Fraction(0))) or middle is None
+            else Arithmetic("-", left, middle)
+        )
         in_percent = isinstance(amount, Quantity) and amount.unit in ("%", "percent")
         if middle and in_percent and units.kind_of(self._unit) != "ratio":
             allowed = _share(cast(Quantity, amount).value / 100, middle)
@@ -112,7 +118,11 @@ class Comparison:
             return Abs(total)
         for operand in rest:
             op = {"distance": "-", "mean": "+"}.get(value.op, value.op)
-            if isinstance(operand, Quantity) and operand.unit == "%" and self._unit not in (None, "%"):
+            if (
+                isinstance(operand, Quantity)
+                and operand.unit == "%"
+                and self._unit not in (None, "%")
+            ):
                 raise NoReadingError(operand.span, "It is not said what this is a percentage of.")
             total = _fold(op, total, self._term(operand, relative=True))
         if value.op == "mean":
@@ -125,10 +135,16 @@ class Comparison:
     def _named(self, noun: Noun) -> Term:
         context = self._context
         if noun is not self._subject:
-            graded = noun.words[0].key in words("graded") and noun.determiner in ("a", "an", "") and noun.words[0].key not in words("contrast")
-            if (graded and len(noun.words) > 1) or any(t.key in words("vague_quality") for t in noun.words):
-                if not context.is_waived(VAGUE_NUMERICAL, noun.span):
-                    return self._blank(noun.span, None)
+            graded = (
+                noun.words[0].key in words("graded")
+                and noun.determiner in ("a", "an", "")
+                and noun.words[0].key not in words("contrast")
+            )
+            if (
+                (graded and len(noun.words) > 1)
+                or any(t.key in words("vague_quality") for t in noun.words)
+            ) and not context.is_waived(VAGUE_NUMERICAL, noun.span):
+                return self._blank(noun.span, None)
             if noun.determiner in ("its", "their") and isinstance(self._subject, Noun):
                 noun = noun._replace(words=self._subject.words + noun.words)
             elif noun.determiner in ("this", "that"):
@@ -141,7 +157,9 @@ class Comparison:
         if not context.explicit or context.vocabulary.glossary.signals:
             if signal := names.declared(context, [name, names.as_written(noun)], noun.span):
                 if signal.type != "number":
-                    raise NoReadingError(noun.span, f"The glossary says that {signal.name} is not a number.")
+                    raise NoReadingError(
+                        noun.span, f"The glossary says that {signal.name} is not a number."
+                    )
                 name, unit = signal.name, signal.unit or context.memory.units.get(signal.name)
         self._uses.append((name, noun.span))
         if unit and self._unit and unit != self._unit:
@@ -181,11 +199,17 @@ class Comparison:
         """ "More than 1-2 L/min" gives two limits where one belongs."""
         context = self._context
         low, high = context.words(spread.low.span), context.words(spread.high.span)
-        if isinstance(spread.low, Quantity) and isinstance(spread.high, Quantity) and not spread.low.unit:
+        if (
+            isinstance(spread.low, Quantity)
+            and isinstance(spread.high, Quantity)
+            and not spread.low.unit
+        ):
             low = f"{low} {spread.high.unit or ''}".strip()
         choices = tuple(Choice(said, ((spread.span, said),), about=said) for said in (low, high))
         slot = Slot("value", spread.span, outer=self._test.span)
-        context.ask(Gap(AMBIGUOUS_SEMANTIC, spread.span, f"Is the limit {low} or {high}?", slot, choices))
+        context.ask(
+            Gap(AMBIGUOUS_SEMANTIC, spread.span, f"Is the limit {low} or {high}?", slot, choices)
+        )
         return MISSING_TERM
 
 

@@ -47,7 +47,9 @@ class Memory:
 
     def copy(self) -> Memory:
         tables = (self.units.copy(), self.switched_on.copy(), self.agents.copy())
-        return Memory(self.mentions.copy(), *tables, self.trigger, self.answers_events, self.previous)
+        return Memory(
+            self.mentions.copy(), *tables, self.trigger, self.answers_events, self.previous
+        )
 
 
 @dataclass(slots=True)
@@ -95,7 +97,9 @@ class Context:
     def doubt(self, gap: Gap) -> None:
         """Record rival readings. The caller goes on with the first, which a waiver accepts."""
         if self.is_waived(gap.code, gap.span):
-            self.assume(f"“{self.words(gap.span)}” is marked as not ambiguous: {gap.choices[0].label}.")
+            self.assume(
+                f"“{self.words(gap.span)}” is marked as not ambiguous: {gap.choices[0].label}."
+            )
         else:
             self.ask(gap)
 

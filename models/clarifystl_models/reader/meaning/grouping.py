@@ -16,7 +16,13 @@ _EITHER = r"either|\bor\b|\bany\b|\bone\b|inclusive|enough|suffic"
 _BOTH = r"^(?:only )?(?:when |if )?(?:both|and|all)\b|\bboth (?:must|are|have|needed|required|at)|\ball of"
 
 
-def group(context: Context, items: Sequence[Clause | Chain], links: Sequence[Link], values: Sequence[T], join: Callable[[str, list[T]], T]) -> T:
+def group(
+    context: Context,
+    items: Sequence[Clause | Chain],
+    links: Sequence[Link],
+    values: Sequence[T],
+    join: Callable[[str, list[T]], T],
+) -> T:
     """Join `values`, one for each item. Commas, "both" and "either" decide what binds first."""
     ops = _operators(context, links)
     tight = _bound_first(items, links, ops)
@@ -55,13 +61,23 @@ def _operators(context: Context, links: Sequence[Link]) -> list[str]:
 def _opens(item: Clause | Chain) -> str:
     if isinstance(item, Chain):
         return ""
-    marks = (m.kind for m in item.front + item.middle if isinstance(m, Mark) and m.kind in ("both", "either"))
+    marks = (
+        m.kind
+        for m in item.front + item.middle
+        if isinstance(m, Mark) and m.kind in ("both", "either")
+    )
     said = next(marks, "")
     determiner = getattr(item.subject, "determiner", "")
-    return said or (determiner if determiner in ("both", "either") and not isinstance(item.subject, Nouns) else "")
+    return said or (
+        determiner
+        if determiner in ("both", "either") and not isinstance(item.subject, Nouns)
+        else ""
+    )
 
 
-def _bound_first(items: Sequence[Clause | Chain], links: Sequence[Link], ops: list[str]) -> list[bool] | None:
+def _bound_first(
+    items: Sequence[Clause | Chain], links: Sequence[Link], ops: list[str]
+) -> list[bool] | None:
     if len(set(ops)) < 2:
         return [True] * len(ops)
     loose = {op for op, link in zip(ops, links, strict=True) if link.loose}
@@ -76,7 +92,9 @@ def _bound_first(items: Sequence[Clause | Chain], links: Sequence[Link], ops: li
     return None
 
 
-def _ask_grouping(context: Context, items: Sequence[Clause | Chain], links: Sequence[Link], ops: list[str]) -> None:
+def _ask_grouping(
+    context: Context, items: Sequence[Clause | Chain], links: Sequence[Link], ops: list[str]
+) -> None:
     choices = []
     for first, mark in (("and", "both "), ("or", "either ")):
         edits: list[Edit] = []
@@ -92,17 +110,27 @@ def _ask_grouping(context: Context, items: Sequence[Clause | Chain], links: Sequ
                     edits.append((at(links[index].span.start - 1), ","))
                 start = index + 1
         second = "or" if first == "and" else "and"
-        cue = r"(?:both|either|all|each|any) (?:cases?|way)|always|for both|to both|in addition|regardless of which" if first == "or" else r"\balone\b|on its own|by itself|\bonly\b|\bjust\b|regardless(?! of which)"
+        cue = (
+            r"(?:both|either|all|each|any) (?:cases?|way)|always|for both|to both|in addition|regardless of which"
+            if first == "or"
+            else r"\balone\b|on its own|by itself|\bonly\b|\bjust\b|regardless(?! of which)"
+        )
         # An answer such as "X in both cases" or "X alone" names the clause that stands apart.
         apart = " ".join(part for part in said if not part.startswith("("))
-        choices.append(Choice(f" {second} ".join(said), tuple(edits), cue if len(items) == 3 else "", apart))
+        choices.append(
+            Choice(f" {second} ".join(said), tuple(edits), cue if len(items) == 3 else "", apart)
+        )
     span = Span(links[0].span.start, links[-1].span.end)
     question = f"Which is meant: {choices[0].label}; or {choices[1].label}?"
     context.doubt(Gap(AMBIGUOUS_SEMANTIC, span, question, None, tuple(choices)))
 
 
 def _start(item: Clause | Chain) -> int:
-    if isinstance(item, Clause) and item.subject is not None and item.subject.span.start >= item.span.start:
+    if (
+        isinstance(item, Clause)
+        and item.subject is not None
+        and item.subject.span.start >= item.span.start
+    ):
         return item.subject.span.start
     return item.span.start
 
@@ -112,8 +140,17 @@ def _end(item: Clause | Chain, last: bool) -> int:
 
 
 def ask_and_or(context: Context, span: Span) -> None:
-    choices = (Choice("both are needed", ((span, "and"),), _BOTH), Choice("either is enough", ((span, "or"),), _EITHER))
-    gap = Gap(VAGUE_CONDITIONAL, span, "Does “and/or” mean that either is enough, or that both are needed?", None, choices[::-1])
+    choices = (
+        Choice("both are needed", ((span, "and"),), _BOTH),
+        Choice("either is enough", ((span, "or"),), _EITHER),
+    )
+    gap = Gap(
+        VAGUE_CONDITIONAL,
+        span,
+        "Does “and/or” mean that either is enough, or that both are needed?",
+        None,
+        choices[::-1],
+    )
     context.doubt(gap)
 
 
@@ -121,9 +158,13 @@ def ask_open_end(context: Context, chain: Chain) -> None:
     """ "…, etc." leaves the list open."""
     if chain.open_end is None:
         return
-    word = Span(chain.open_end.end - len(context.words(chain.open_end).lstrip(", ")), chain.open_end.end)
+    word = Span(
+        chain.open_end.end - len(context.words(chain.open_end).lstrip(", ")), chain.open_end.end
+    )
     last = chain.links[-1] if chain.links else None
-    ends_sentence = "." if not context.text[chain.open_end.end :].strip() and context.text.endswith(".") else ""
+    ends_sentence = (
+        "." if not context.text[chain.open_end.end :].strip() and context.text.endswith(".") else ""
+    )
     drop: Edit = (chain.open_end, ends_sentence)
     if last is not None and last.op == ",":
         choices = [
@@ -131,13 +172,23 @@ def ask_open_end(context: Context, chain: Chain) -> None:
             Choice("just these, and all are needed", ((last.span, " and"), drop), _BOTH),
         ]
     else:
-        choices = [Choice("just these", (drop,), r"\bjust\b|\bonly\b|nothing|no (?:other|more)|none|complete|drop|remove")]
+        choices = [
+            Choice(
+                "just these",
+                (drop,),
+                r"\bjust\b|\bonly\b|nothing|no (?:other|more)|none|complete|drop|remove",
+            )
+        ]
     question = f"What else does “{context.words(word)}” cover?"
-    slot = Slot("condition", chain.open_end, ", or" if last is None or last.op != "and" else ", and")
+    slot = Slot(
+        "condition", chain.open_end, ", or" if last is None or last.op != "and" else ", and"
+    )
     context.ask(Gap(VAGUE_CONDITIONAL, word, question, slot, tuple(choices)))
 
 
 def refuse_links(links: Sequence[Link]) -> None:
     for link in links:
         if link.op not in ("and", "or", "and/or", ","):
-            raise NoReadingError(link.span, "The order of events inside a condition cannot be read.")
+            raise NoReadingError(
+                link.span, "The order of events inside a condition cannot be read."
+            )

@@ -18,7 +18,17 @@ from clarifystl_models.reader.vocabulary import name_key
 from stl_grammar.printer import safe_name
 from stl_grammar.tree import Compare, Flag, Formula, Name, negation
 
-_ON = ("on", "running", "active", "sounding", "operating", "flashing", "moving", "spinning", "rotating")
+_ON = (
+    "on",
+    "running",
+    "active",
+    "sounding",
+    "operating",
+    "flashing",
+    "moving",
+    "spinning",
+    "rotating",
+)
 _TRUTH = {"true": "", "false": "!", "": ""}
 
 
@@ -44,7 +54,9 @@ def name_words(noun: Noun) -> list[str]:
 
 def as_written(noun: Noun) -> str:
     """The words in their own order, as a glossary's alias would have them."""
-    return " ".join((*(token.text for token in noun.words), *(f"{p} {as_written(n)}" for p, n in noun.tail)))
+    return " ".join(
+        (*(token.text for token in noun.words), *(f"{p} {as_written(n)}" for p, n in noun.tail))
+    )
 
 
 def name_of(context: Context, noun: Noun) -> str:
@@ -56,12 +68,17 @@ def name_of(context: Context, noun: Noun) -> str:
     tokens = inner.words
     if len(tokens) == 2 and not inner.tail:
         for label, other in (tokens, tokens[::-1]):
-            if label.key == "signal" and (context.explicit or kinds.is_symbol(Noun((other,), noun.span))):
-                if label is tokens[0] or context.explicit or not other.text.isupper():
-                    tokens = (other,)
+            if (
+                label.key == "signal"
+                and (context.explicit or kinds.is_symbol(Noun((other,), noun.span)))
+                and (label is tokens[0] or context.explicit or not other.text.isupper())
+            ):
+                tokens = (other,)
     if len(tokens) == 1 and not inner.tail and tokens[0].kind != "number":
         text = tokens[0].text
-        if context.explicit or (re.fullmatch(r"[\w.]+", text) and kinds.is_symbol(Noun(tokens, noun.span))):
+        if context.explicit or (
+            re.fullmatch(r"[\w.]+", text) and kinds.is_symbol(Noun(tokens, noun.span))
+        ):
             return safe_name(text)
     return safe_name("_".join(name_words(inner)))
 
@@ -98,7 +115,12 @@ def state_word(noun: Noun | None, state: State) -> tuple[str, bool]:
         return "applied" if head.startswith("brake") else "pressed", True
     if state.ongoing and word in ("open", "close", "start", "stop"):
         return gerund(word), False  # a door that is closing is not yet closed
-    if noun and kinds.is_symbol(noun) and word in ("set", "assert", "clear", "deassert", "de-assert") and noun.words[0].text != noun.head.title():
+    if (
+        noun
+        and kinds.is_symbol(noun)
+        and word in ("set", "assert", "clear", "deassert", "de-assert")
+        and noun.words[0].text != noun.head.title()
+    ):
         return "", word not in ("set", "assert")  # a named bit is its own state
     degree = any(adverb in ("fully", "completely", "totally") for adverb in state.manner)
     known = _TRUTH.get(word, words("state").get(word))
@@ -111,14 +133,20 @@ def state_word(noun: Noun | None, state: State) -> tuple[str, bool]:
     if not state.verbal:
         return word.replace(" ", "_").replace("-", "_"), False
     verb, _, particle = word.partition(" ")
-    if verb in words("activity") and state.written.lower() != participle(verb) or word == "sound":
+    if (verb in words("activity") and state.written.lower() != participle(verb)) or word == "sound":
         form = gerund(verb)
     else:
-        form = state.written.lower() if state.written.endswith("ed") and not analyse(verb).known else participle(verb)
+        form = (
+            state.written.lower()
+            if state.written.endswith("ed") and not analyse(verb).known
+            else participle(verb)
+        )
     return "_".join(filter(None, (form.replace("-", "_"), particle))), False
 
 
-def flag(context: Context, noun: Noun | None, state: State, span: Span, agent: Noun | None = None) -> Formula:
+def flag(
+    context: Context, noun: Noun | None, state: State, span: Span, agent: Noun | None = None
+) -> Formula:
     """The Boolean signal that says that `noun` is in `state`."""
     noun, state = _unfold_nominal(noun, state)
     word, opposite = state_word(noun, state)
@@ -148,10 +176,18 @@ def _unfold_nominal(noun: Noun | None, state: State) -> tuple[Noun | None, State
     if noun is None or state.word not in ("", "detect") or state.tail:
         return noun, state
     first = noun.words[0].key if noun.words else ""
-    if len(noun.words) > 1 and not state.word and noun.determiner in ("a", "an", "any", "every", "each"):
-        done = analyse(first).known and analyse(first).forms >= {"participle"} and first.endswith("ed")
+    if (
+        len(noun.words) > 1
+        and not state.word
+        and noun.determiner in ("a", "an", "any", "every", "each")
+    ):
+        done = (
+            analyse(first).known and analyse(first).forms >= {"participle"} and first.endswith("ed")
+        )
         if done or first in words("plain_state"):  # "an open door"
-            return noun._replace(words=noun.words[1:]), State(analyse(first).lemma if done else first, state.span, done, first)
+            return noun._replace(words=noun.words[1:]), State(
+                analyse(first).lemma if done else first, state.span, done, first
+            )
     verb = words("nominal").get(noun.head)
     if verb is None:
         return noun, state
@@ -159,29 +195,50 @@ def _unfold_nominal(noun: Noun | None, state: State) -> tuple[Noun | None, State
         inner = noun.tail[0][1]._replace(tail=noun.tail[1:])
         unfolded = State("" if verb == "occur" else verb, state.span, verb != "absent")
         return _unfold_nominal(inner, unfolded)
-    if len(noun.words) > 1 and not noun.tail and verb in ("lose", "detect", "press", "complete", "expire"):
+    if (
+        len(noun.words) > 1
+        and not noun.tail
+        and verb in ("lose", "detect", "press", "complete", "expire")
+    ):
         return noun._replace(words=noun.words[:-1]), State(verb, state.span, True)
     return noun, state
 
 
-def _spellings(noun: Noun | None, name: str, word: str, opposite: bool, state: State) -> Iterator[tuple[str, bool]]:
+def _spellings(
+    noun: Noun | None, name: str, word: str, opposite: bool, state: State
+) -> Iterator[tuple[str, bool]]:
     """What the glossary might call the signal `name`, and whether that says the opposite of it."""
     yield name, False
     if noun is None or not word:
         return
     stems = dict.fromkeys((" ".join(name_words(noun)), as_written(noun)))
     rest = " ".join(f"{preposition} {as_written(part)}" for preposition, part in state.tail)
-    synonyms = [(said, meaning.startswith("!")) for said, meaning in words("state").items() if meaning.lstrip("!") == word]
+    synonyms = [
+        (said, meaning.startswith("!"))
+        for said, meaning in words("state").items()
+        if meaning.lstrip("!") == word
+    ]
     for said, says_opposite in ((state.word, opposite), (word, False), *synonyms):
         verb, _, particle = said.partition(" ")
         for form in dict.fromkeys((verb, participle(verb), gerund(verb), third_person(verb))):
-            yield from ((f"{stem} {' '.join(state.manner)} {form} {particle} {rest}", says_opposite) for stem in stems)
-    if not rest and not state.manner and word in (*_ON, "detected", "present", "pressed", "set", "received"):
+            yield from (
+                (f"{stem} {' '.join(state.manner)} {form} {particle} {rest}", says_opposite)
+                for stem in stems
+            )
+    if (
+        not rest
+        and not state.manner
+        and word in (*_ON, "detected", "present", "pressed", "set", "received")
+    ):
         yield from ((stem, False) for stem in stems)
-        yield from ((f"{stem} {other}", False) for stem in stems for other in _ON[:3] if word in _ON[:5])
+        yield from (
+            (f"{stem} {other}", False) for stem in stems for other in _ON[:3] if word in _ON[:5]
+        )
 
 
-def _declared_flag(context: Context, name: str, spellings: Iterator[tuple[str, bool]], span: Span) -> Formula:
+def _declared_flag(
+    context: Context, name: str, spellings: Iterator[tuple[str, bool]], span: Span
+) -> Formula:
     opposite = False
     if context.vocabulary.glossary.signals:
         for spelling, says_opposite in spellings:
@@ -191,7 +248,9 @@ def _declared_flag(context: Context, name: str, spellings: Iterator[tuple[str, b
                 break
         else:
             if signal := declared(context, [name], span):
-                raise NoReadingError(span, f"The glossary says that {signal.name} is not a Boolean signal.")
+                raise NoReadingError(
+                    span, f"The glossary says that {signal.name} is not a Boolean signal."
+                )
     context.signals.append(SignalUse(name, span, "boolean"))
     return negation(Flag(name)) if opposite else Flag(name)
 
@@ -200,7 +259,10 @@ def _declared_value(context: Context, noun: Noun, state: State, span: Span) -> F
     if not context.vocabulary.glossary.signals or not state.word:
         return None
     name = name_of(context, noun)
-    signal = next(filter(None, (context.vocabulary.signal(name + end) for end in ("", " mode", " state"))), None)
+    signal = next(
+        filter(None, (context.vocabulary.signal(name + end) for end in ("", " mode", " state"))),
+        None,
+    )
     if signal is None or signal.type != "enum":
         return None
     said = {name_key(spelling) for spelling in (state.written, state.word)}
@@ -216,7 +278,9 @@ def has_value(context: Context, name: str, value: str, span: Span) -> Formula:
         known = next((v for v in signal.values if name_key(v) == name_key(value)), None)
         if signal.values and known is None:
             listed = ", ".join(signal.values)
-            raise NoReadingError(span, f"{signal.name} has no value “{value}”: its values are {listed}.")
+            raise NoReadingError(
+                span, f"{signal.name} has no value “{value}”: its values are {listed}."
+            )
         name, value = signal.name, known or value
     value = safe_name(value)
     context.signals.append(SignalUse(name, span, "enum", values=(value,)))

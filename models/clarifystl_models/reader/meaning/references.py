@@ -9,10 +9,10 @@ from clarifystl_models import units
 from clarifystl_models.analysis import AMBIGUOUS_REFERENTIAL
 from clarifystl_models.reader import kinds
 from clarifystl_models.reader.gaps import Choice, Gap, Slot
-from clarifystl_models.reader.grammar.predicates import is_numeric
 from clarifystl_models.reader.lexicon import words
 from clarifystl_models.reader.meaning.context import Context, Mention
 from clarifystl_models.reader.morphology import is_plural, singular
+from clarifystl_models.reader.shapes import is_numeric
 from clarifystl_models.reader.syntax import (
     Aside,
     Bound,
@@ -33,7 +33,9 @@ from clarifystl_models.reader.syntax import (
     all_clauses,
 )
 
-_LIMIT_NAME = re.compile(r"(?i:limit|threshold|setpoint|(?:^|_)(?:max|min|maximum|minimum|lim)(?:_|$))|M(?:ax|in)$")
+_LIMIT_NAME = re.compile(
+    r"(?i:limit|threshold|setpoint|(?:^|_)(?:max|min|maximum|minimum|lim)(?:_|$))|M(?:ax|in)$"
+)
 
 
 def collect_mentions(chain: Chain) -> list[Mention]:
@@ -47,12 +49,19 @@ def collect_mentions(chain: Chain) -> list[Mention]:
             found += _in_tail(noun.tail) if isinstance(noun, Noun) else ()
         for value in _values(test):
             if isinstance(value, Noun):
-                role = "limit" if _LIMIT_NAME.search("_".join(t.text for t in value.words)) else "number"
+                role = (
+                    "limit"
+                    if _LIMIT_NAME.search("_".join(t.text for t in value.words))
+                    else "number"
+                )
                 found.append(Mention(value, role, measured_kind(test)))
         if isinstance(test, State):
             found += _in_tail(test.tail)
         asides = (m.mentions for m in clause.middle if isinstance(m, Aside) and m.mentions)
-        found += (Mention(noun, "number") if kinds.is_measure(noun) else Mention(noun, "aside", "watched") for noun in asides)
+        found += (
+            Mention(noun, "number") if kinds.is_measure(noun) else Mention(noun, "aside", "watched")
+            for noun in asides
+        )
     named = (m for m in found if isinstance(m.noun, Nouns) or m.noun.words)
     return sorted(named, key=lambda mention: mention.noun.span)
 
@@ -135,7 +144,11 @@ def resolve(context: Context, noun: Noun, test: Test | None) -> Noun | Nouns:
         same = noun.words and noun.words[0].key == "same"
         short = noun._replace(words=noun.words[1:]) if same else noun
         candidates = _longer_names(earlier, short, test)
-        if not candidates and (points or same) and all(_keys(m.noun)[-1:] != (noun.head,) or m.noun is noun for m in earlier):
+        if (
+            not candidates
+            and (points or same)
+            and all(_keys(m.noun)[-1:] != (noun.head,) or m.noun is noun for m in earlier)
+        ):
             candidates = _fitting(earlier, noun, test)  # "this equipment"
         if not candidates:
             return short
@@ -162,7 +175,9 @@ def _fitting(earlier: list[Mention], noun: Noun, test: Test | None) -> list[Noun
         kind = measured_kind(test) if test else None
         numbers = [m for m in pool if m.role == "number"]
         numbers += [m for m in pool if m.role == "aside" and m.kind == "watched"]
-        fitting = [m for m in numbers if m.kind == "watched" or None in (kind, m.kind) or m.kind == kind]
+        fitting = [
+            m for m in numbers if m.kind == "watched" or None in (kind, m.kind) or m.kind == kind
+        ]
         pool = fitting or [m for m in pool if m.role in ("thing", "agent")]
     else:
         pool = _things(pool, test)
@@ -173,7 +188,15 @@ def _fitting(earlier: list[Mention], noun: Noun, test: Test | None) -> list[Noun
 def _things(pool: list[Mention], test: Test | None) -> list[Mention]:
     things = [m for m in pool if m.role in ("thing", "agent")]
     if test is None:
-        return [m for m in things if isinstance(m.noun, Nouns) or m.noun.determiner == "the" or m.role == "agent"] or things or pool[:1]
+        return (
+            [
+                m
+                for m in things
+                if isinstance(m.noun, Nouns) or m.noun.determiner == "the" or m.role == "agent"
+            ]
+            or things
+            or pool[:1]
+        )
     family = _family(test)
     if family and (alike := [m for m in things if m.kind == family]):
         return alike + [m for m in things if m.kind is None and m.role == "thing"]
@@ -184,14 +207,20 @@ def _things(pool: list[Mention], test: Test | None) -> list[Mention]:
     # "If the motor temperature …, it shall stop": the motor.
     owners = (m.noun for m in pool if isinstance(m.noun, Noun) and m.role == "number")
     return [
-        Mention(noun._replace(words=noun.words[:-1]) if len(noun.words) > 1 and kinds.is_measure(noun) else noun, "thing")
+        Mention(
+            noun._replace(words=noun.words[:-1])
+            if len(noun.words) > 1 and kinds.is_measure(noun)
+            else noun,
+            "thing",
+        )
         for noun in owners
     ]
 
 
 def _is_anaphor(noun: Noun | Nouns) -> bool:
     return isinstance(noun, Noun) and (
-        noun.determiner in ("this", "that") or (len(noun.words) == 1 and noun.head in ("value", "signal"))
+        noun.determiner in ("this", "that")
+        or (len(noun.words) == 1 and noun.head in ("value", "signal"))
     )
 
 
@@ -209,7 +238,9 @@ def _distinct(mentions: list[Mention]) -> list[Noun | Nouns]:
     by_words = {_keys(m.noun): m.noun for m in reversed(mentions)}
     # "The oil pressure … the pressure" is one thing.
     longer = [keys for keys in by_words if len(keys) > 1]
-    kept = [n for keys, n in by_words.items() if len(keys) > 1 or all(k[-1:] != keys for k in longer)]
+    kept = [
+        n for keys, n in by_words.items() if len(keys) > 1 or all(k[-1:] != keys for k in longer)
+    ]
     return sorted(kept, key=lambda noun: noun.span)
 
 
@@ -228,9 +259,13 @@ def _longer_names(earlier: list[Mention], noun: Noun, test: Test | None) -> list
         if full == short and not other.tail:
             if not found:
                 return []
-        elif (full[-len(short) :] == short or labelled) and not set(full) & words("reference_word").keys():
+        elif (full[-len(short) :] == short or labelled) and not set(full) & words(
+            "reference_word"
+        ).keys():
             kind = measured_kind(test)
-            if is_numeric(test) == (mention.role == "number") and (kind is None or mention.kind in (None, kind)):
+            if is_numeric(test) == (mention.role == "number") and (
+                kind is None or mention.kind in (None, kind)
+            ):
                 found.append(mention)
     candidates = _distinct(found)
     if len(candidates) > 1 and is_plural(noun.head) and not any(map(_is_plural, candidates)):
@@ -246,7 +281,9 @@ def _spelt(context: Context, noun: Noun | Nouns) -> str:
     if said[0].istitle() and said[0].isalpha() and not noun.determiner:
         said[0] = context.phrase(noun.words[0].span)
     said += (f"{preposition} {context.words(part.span)}" for preposition, part in noun.tail)
-    named = not noun.determiner and (kinds.is_symbol(noun) or len(noun.words[-1].text) <= 2 or noun.head[-1:].isdigit())
+    named = not noun.determiner and (
+        kinds.is_symbol(noun) or len(noun.words[-1].text) <= 2 or noun.head[-1:].isdigit()
+    )
     return " ".join(said if named else ["the", *said])
 
 

@@ -7,14 +7,13 @@ from dataclasses import dataclass, field
 from clarifystl_models.analysis import AMBIGUOUS_SEMANTIC, Span
 from clarifystl_models.reader import kinds
 from clarifystl_models.reader.gaps import Choice, Gap, at
-from clarifystl_models.reader.grammar.conditions import is_bare_noun
-from clarifystl_models.reader.grammar.predicates import is_numeric, occurs
 from clarifystl_models.reader.lexicon import words
 from clarifystl_models.reader.meaning.atoms import is_negated
 from clarifystl_models.reader.meaning.conditions import Conditions
 from clarifystl_models.reader.meaning.context import Context, NoReadingError
 from clarifystl_models.reader.meaning.duties import Duty, is_action
 from clarifystl_models.reader.morphology import analyse
+from clarifystl_models.reader.shapes import is_bare_noun, is_numeric, occurs
 from clarifystl_models.reader.syntax import (
     Aside,
     Bound,
@@ -53,7 +52,9 @@ class Row:
     vague: list[VagueGuard] = field(default_factory=list)
 
 
-def read_row(context: Context, conditions: Conditions, clauses: list[Clause], links: list[Link]) -> Row:
+def read_row(
+    context: Context, conditions: Conditions, clauses: list[Clause], links: list[Link]
+) -> Row:
     return _RowReader(context, conditions).read(clauses, links)
 
 
@@ -105,7 +106,9 @@ class _RowReader:
                 if link.op == "or":
                     clauses[index + 1] = after._replace(negation=before.negation)
                     links[index] = link._replace(op="and")
-                elif context.words(link.span) == "and" and not isinstance(after.predicate.test, Same):
+                elif context.words(link.span) == "and" and not isinstance(
+                    after.predicate.test, Same
+                ):
                     self._ask_negation(link, after)
         return clauses
 
@@ -115,13 +118,20 @@ class _RowReader:
             Choice(f"it must {said}", ((link.span, "and shall"),), _ONLY),
             Choice("it must do neither", ((link.span, "or"),), r"neither|none|each|both"),
         )
-        self._context.doubt(Gap(AMBIGUOUS_SEMANTIC, link.span, f"Does “not” also cover “{said}”?", None, choices))
+        self._context.doubt(
+            Gap(AMBIGUOUS_SEMANTIC, link.span, f"Does “not” also cover “{said}”?", None, choices)
+        )
 
     def _duty(self, clause: Clause) -> Duty:
         clause, guards = self._conditions_in_subject(clause)
         previous = self._row.duties[-1] if self._row.duties else None
-        if isinstance(clause.predicate.target, Restricted) and clause.predicate.target.clause.predicate.verb:
-            raise NoReadingError(clause.predicate.target.span, "Give this condition a clause of its own.")
+        if (
+            isinstance(clause.predicate.target, Restricted)
+            and clause.predicate.target.clause.predicate.verb
+        ):
+            raise NoReadingError(
+                clause.predicate.target.span, "Give this condition a clause of its own."
+            )
         if previous and _repeats(clause, previous):
             formula = previous.formula
         else:
@@ -134,28 +144,65 @@ class _RowReader:
     def _conditions_in_subject(self, clause: Clause) -> tuple[Clause, list[Guard]]:
         subject, predicate = clause.subject, clause.predicate
         guards = []
-        supplied = isinstance(predicate.test, State) and predicate.test.word in (*words("have_verb"), "available", "present") and predicate.target is None
-        if isinstance(subject, Restricted) and supplied and subject.clause.predicate.verb is None and predicate.test.word not in ("detect", "report", "indicate"):
+        supplied = (
+            isinstance(predicate.test, State)
+            and predicate.test.word in (*words("have_verb"), "available", "present")
+            and predicate.target is None
+        )
+        if (
+            isinstance(subject, Restricted)
+            and supplied
+            and subject.clause.predicate.verb is None
+            and predicate.test.word not in ("detect", "report", "indicate")
+        ):
             held = subject.clause.predicate._replace(span=predicate.span, negated=predicate.negated)
-            return clause._replace(subject=subject.noun, predicate=held), guards  # "a flow of 5 L/min shall be kept"
+            return clause._replace(
+                subject=subject.noun, predicate=held
+            ), guards  # "a flow of 5 L/min shall be kept"
         if isinstance(subject, Restricted):
-            measured = is_numeric(subject.clause.predicate.test) and subject.clause.predicate.verb is None
-            acts = predicate.target is not None and (measured or kinds.is_event(subject.noun) or bool(subject.clause.back))
-            kind = "when" if acts or subject.clause.finite and subject.clause.predicate.aspect != "state" else "while"
-            if isinstance(predicate.test, Same) and not self._row.duties:  # "a current above 5 A shall not last …"
-                held = subject.clause.predicate._replace(aspect="hold", span=predicate.span, negated=predicate.negated)
-                return clause._replace(subject=subject.noun._replace(determiner=""), predicate=held), guards
+            measured = (
+                is_numeric(subject.clause.predicate.test) and subject.clause.predicate.verb is None
+            )
+            acts = predicate.target is not None and (
+                measured or kinds.is_event(subject.noun) or bool(subject.clause.back)
+            )
+            kind = (
+                "when"
+                if acts or (subject.clause.finite and subject.clause.predicate.aspect != "state")
+                else "while"
+            )
+            if (
+                isinstance(predicate.test, Same) and not self._row.duties
+            ):  # "a current above 5 A shall not last …"
+                held = subject.clause.predicate._replace(
+                    aspect="hold", span=predicate.span, negated=predicate.negated
+                )
+                return clause._replace(
+                    subject=subject.noun._replace(determiner=""), predicate=held
+                ), guards
             running = getattr(subject.clause.predicate.test, "word", "") in ("run", "operate")
-            if not (running and not subject.clause.predicate.test.tail and any(isinstance(m, Guard) for m in clause.middle)):  # "running in X mode"
+            if not (
+                running
+                and not subject.clause.predicate.test.tail
+                and any(isinstance(m, Guard) for m in clause.middle)
+            ):  # "running in X mode"
                 guards.append(_guard(kind, alone(subject.clause)))
             clause = clause._replace(subject=None if acts else subject.noun)
         elif isinstance(subject, Happening) and predicate.target is not None:
             guards.append(_guard("when", subject.chain))
             clause = clause._replace(subject=None)
-        elif isinstance(subject, Nouns) and predicate.target is not None and any(_is_cause(noun, predicate) for noun in subject.items):
+        elif (
+            isinstance(subject, Nouns)
+            and predicate.target is not None
+            and any(_is_cause(noun, predicate) for noun in subject.items)
+        ):
             guards.append(_guard("when", alone(_as_clause(subject))))
             clause = clause._replace(subject=None)
-        elif isinstance(subject, Noun) and predicate.target is not None and _is_cause(subject, predicate):
+        elif (
+            isinstance(subject, Noun)
+            and predicate.target is not None
+            and _is_cause(subject, predicate)
+        ):
             cause = subject._replace(determiner="") if subject.determiner == "no" else subject
             guards.append(_guard("when", alone(_as_clause(cause))))
             if subject.determiner != "no":
@@ -165,8 +212,17 @@ class _RowReader:
             clause = clause._replace(subject=subject._replace(tail=()))
         if isinstance(predicate.test, Change):
             test = predicate.test
-            before = clause._replace(predicate=predicate._replace(test=test.source, aspect="state", modifiers=()), front=(), middle=(), back=(), negation=None)
-            if not isinstance(test.target, Bound | Range) and not (isinstance(test.source, State) and test.source.word in ("true", "false", "on", "off")):
+            before = clause._replace(
+                predicate=predicate._replace(test=test.source, aspect="state", modifiers=()),
+                front=(),
+                middle=(),
+                back=(),
+                negation=None,
+            )
+            if not isinstance(test.target, Bound | Range) and not (
+                isinstance(test.source, State)
+                and test.source.word in ("true", "false", "on", "off")
+            ):
                 guards.append(_guard("while", alone(before)))
         return clause, guards
 
@@ -189,7 +245,9 @@ class _RowReader:
             case Guard(kind="since"):
                 raise NoReadingError(modifier.span, "“Since” cannot be read here.")
             case Guard():
-                duty.guards.append(modifier._replace(kind="while") if modifier.kind == "with" else modifier)
+                duty.guards.append(
+                    modifier._replace(kind="while") if modifier.kind == "with" else modifier
+                )
             case Time():
                 duty.add(self._anchored(duty, modifier))
 
@@ -212,10 +270,19 @@ class _RowReader:
     def _restates(self, anchor: Chain) -> bool:
         clause = next(anchor.clauses())
         stated = [guard for guard in self._stated if guard.kind in ("when", "once")]
-        if not stated or anchor.links or not is_bare_noun(clause) or not isinstance(clause.subject, Noun):
+        if (
+            not stated
+            or anchor.links
+            or not is_bare_noun(clause)
+            or not isinstance(clause.subject, Noun)
+        ):
             return False
         noun = clause.subject
-        said = {analyse(word).lemma for g in stated for word in self._context.words(g.span).lower().split()}
+        said = {
+            analyse(word).lemma
+            for g in stated
+            for word in self._context.words(g.span).lower().split()
+        }
         own = {words("nominal").get(t.key, analyse(t.key).lemma) for t in noun.words}
         generic = len(noun.words) == 1 and noun.head in words("trigger_noun")
         return not noun.tail and (generic or own <= said)
@@ -224,7 +291,13 @@ class _RowReader:
         """ "… and stay so for 5 s" lengthens the duty before it."""
         before = self._row.duties[-1]
         lasts = duty.hold or duty.end or duty.period or duty.clause.predicate.aspect == "hold"
-        if duty.formula != before.formula or duty.deadline or not lasts or before.hold or before.end:
+        if (
+            duty.formula != before.formula
+            or duty.deadline
+            or not lasts
+            or before.hold
+            or before.end
+        ):
             return False
         whiles = [g for g in duty.guards if g.kind == "while"]
         if whiles and not duty.end and not duty.hold:
@@ -232,17 +305,28 @@ class _RowReader:
             duty.guards.remove(whiles[0])
         before.hold, before.end, before.period = duty.hold, duty.end, duty.period or before.period
         before.stays, before.sooner = True, duty.sooner
-        before.guards += [guard for guard in duty.guards if all(guard is not g for g in before.guards)]
+        before.guards += [
+            guard for guard in duty.guards if all(guard is not g for g in before.guards)
+        ]
         return True
 
     def _share(self, front: list[Modifier]) -> None:
         duties = self._row.duties
         if len(duties) > 1:
-            self._share_guards(any(isinstance(m, Guard) or getattr(m, "anchor", None) for m in front))
+            self._share_guards(
+                any(isinstance(m, Guard) or getattr(m, "anchor", None) for m in front)
+            )
         for duty in duties:
             for modifier in front:
-                if isinstance(modifier, Time) and duty is not duties[0] and duty.deadline and modifier.kind in ("within", "under"):
-                    duty.guards += [self._anchors[id(modifier)]] if id(modifier) in self._anchors else []
+                if (
+                    isinstance(modifier, Time)
+                    and duty is not duties[0]
+                    and duty.deadline
+                    and modifier.kind in ("within", "under")
+                ):
+                    duty.guards += (
+                        [self._anchors[id(modifier)]] if id(modifier) in self._anchors else []
+                    )
                 else:
                     self._add(duty, modifier)
         if len(duties) > 1:
@@ -259,7 +343,10 @@ class _RowReader:
             return
         if last.guards:
             one_subject = all(duty.clause.subject is first.clause.subject for duty in duties)
-            covers = all(g.kind == "unless" or g in self._anchors.values() for g in last.guards) or one_subject
+            covers = (
+                all(g.kind == "unless" or g in self._anchors.values() for g in last.guards)
+                or one_subject
+            )
             if has_front and not all(g.kind == "unless" for g in last.guards):
                 return
             if not covers and not self._row.links[-1].loose:
@@ -270,7 +357,11 @@ class _RowReader:
                 duty.guards, duty.only = list(last.guards), last.only or first.only
         elif first.guards and not has_front:
             for duty in bare:
-                if duty.clause.subject is first.clause.subject or duty.timed or is_action(duty.clause):
+                if (
+                    duty.clause.subject is first.clause.subject
+                    or duty.timed
+                    or is_action(duty.clause)
+                ):
                     duty.guards, duty.only = list(first.guards), first.only
 
     def _ask_guard_scope(self, guard: Guard) -> None:
@@ -279,7 +370,12 @@ class _RowReader:
         start = row.duties[0].clause.span.start
         choices = (
             Choice("all of them", ((at(start), f"{said}, "), (guard.span, "")), _BOTH),
-            Choice("only the last", ((at(row.links[-1].span.start - 1), ","),), _ONLY, context.words(last.span)),
+            Choice(
+                "only the last",
+                ((at(row.links[-1].span.start - 1), ","),),
+                _ONLY,
+                context.words(last.span),
+            ),
         )
         question = f"Does “{said}” cover only the last demand, or all of them?"
         context.doubt(Gap(AMBIGUOUS_SEMANTIC, guard.span, question, None, choices))
@@ -287,24 +383,43 @@ class _RowReader:
     def _share_times(self) -> None:
         duties = self._row.duties
         first, last = duties[0], duties[-1]
-        same_subject = [duty for duty in duties[1:] if not duty.timed and not _has_modal(self._context, duty.clause)]
+        same_subject = [
+            duty
+            for duty in duties[1:]
+            if not duty.timed and not _has_modal(self._context, duty.clause)
+        ]
         for time in (m for m in first.clause.middle if isinstance(m, Time)):
             for duty in same_subject:  # "shall immediately open A and close B"
                 duty.add(time)
         untimed = [duty for duty in duties[:-1] if not duty.timed and not duty.always]
-        times = [m for m in last.clause.back if isinstance(m, Time) and m in (last.deadline, last.hold, last.period) or isinstance(m, Time) and m.anchor]
-        if last.end and last.end in last.clause.back and not last.stays and untimed == duties[:-1] and not times:
+        times = [
+            m
+            for m in last.clause.back
+            if (isinstance(m, Time) and m in (last.deadline, last.hold, last.period))
+            or (isinstance(m, Time) and m.anchor)
+        ]
+        if (
+            last.end
+            and last.end in last.clause.back
+            and not last.stays
+            and untimed == duties[:-1]
+            and not times
+        ):
             for duty in untimed:
                 duty.end = last.end
-        if not times or len(untimed) < len(duties) - 1 or last.stays and not last.deadline:
+        if not times or len(untimed) < len(duties) - 1 or (last.stays and not last.deadline):
             return
         time = times[0]
         ordered = self._row.links[-1].op == "then"
-        both = time.shared or any(isinstance(m, Mark) and m.kind == "both" for m in first.clause.modifiers)
+        both = time.shared or any(
+            isinstance(m, Mark) and m.kind == "both" for m in first.clause.modifiers
+        )
         both |= getattr(first.clause.subject, "determiner", "") in ("both", "both the")
         either = all(link.op == "or" for link in self._row.links)
         if not (both or either or time.kind == "now" or time.vague):
-            if ordered or self._row.links[-1].loose and not all(is_action(d.clause) for d in untimed):
+            if ordered or (
+                self._row.links[-1].loose and not all(is_action(d.clause) for d in untimed)
+            ):
                 return
             self._ask_time_scope(time)
         for duty in untimed:
@@ -313,12 +428,18 @@ class _RowReader:
     def _ask_time_scope(self, time: Time) -> None:
         context, duties = self._context, self._row.duties
         said = context.words(Span(time.span.start, time.high.span.end) if time.high else time.span)
-        last = context.words(Span(duties[-1].clause.span.start, duties[-1].clause.predicate.span.end))
-        at_once = tuple((at(duty.clause.predicate.span.end), " immediately") for duty in duties[:-1])
+        last = context.words(
+            Span(duties[-1].clause.span.start, duties[-1].clause.predicate.span.end)
+        )
+        at_once = tuple(
+            (at(duty.clause.predicate.span.end), " immediately") for duty in duties[:-1]
+        )
         word = "both" if len(duties) == 2 else "all"
         choices = (
             Choice(f"{word} {said}", ((at(time.span.start - 1), f", {word}"),), _BOTH),
-            Choice(f"only “{last}”; the rest at once", at_once, rf"{_ONLY}|immediate|at once", last),
+            Choice(
+                f"only “{last}”; the rest at once", at_once, rf"{_ONLY}|immediate|at once", last
+            ),
         )
         question = f"Does “{said}” cover only “{last}”, or what comes before it too?"
         context.doubt(Gap(AMBIGUOUS_SEMANTIC, time.span, question, None, choices))
@@ -333,23 +454,48 @@ class _RowReader:
             if link.op == "until_then":
                 raise NoReadingError(link.span, "This can only be said of comparisons.")
             if link.op == "then" and not further:
-                if time is not None and time.high is not None and time.frame not in ("trigger", "restated") and time.anchor is None:
+                if before.hold or before.end:
+                    further = True
+                elif (
+                    time is not None
+                    and time.high is not None
+                    and time.frame not in ("trigger", "restated")
+                    and time.anchor is None
+                ):
                     self._ask_start(link, before, time)
-                elif before.hold and not before.deadline and time is None:
-                    raise NoReadingError(link.span, "Say within how long of the end of the first this must happen.")
-                further = time is None or time.high is None
+                further |= time is None or time.high is None
             if further:
                 if before.hold or before.end:
-                    raise NoReadingError(link.span, "A deadline cannot count from the end of a demand that lasts.")
+                    raise NoReadingError(
+                        link.span,
+                        "What follows a demand that lasts needs a sentence of its own, with its own trigger.",
+                    )
                 before.next = row.duties.pop(index + 1)
                 del row.links[index]
 
     def _ask_start(self, link: Link, before: Duty, time: Time) -> None:
         context = self._context
-        earlier = context.words(Span(before.clause.subject.span.start if before.clause.subject else before.clause.span.start, before.clause.predicate.span.end))
+        earlier = context.words(
+            Span(
+                before.clause.subject.span.start
+                if before.clause.subject
+                else before.clause.span.start,
+                before.clause.predicate.span.end,
+            )
+        )
         choices = (
-            Choice(f"from “{earlier}”", ((at(time.span.end), " after that"),), r"after that|further|previous|first (?:step|action)", earlier),
-            Choice("from the trigger", ((at(time.span.end), " of the trigger"),), r"trigger|same (?:start|event|point)|total|overall|\bboth\b", " ".join(context.words(g.chain.span) for g in self._stated)),
+            Choice(
+                f"from “{earlier}”",
+                ((at(time.span.end), " after that"),),
+                r"after that|further|previous|first (?:step|action)",
+                earlier,
+            ),
+            Choice(
+                "from the trigger",
+                ((at(time.span.end), " of the trigger"),),
+                r"trigger|same (?:start|event|point)|total|overall|\bboth\b",
+                " ".join(context.words(g.chain.span) for g in self._stated),
+            ),
         )
         question = f"Does “{context.words(time.span)}” count from the trigger, or from “{earlier}”?"
         context.doubt(Gap(AMBIGUOUS_SEMANTIC, time.span, question, None, choices))
@@ -371,7 +517,11 @@ def _as_clause(noun: Noun | Nouns) -> Clause:
 
 def _holds_condition(subject: Noun, predicate: Predicate) -> bool:
     """ "A tram on street track", "a truck with raised forks": only some of them are meant."""
-    limiting = [noun for preposition, noun in subject.tail if preposition not in ("of", "for", "to", "from", "between", "and")]
+    limiting = [
+        noun
+        for preposition, noun in subject.tail
+        if preposition not in ("of", "for", "to", "from", "between", "and")
+    ]
     if not limiting or kinds.is_measure(subject):
         return False
     acts = predicate.target is not None and any(noun.determiner != "the" for noun in limiting)
@@ -384,8 +534,16 @@ def _is_cause(subject: Noun, predicate: Predicate) -> bool:
     if not subject.words or kinds.is_event(subject):
         return bool(subject.words)
     first = subject.words[0].key
-    described = first in words("plain_state") or first in words("graded") or first.endswith("ed") and analyse(first).known
-    described |= not subject.determiner and first.endswith("ing") and analyse(first).lemma in words("handling")
+    described = (
+        first in words("plain_state")
+        or first in words("graded")
+        or (first.endswith("ed") and analyse(first).known)
+    )
+    described |= (
+        not subject.determiner
+        and first.endswith("ing")
+        and analyse(first).lemma in words("handling")
+    )
     if predicate.verb is not None and predicate.verb.key == "lead to":
         return True
     return subject.determiner != "the" and (causes or (described and len(subject.words) > 1))
@@ -394,19 +552,37 @@ def _is_cause(subject: Noun, predicate: Predicate) -> bool:
 def _repeats(clause: Clause, before: Duty) -> bool:
     """ "… and stay so", or "… and remain on" after "start"."""
     test, subject = clause.predicate.test, clause.predicate.target or clause.subject
-    refers = subject is before.clause.subject or (isinstance(subject, Noun) and (bool(subject.pronoun) or subject.determiner in ("this", "that")))
+    refers = subject is before.clause.subject or (
+        isinstance(subject, Noun)
+        and (bool(subject.pronoun) or subject.determiner in ("this", "that"))
+    )
     earlier_noun = before.clause.predicate.target or before.clause.subject
-    if isinstance(subject, Noun) and isinstance(earlier_noun, Noun) and subject.determiner == "the" and len(subject.words) == 1:
+    if (
+        isinstance(subject, Noun)
+        and isinstance(earlier_noun, Noun)
+        and subject.determiner == "the"
+        and len(subject.words) == 1
+    ):
         refers |= subject.head == earlier_noun.head  # "… a tone alarm. The alarm shall last …"
     if not refers or is_negated(clause):
         return False
     if isinstance(test, Same):
         return True
     earlier = before.clause.predicate.test
-    if not isinstance(test, State) or not isinstance(earlier, State) or clause.predicate.aspect != "hold":
+    if (
+        not isinstance(test, State)
+        or not isinstance(earlier, State)
+        or clause.predicate.aspect != "hold"
+    ):
         return False
-    state, known = words("state").get(test.word, test.word), words("state").get(earlier.word, earlier.word)
-    if state.lstrip("!") in ("on", "active", "running") and known.lstrip("!") not in ("open", "locked"):
+    state, known = (
+        words("state").get(test.word, test.word),
+        words("state").get(earlier.word, earlier.word),
+    )
+    if state.lstrip("!") in ("on", "active", "running") and known.lstrip("!") not in (
+        "open",
+        "locked",
+    ):
         return state.startswith("!") == known.startswith("!")
     return state == known
 
@@ -416,7 +592,9 @@ def _same_subject(anchor: Chain, clause: Clause) -> bool:
     if not isinstance(named, Noun) or not isinstance(earlier, Noun):
         return False
     keys = [token.key for token in named.words if token.key not in words("nominal")]
-    return bool(named.pronoun) or (bool(keys) and keys == [token.key for token in earlier.words][-len(keys) :])
+    return bool(named.pronoun) or (
+        bool(keys) and keys == [token.key for token in earlier.words][-len(keys) :]
+    )
 
 
 def _with_extras(clauses: list[Clause], links: list[Link]) -> tuple[list[Clause], list[Link]]:
@@ -430,9 +608,14 @@ def _with_extras(clauses: list[Clause], links: list[Link]) -> tuple[list[Clause]
     triggered = any(isinstance(m, Guard) and m.kind in ("when", "once") for m in clause.modifiers)
     times = [m for m in rest if isinstance(m, Time)]
     if triggered or is_negated(clause) or any(time.kind not in ("every", "rate") for time in times):
-        raise NoReadingError(extra.span, "It is not clear whether this is a condition or a second demand.")
+        raise NoReadingError(
+            extra.span, "It is not clear whether this is a condition or a second demand."
+        )
     if times:
-        return [clause._replace(back=rest), *limits], [Link("and", extra.span, True), *extra.chain.links]
+        return [clause._replace(back=rest), *limits], [
+            Link("and", extra.span, True),
+            *extra.chain.links,
+        ]
     aside = Aside(clause.predicate.span)
     limits[0] = limits[0]._replace(front=(*clause.front, *clause.middle, *rest, aside))
     return limits, list(extra.chain.links)

@@ -51,7 +51,9 @@ def seconds(context: Context, value: Value, time: Time, clause: Clause) -> Term:
             size = units.seconds_per(unit)
             context.clocks.add("seconds" if size else "steps")
             if len(context.clocks) > 1:
-                raise NoReadingError(value.span, "Seconds and steps cannot be mixed in one formula.")
+                raise NoReadingError(
+                    value.span, "Seconds and steps cannot be mixed in one formula."
+                )
             return Number(value.value * (size or 1))
         case Quantity() if value.value == 0:
             return ZERO
@@ -64,7 +66,15 @@ def seconds(context: Context, value: Value, time: Time, clause: Clause) -> Term:
             context.assume(f"{name} is a parameter, in seconds. The glossary can give its value.")
             return Name(name)
         case Calculation():
-            return Arithmetic("*", *(Number(v.value) if isinstance(v, Quantity) else seconds(context, v, time, clause) for v in value.operands))
+            return Arithmetic(
+                "*",
+                *(
+                    Number(v.value)
+                    if isinstance(v, Quantity)
+                    else seconds(context, v, time, clause)
+                    for v in value.operands
+                ),
+            )
     _ask_spread(context, value, time)
     return MISSING_TERM
 
@@ -81,10 +91,14 @@ def window_of(context: Context, time: Time, clause: Clause) -> Window:
     end = None if high is None else seconds(context, high, time, clause)
     if isinstance(start, Number) and isinstance(end, Number) and start.value > end.value:
         raise NoReadingError(time.span, "This window ends before it starts.")
-    return Window(start, end, high_open=time.kind == "under" and not context.explicit and end != ZERO)
+    return Window(
+        start, end, high_open=time.kind == "under" and not context.explicit and end != ZERO
+    )
 
 
-def temporal(context: Context, op: Literal["G", "F", "H", "O"], window: Window, operand: Formula, time: Time) -> Formula:
+def temporal(
+    context: Context, op: Literal["G", "F", "H", "O"], window: Window, operand: Formula, time: Time
+) -> Formula:
     formula = Temporal(op, window, operand)
     context.parts.append((_own_words(time), formula))
     return formula
@@ -172,12 +186,28 @@ def time_slot(context: Context, time: Time, clause: Clause, hint: str) -> Slot:
 
 def _ask_spread(context: Context, spread: Spread, time: Time) -> None:
     low, high = context.words(spread.low.span), context.words(spread.high.span)
-    if isinstance(spread.low, Quantity) and isinstance(spread.high, Quantity) and not spread.low.unit:
+    if (
+        isinstance(spread.low, Quantity)
+        and isinstance(spread.high, Quantity)
+        and not spread.low.unit
+    ):
         low = f"{low} {spread.high.unit}"
     choices = [Choice(said, ((spread.span, said),), about=said) for said in (high, low)]
     if time.kind == "within" and not spread.either:
         whole = Span(time.span.start, spread.span.end)
         said = f"between {low} and {high}"
-        choices.append(Choice(said, ((whole, said + " later" * (time.anchor is None)),), r"between|earlier|window"))
+        choices.append(
+            Choice(
+                said, ((whole, said + " later" * (time.anchor is None)),), r"between|earlier|window"
+            )
+        )
     slot = Slot("length", spread.span, outer=Span(time.span.start, spread.span.end))
-    context.ask(Gap(AMBIGUOUS_SEMANTIC, spread.span, f"Which time is meant: {low} or {high}?", slot, tuple(choices)))
+    context.ask(
+        Gap(
+            AMBIGUOUS_SEMANTIC,
+            spread.span,
+            f"Which time is meant: {low} or {high}?",
+            slot,
+            tuple(choices),
+        )
+    )
