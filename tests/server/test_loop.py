@@ -130,6 +130,16 @@ def test_held_answers_are_offered_only_where_they_fit():
     assert labels("lines") == ["T_unlock (50 ms)"]
 
 
+def test_a_constant_is_offered_for_a_signal_of_its_unit():
+    given = settings(
+        '[signals.pressure]\nunit = "bar"\n[constants]\nP_max = "8 bar"\nV_max = "4.2 V"'
+    )
+    review = review_of("If the pressure is too high, the valve shall open within 1 s.", given)
+    [vague] = review.requirements
+    [(held, option)] = offers.held_answers(review, vague, vague.questions[0])
+    assert (held.label, "above P_max" in option.rewrite) == ("P_max (8 bar)", True)
+
+
 def test_the_projects_glossary_wins_over_the_documents():
     ours = settings('[constants]\nV_max = "4.2 V"')
     theirs = settings('[constants]\nv_MAX = "5 V"\nV_min = "3 V"').glossary
