@@ -135,7 +135,8 @@ def keystrokes(folder):
         client.send("textDocument/didChange", edited | {"contentChanges": [change]})
         client.diagnostics(version)
         times.append(1000 * (time.perf_counter() - start))
-        time.sleep(chance.choice([0.05, 0.05, 0.1, 0.5]))  # a long pause lets the solver start
+        # After every twentieth key comes a pause that lets the solver start.
+        time.sleep(chance.choice([0.05, 0.05, 0.1, 0.5]) if version % 20 else 2)
     client.close()
     median, p95 = statistics.median(times), statistics.quantiles(times, n=20)[-1]
     print(f"Start to first diagnostics, 1,000 requirements: {seconds:.2f} s")

@@ -19,7 +19,9 @@ from clarifystl.lsp.snapshot import Snapshot
 if TYPE_CHECKING:
     from clarifystl.lsp.server import Server
 
-_LULL = 0.3  # seconds without a keystroke, on top of the debounce, before slow work starts
+# Seconds without a keystroke, on top of the debounce, before slow work starts. In a large
+# document it could not end between two words, and would only hold up the next keystroke.
+_LULL, _LULL_PER_REQUIREMENT, _LONGEST_LULL = 0.3, 0.001, 1.5
 _logger = logging.getLogger("clarifystl")
 
 
@@ -108,7 +110,8 @@ class Checker:
                 slow.append(_consult)
             await self._send_status(snapshot, busy=bool(slow))
             if slow:
-                await asyncio.sleep(_LULL if typing else 0)
+                lull = _LULL + _LULL_PER_REQUIREMENT * len(review.requirements)
+                await asyncio.sleep(min(lull, _LONGEST_LULL) if typing else 0)
                 await asyncio.gather(*(self._add(snapshot, work, saved) for work in slow))
                 await self._send_status(snapshot, busy=False)
         except UserError:
