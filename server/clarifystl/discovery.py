@@ -3,39 +3,147 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
-from clarifystl.documents import SUFFIXES
+from clarifystl.documents import SUFFIXES, DocumentError, read_text
 from clarifystl.errors import UserError
+from clarifystl.settings import DEFAULTS, Settings
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
 
 _SKIPPED_FOLDERS = {"node_modules", "site-packages", "__pycache__"}
 # They say "shall" and "must", but about no system.
 _SKIPPED_STEMS = {"license", "licence", "copying", "notice", "cmakelists"}
 
 
-def _refuse(error: OSError) -> None:
-    raise UserError(f"{error.filename}: {error.strerror}")
+class Selection(NamedTuple):
+    """Patterns are those of .gitignore. These count from the current folder."""
+
+    include: Sequence[str] = ()  # instead of the settings' own
+    exclude: Sequence[str] = ()  # as well as the settings' own
+    forced: bool = False  # also for paths that are named, as a commit hook names every file
+    gitignore: bool = True
+    settings_for: Callable[[Path], Settings] = lambda folder: DEFAULTS
 
 
-def _walk(root: Path) -> Iterator[Path]:
-    for folder, folders, names in os.walk(root, onerror=_refuse):
-        folders[:] = sorted(f for f in folders if f[0] != "." and f not in _SKIPPED_FOLDERS)
+class _Patterns(NamedTuple):
+    folder: Path
+    spec: GitIgnoreSpec
+
+    def verdict(self, path: Path, *, is_folder: bool = False) -> bool | None:
+        """True if it matches, False if a `!` pattern takes it back, None if none speaks of it."""
+        if path == self.folder:
+            return None
+        inside = path.is_relative_to(self.folder)
+        name = path.relative_to(self.folder if inside else path.anchor).as_posix()
+        return self.spec.check_file(f"{name}/" if is_folder else name).include
+
+
+@cache
+def _compile(lines: tuple[str, ...]) -> GitIgnoreSpec:
+    from pathspec import GitIgnoreSpec
+
+    return GitIgnoreSpec.from_lines(lines)
+
+
+def _patterns(folder: Path, lines: Sequence[str], source: object) -> list[_Patterns]:
+    # A shell's completion writes "./docs", which to Git would match nothing.
+    anchored = tuple(line[1:] if line.startswith("./") else line for line in lines)
+    try:
+        return [_Patterns(_absolute(folder), _compile(anchored))] if lines else []
+    except ValueError as error:
+        raise UserError(f"{source}: {error}") from error
+
+
+def _ignored_by(folder: Path, name: str = ".gitignore") -> list[_Patterns]:
+    """As in Git, a file that cannot be read and a line that is no pattern are passed over."""
+    lines = []
+    with suppress(DocumentError):
+        for line in read_text(folder / name).splitlines() if (folder / name).is_file() else []:
+            with suppress(ValueError):
+                _compile((line,))
+                lines.append(line)
+    return [_Patterns(folder, _compile(tuple(lines)))] if lines else []
+
+
+def _ignores_above(root: Path) -> list[_Patterns]:
+    """From the top of the repository down. Naming an ignored folder overrides what ignores it."""
+    folders = [root, *root.parents]
+    top = next((n for n, folder in enumerate(folders) if os.path.exists(folder / ".git")), 0)
+    found = _ignored_by(folders[top], ".git/info/exclude")
+    found += [patterns for folder in folders[top:0:-1] for patterns in _ignored_by(folder)]
+    return [patterns for patterns in found if not patterns.verdict(root, is_folder=True)]
+
+
+def _absolute(path: Path) -> Path:
+    return Path(os.path.abspath(path))
+
+
+def _is_document(path: Path) -> bool:
+    # "~$" starts the lock file of an open spreadsheet.
+    hidden = path.name.startswith((".", "~$")) or path.stem.lower() in _SKIPPED_STEMS
+    return path.suffix.lower() in SUFFIXES and not hidden
+
+
+def _is_selected(path: Path, root: Path, selection: Selection, *, is_folder: bool) -> bool:
+    settings = selection.settings_for(path.parent)
+    home = settings.path.parent if settings.path else Path()
+    excluded = _patterns(Path(), selection.exclude, "--exclude")
+    for patterns in _patterns(home, settings.exclude, f"{settings.path}: exclude"):
+        if selection.forced or not patterns.verdict(root, is_folder=True):
+            excluded.append(patterns)
+    if any(patterns.verdict(path, is_folder=is_folder) for patterns in excluded):
+        return False
+    included = _patterns(Path(), selection.include, "--include")
+    included = included or _patterns(home, settings.include, f"{settings.path}: include")
+    return is_folder or all(patterns.verdict(path) for patterns in included)
+
+
+def _walk(named: Path, selection: Selection) -> Iterator[Path]:
+    def refuse(error: OSError) -> None:
+        raise UserError(f"{error.filename}: {error.strerror}")
+
+    def is_wanted(path: Path, ignores: list[_Patterns], *, is_folder: bool) -> bool:
+        verdicts = (patterns.verdict(path, is_folder=is_folder) for patterns in reversed(ignores))
+        ignored = next((verdict for verdict in verdicts if verdict is not None), False)
+        return not ignored and _is_selected(path, root, selection, is_folder=is_folder)
+
+    root = _absolute(named)
+    inherited = {root: _ignores_above(root) if selection.gitignore else []}
+    for folder, folders, names in os.walk(named, onerror=refuse):
+        here = _absolute(Path(folder))
+        ignores = inherited.pop(here) + (_ignored_by(here) if selection.gitignore else [])
+        visible = sorted(f for f in folders if f[0] != "." and f not in _SKIPPED_FOLDERS)
+        folders[:] = [f for f in visible if is_wanted(here / f, ignores, is_folder=True)]
+        inherited |= {here / name: ignores for name in folders}
         for name in sorted(names):
-            path = Path(folder, name)
-            # "~$" starts the lock file of an open spreadsheet.
-            hidden = name.startswith((".", "~$")) or path.stem.lower() in _SKIPPED_STEMS
-            if path.suffix.lower() in SUFFIXES and not hidden and path.is_file():
-                yield path
+            path = here / name
+            if _is_document(path) and path.is_file() and is_wanted(path, ignores, is_folder=False):
+                yield Path(folder, name)
 
 
-def find_documents(paths: Iterable[Path]) -> list[Path]:
+def find_documents(paths: Iterable[Path], selection: Selection | None = None) -> list[Path]:
     """Each file as it is named, and the documents under each folder, once and in order."""
+    selection = selection or Selection()
     found: dict[str, Path] = {}
     for path in paths:
-        inside = list(_walk(path)) if os.path.isdir(path) else [path]
-        if not inside:
-            raise UserError(f"{path}: no documents here ({', '.join(sorted(SUFFIXES))})")
+        if os.path.isdir(path):
+            inside = list(_walk(path, selection))
+            # A mistyped pattern must not make a CI job pass with nothing checked.
+            if not inside and not selection.forced:
+                kinds = ", ".join(sorted(SUFFIXES))
+                raise UserError(f"{path}: no documents here ({kinds}), or all are left out")
+        elif selection.forced:
+            file = _absolute(path)
+            wanted = _is_document(file) and _is_selected(file, file, selection, is_folder=False)
+            inside = [path] if wanted else []
+        else:
+            inside = [path]
         for file in inside:
             found.setdefault(os.path.realpath(file), file)
     return list(found.values())

@@ -3,18 +3,27 @@
 from __future__ import annotations
 
 import argparse
-import sys
-from collections import Counter
+from importlib import import_module
 from pathlib import Path
 
-from clarifystl.discovery import find_documents
-from clarifystl.documents import DocumentError
-from clarifystl.loop.review import Review
-from clarifystl.loop.session import Session, add_session_arguments
-from clarifystl.output import as_json, as_text
-from clarifystl_models.analysis import Status
+from clarifystl.batch.baseline import Baseline
+from clarifystl.batch.session import BatchSession, add_batch_arguments
+from clarifystl.codes import FORMULA_DIFFERS, SEVERITIES
+from clarifystl.errors import UserError
+from clarifystl.output.as_text import plural
+from clarifystl.output.findings import Totals, Writer, findings_of
 
 HELP = "Find the vague, ambiguous and conflicting requirements in files and folders"
+
+_WRITERS = {
+    "text": ("as_text", "TextWriter"),
+    "json": ("as_json", "JsonWriter"),
+    "sarif": ("as_sarif", "SarifWriter"),
+    "github": ("as_github", "GithubWriter"),
+    "csv": ("as_table", "CsvWriter"),
+}
+FORMATS = tuple(_WRITERS)
+_SOLVER_CODES = ("conflict", "redundant", "vacuous", "unsatisfiable", FORMULA_DIFFERS)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,42 +34,64 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--no-solver", action="store_true", help="do not look for conflicts and redundancies"
     )
-    add_session_arguments(parser)
+    parser.add_argument(
+        "--fail-on",
+        choices=(*SEVERITIES, "never"),
+        default=SEVERITIES[-1],
+        help="the least severity that makes the exit status 1 (default: any finding)",
+    )
+    parser.add_argument(
+        "--baseline", type=Path, metavar="FILE", help="leave out the findings that it lists"
+    )
+    parser.add_argument(
+        "--update-baseline", action="store_true", help="write today's findings to that file"
+    )
+    add_batch_arguments(parser)
 
 
-def _review(session: Session, path: Path, arguments: argparse.Namespace) -> Review:
-    review = session.review_file(path, "lines" if arguments.lines else None)
-    if arguments.no_solver:
-        return review
-    from clarifystl.loop.crosschecks import cross_check
+def _writer(format: str) -> Writer:
+    module, name = _WRITERS[format]
+    writer: Writer = getattr(import_module(f"clarifystl.output.{module}"), name)()
+    return writer
 
-    return cross_check(review, session.engines.cache)
+
+def _baseline(arguments: argparse.Namespace) -> Baseline | None:
+    if arguments.baseline is None:
+        if arguments.update_baseline:
+            raise UserError("--update-baseline needs --baseline FILE")
+        return None
+    unchecked = _SOLVER_CODES if arguments.no_solver else ()
+    return Baseline(arguments.baseline, create=arguments.update_baseline, unchecked=unchecked)
+
+
+def _fails(totals: Totals, least: str) -> bool:
+    failing = () if least == "never" else SEVERITIES[: SEVERITIES.index(least) + 1]
+    return any(totals.severities[severity] for severity in failing)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    files = []
-    counts: Counter[Status] = Counter()
-    findings = unreadable = 0
-    with Session.from_arguments(arguments) as session:
-        paths = find_documents(arguments.paths)
-        for path in paths:
-            try:
-                review = _review(session, path, arguments)
-            except DocumentError as error:
-                # One bad file does not hide the findings of the others.
-                print(f"clarifystl: {error}", file=sys.stderr)
-                unreadable += 1
-                continue
-            counts.update(review.counts())
-            findings += review.count_findings()
-            if arguments.format == "json":
-                files.append(as_json.file_json(review))
-            else:
-                as_text.print_problems(review)
-    if unreadable == len(paths):
+    baseline, writer = _baseline(arguments), _writer(arguments.format)
+    files = 0
+    with BatchSession(arguments) as session:
+        totals = Totals(errors=session.errors)
+        format = "lines" if arguments.lines else None
+        for review in session.reviews(format, solver=not arguments.no_solver):
+            if baseline and arguments.update_baseline:
+                baseline.record(review)
+            findings = baseline.new_in(review) if baseline else findings_of(review)
+            files += 1
+            totals.statuses.update(review.counts())
+            totals.severities.update(problem.severity for _, problem in findings)
+            totals.in_baseline += review.count_findings() - len(findings)
+            writer.add(review, findings)
+        if session.errors and not files and arguments.format in ("text", "json"):
+            return 2  # a summary of nothing would read as a clean result
+        writer.finish(totals)
+        if baseline and arguments.update_baseline and not session.failed:
+            baseline.save()
+        elif baseline and baseline.gone:
+            fixed = plural(baseline.gone, "finding")
+            session.say(f"{baseline.path}: {fixed} fixed; --update-baseline records that")
+    if session.errors or session.failed:
         return 2
-    if arguments.format == "json":
-        as_json.print_json({"files": files})
-    else:
-        print(as_text.summary(counts, findings))
-    return 2 if unreadable or session.failed else 1 if findings else 0
+    return 1 if _fails(totals, arguments.fail_on) else 0

@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 import argparse
-import sys
+from collections.abc import Iterator
 from pathlib import Path
 
-from clarifystl.discovery import find_documents
+from clarifystl.batch.session import BatchSession, add_batch_arguments
 from clarifystl.documents import DocumentError
 from clarifystl.errors import UserError
 from clarifystl.loop import edits
 from clarifystl.loop.review import Review, Reviewed
-from clarifystl.loop.session import Session, add_session_arguments
-from clarifystl.loop.stored import coverage_note
-from clarifystl.output import as_json, as_text
-from stl_grammar.printer import to_text
+from clarifystl.loop.session import Session
+from clarifystl.output import as_json, as_table, as_text
 
 HELP = "Print the formulas of the clear requirements, or write them into the documents"
 
@@ -22,26 +20,36 @@ HELP = "Print the formulas of the clear requirements, or write them into the doc
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", nargs="*", type=Path, metavar="PATH")
     parser.add_argument("--text", metavar="SENTENCE", help="one requirement, instead of files")
-    parser.add_argument("--write", action="store_true", help="insert and update the formulas")
-    add_session_arguments(parser)
+    mode = parser.add_mutually_exclusive_group()
+    mode.add_argument("--write", action="store_true", help="insert and update the formulas")
+    mode.add_argument(
+        "--check", action="store_true", help="fail if a formula is missing, stale or invalid"
+    )
+    add_batch_arguments(parser)
 
 
-def _formula_line(reviewed: Reviewed) -> str:
-    formula, note = reviewed.formula, reviewed.coverage_note
-    if formula is None and edits.formula_to_insert(reviewed):
-        formula, note = reviewed.analysis.formula, coverage_note(reviewed.analysis)
-    if formula is not None:
-        return f"{to_text(formula)}  ({note})" if note else to_text(formula)
-    if reviewed.analysis.proposal is not None:
-        return f"no formula, but a model proposes {to_text(reviewed.analysis.proposal)}"
-    return f"no formula ({reviewed.why_no_formula})"
+def _print_about(review: Review, reviewed: Reviewed, message: str) -> None:
+    name = f" {reviewed.requirement.id}:" if reviewed.requirement.id else ""
+    place = as_text.place_of(review, reviewed.requirement)
+    print(as_text.printable(f"{place}:{name} {message}"))
 
 
 def _print_formulas(review: Review) -> None:
+    if as_text.has_no_lines(review):
+        as_table.print_table(review, [])
+        return
     for reviewed in review.requirements:
-        name = f" {reviewed.requirement.id}:" if reviewed.requirement.id else ""
-        place = as_text.place_of(review, reviewed.requirement)
-        print(as_text.printable(f"{place}:{name} {_formula_line(reviewed)}"))
+        _print_about(review, reviewed, as_text.formula_line(reviewed))
+
+
+def _outdated(review: Review) -> Iterator[tuple[Reviewed, str, str]]:
+    """Each requirement whose formula is not as it should be, with its state and the remedy."""
+    for reviewed in review.requirements:
+        stored = reviewed.stored
+        if review.document.writable and edits.formula_to_insert(reviewed):
+            yield reviewed, "stale" if stored else "missing", "--write puts that right."
+        elif stored and stored.state != "current":
+            yield reviewed, stored.state, stored.why
 
 
 def _write(session: Session, review: Review) -> tuple[Review, int]:
@@ -72,44 +80,67 @@ def _translate_text(session: Session, arguments: argparse.Namespace) -> int:
         as_json.print_json(as_json.requirement_json(review, reviewed))
     else:
         if reviewed.formula is not None:
-            print(_formula_line(reviewed))
+            print(as_text.formula_line(reviewed))
         elif not reviewed.problems:
-            print(as_text.printable(_formula_line(reviewed)))
+            print(as_text.printable(as_text.formula_line(reviewed)))
         as_text.print_problems(review)
     # A script that asks for one formula must be able to tell that it got none.
     return 1 if review.count_findings() or reviewed.formula is None else 0
 
 
-def _translate_files(session: Session, arguments: argparse.Namespace) -> int:
-    status = 0
+def _check_files(session: BatchSession, arguments: argparse.Namespace) -> int:
+    count = 0
     files = []
-    for path in find_documents(arguments.paths):
-        try:
-            review, written = session.review_file(path), 0
-            if arguments.write:
+    for review in session.reviews():
+        outdated = list(_outdated(review))
+        count += len(outdated)
+        if arguments.format == "json":
+            listed = [
+                {"id": reviewed.requirement.id, "line": reviewed.requirement.line, "state": state}
+                for reviewed, state, _ in outdated
+            ]
+            files.append(as_json.file_json(review) | {"outdated": listed})
+        else:
+            for reviewed, state, remedy in outdated:
+                _print_about(review, reviewed, f"The formula is {state}. {remedy}")
+    if arguments.format == "json":
+        as_json.print_json({"files": files})
+    elif count or not session.errors:
+        print(f"{as_text.plural(count, 'formula')} missing, stale or invalid.")
+    return 1 if count else 0
+
+
+def _translate_files(session: BatchSession, arguments: argparse.Namespace) -> int:
+    findings = 0
+    files = []
+    for review in session.reviews():
+        written = 0
+        if arguments.write:
+            try:
                 review, written = _write(session, review)
-        except DocumentError as error:
-            print(f"clarifystl: {error}", file=sys.stderr)
-            status = 2
-            continue
-        status = max(status, 1 if review.count_findings() else 0)
+            except DocumentError as error:
+                session.report_error(Path(review.path), error)
+                continue
+        findings += review.count_findings()
         if arguments.format == "json":
             files.append(as_json.file_json(review) | {"written": written})
         elif arguments.write:
             _print_written(review, written)
         else:
             _print_formulas(review)
-    if files:
+    if arguments.format == "json" and (files or not session.errors):
         as_json.print_json({"files": files})
-    return status
+    return 1 if findings else 0
 
 
 def run(arguments: argparse.Namespace) -> int:
     if (arguments.text is not None) == bool(arguments.paths):
         raise UserError("translate takes either paths or --text")
-    if arguments.text is not None and arguments.write:
-        raise UserError("--write needs a file, not --text")
-    with Session.from_arguments(arguments) as session:
-        translate = _translate_files if arguments.paths else _translate_text
-        status = translate(session, arguments)
-    return 2 if session.failed else status
+    if arguments.text is not None and (arguments.write or arguments.check):
+        raise UserError("--write and --check need a file, not --text")
+    with BatchSession(arguments) as session:
+        if arguments.text is not None:
+            status = _translate_text(session, arguments)
+        else:
+            status = (_check_files if arguments.check else _translate_files)(session, arguments)
+    return 2 if session.failed or session.errors else status

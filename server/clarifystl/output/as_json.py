@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
+from clarifystl.codes import SEVERITIES
 from clarifystl.loop import meaning, offers
 from clarifystl.loop.problems import Problem
-from clarifystl.loop.review import Review, Reviewed
+from clarifystl.loop.review import STATUSES, Review, Reviewed
+from clarifystl.output.findings import Found, Totals, by_requirement
 from clarifystl_models.analysis import Option, Sentence, Span
 from stl_grammar.printer import to_text
 from stl_grammar.tree import Formula
@@ -56,7 +59,10 @@ def _finding(review: Review, reviewed: Reviewed, problem: Problem) -> Json:
     }
 
 
-def requirement_json(review: Review, reviewed: Reviewed) -> Json:
+def requirement_json(
+    review: Review, reviewed: Reviewed, problems: Sequence[Problem] | None = None
+) -> Json:
+    problems = reviewed.problems if problems is None else problems
     requirement, analysis, stored = reviewed.requirement, reviewed.analysis, reviewed.stored
     text, sentences, status = analysis.text, analysis.sentences, analysis.status
     formula, proposal = analysis.formula, analysis.proposal
@@ -77,7 +83,7 @@ def requirement_json(review: Review, reviewed: Reviewed) -> Json:
         "stored": stored
         and {"stl": stored.text, "state": stored.state, "by_person": stored.by_person},
         "sentences": [_sentence(text, sentence) for sentence in sentences],
-        "findings": [_finding(review, reviewed, p) for p in reviewed.problems if p.is_finding],
+        "findings": [_finding(review, reviewed, p) for p in problems if p.is_finding],
     }
 
 
@@ -89,3 +95,21 @@ def file_json(review: Review) -> Json:
 def print_json(value: object) -> None:
     # ASCII, so that it is the same JSON in whatever code page the console has.
     print(json.dumps(value))
+
+
+class JsonWriter:
+    def __init__(self) -> None:
+        self._files: list[Json] = []
+
+    def add(self, review: Review, findings: Sequence[Found]) -> None:
+        shown = by_requirement(findings)
+        requirements = [requirement_json(review, each, shown[each]) for each in review.requirements]
+        self._files.append({"path": review.path, "requirements": requirements})
+
+    def finish(self, totals: Totals) -> None:
+        summary = {
+            "statuses": {status: totals.statuses[status] for status in STATUSES},
+            "findings": {severity: totals.severities[severity] for severity in SEVERITIES},
+            "in_baseline": totals.in_baseline,
+        }
+        print_json({"files": self._files, "summary": summary})

@@ -6,13 +6,17 @@ import os
 import re
 import sys
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from clarifystl.codes import UNREAD
 from clarifystl.documents import Requirement
+from clarifystl.loop import edits
 from clarifystl.loop.problems import Problem
 from clarifystl.loop.review import Review, Reviewed, label_of
+from clarifystl.loop.stored import coverage_note
+from clarifystl.output.findings import Found, Totals, by_requirement, findings_of
 from clarifystl_models.analysis import Status
+from stl_grammar.printer import to_text
 
 _COLOURS = {"error": "1;31", "warning": "1;33", "information": "1;36", "hint": "2", "bold": "1"}
 _WIDTH = 140  # of a quoted line; a longer one is cut around the underlined words
@@ -86,12 +90,25 @@ def problem_text(
     return "\n".join(lines)
 
 
-def print_problems(review: Review) -> None:
+def formula_line(reviewed: Reviewed) -> str:
+    formula, note = reviewed.formula, reviewed.coverage_note
+    if formula is None and edits.formula_to_insert(reviewed):
+        formula, note = reviewed.analysis.formula, coverage_note(reviewed.analysis)
+    if formula is not None:
+        return f"{to_text(formula)}  ({note})" if note else to_text(formula)
+    if reviewed.analysis.proposal is not None:
+        return f"no formula, but a model proposes {to_text(reviewed.analysis.proposal)}"
+    return f"no formula ({reviewed.why_no_formula})"
+
+
+def print_problems(review: Review, findings: Sequence[Found] | None = None) -> None:
+    """The hints, and these findings; by default, all."""
+    shown = by_requirement(findings_of(review) if findings is None else findings)
     for reviewed in review.requirements:
         # A long requirement can have a dozen unread sentences, which would bury its questions.
         unread = [p for p in reviewed.problems if p.code == UNREAD and not p.is_finding]
         for problem in reviewed.problems:
-            if problem in unread[1:]:
+            if problem in unread[1:] or (problem.is_finding and problem not in shown[reviewed]):
                 continue
             print(problem_text(review, reviewed, problem))
             if problem in unread and unread[1:]:
@@ -105,3 +122,25 @@ def summary(counts: Mapping[Status, int], findings: int) -> str:
     if not total:
         return "No requirements found."
     return f"{plural(total, 'requirement')}: {statuses}. {plural(findings, 'finding')}."
+
+
+def totals_line(totals: Totals) -> str:
+    line = summary(totals.statuses, totals.severities.total())
+    return f"{line} {totals.in_baseline} more in the baseline." if totals.in_baseline else line
+
+
+def has_no_lines(review: Review) -> bool:
+    return any(requirement.place for requirement in review.document.requirements)
+
+
+class TextWriter:
+    def add(self, review: Review, findings: Sequence[Found]) -> None:
+        if has_no_lines(review):
+            from clarifystl.output.as_table import print_table
+
+            print_table(review, findings)
+        else:
+            print_problems(review, findings)
+
+    def finish(self, totals: Totals) -> None:
+        print(totals_line(totals))

@@ -1,0 +1,95 @@
+"""Results as a table: on screen for files that have no lines, and as CSV for any file."""
+
+from __future__ import annotations
+
+import csv
+import io
+import sys
+import textwrap
+from collections.abc import Iterator, Sequence
+from shutil import get_terminal_size
+from typing import NamedTuple
+
+from clarifystl.loop.review import Review, Reviewed
+from clarifystl.output.as_text import formula_line, printable
+from clarifystl.output.findings import Found, Totals, by_requirement
+
+_NARROWEST_RESULT = 40
+
+
+class Row(NamedTuple):
+    """A finding, or a requirement that has none."""
+
+    reviewed: Reviewed
+    severity: str = ""
+    code: str = ""
+    phrase: str = ""
+    message: str = ""
+
+
+def _rows(review: Review, findings: Sequence[Found]) -> Iterator[Row]:
+    problems = by_requirement(findings)
+    for reviewed in review.requirements:
+        for problem in problems[reviewed]:
+            phrase = reviewed.phrase(problem)
+            yield Row(reviewed, problem.severity, problem.code, phrase, problem.message)
+        if not problems[reviewed]:
+            yield Row(reviewed)
+
+
+def _result(row: Row) -> str:
+    if not row.code:
+        return formula_line(row.reviewed)
+    phrase = "" if row.phrase == row.reviewed.requirement.text else f" “{row.phrase}”"
+    return f"{row.severity}[{row.code}]{phrase}: {row.message}"
+
+
+def print_table(review: Review, findings: Sequence[Found]) -> None:
+    table = [["Place", "ID", "Status", "Result"]]
+    for row in _rows(review, findings):
+        requirement = row.reviewed.requirement
+        cells = (requirement.place, requirement.id or "", row.reviewed.status, _result(row))
+        table.append([printable(cell) for cell in cells])
+    if all(id in ("", place) for place, id, *_ in table[1:]):
+        table = [[place, *rest] for place, _, *rest in table]
+    widths = [max(len(cells[n]) for cells in table) + 2 for n in range(len(table[0]) - 1)]
+    room = max(get_terminal_size().columns - sum(widths) - 1, _NARROWEST_RESULT)
+    print(printable(review.path))
+    for *cells, result in table:
+        # A pipe gets one line a row, so that it can be searched.
+        lines = textwrap.wrap(result, room) if sys.stdout.isatty() else [result]
+        start = "".join(map(str.ljust, cells, widths))
+        print(start + f"\n{'':{len(start)}}".join(lines))
+    print()
+
+
+def _inert(cell: str) -> str:
+    """A spreadsheet would run a cell that starts like a formula."""
+    cell = printable(cell)
+    return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+
+
+class CsvWriter:
+    def __init__(self) -> None:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+        self._writer = csv.writer(sys.stdout, lineterminator="\n")
+        self._started = False
+
+    def add(self, review: Review, findings: Sequence[Found]) -> None:
+        self._start()
+        for reviewed, *finding in _rows(review, findings):
+            requirement = reviewed.requirement
+            place = requirement.place or str(requirement.line)
+            stl = "" if reviewed.formula is None else formula_line(reviewed)
+            cells = (review.path, place, requirement.id or "", requirement.text, reviewed.status)
+            self._writer.writerow(_inert(str(cell)) for cell in (*cells, stl, *finding))
+
+    def finish(self, totals: Totals) -> None:
+        self._start()
+
+    def _start(self) -> None:
+        if not self._started:
+            self._started = True
+            # Without the byte order mark, Excel takes UTF-8 for the local code page.
+            print("\ufeffFile,Place,ID,Text,Status,STL,Severity,Code,Phrase,Message")

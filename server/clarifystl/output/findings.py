@@ -1,0 +1,98 @@
+"""What every output of `check` is made from: the findings to show, and the totals."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from hashlib import sha256
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from clarifystl.documents import Requirement
+from clarifystl.loop.problems import Problem
+from clarifystl.loop.review import Review, Reviewed
+from clarifystl_models.analysis import Span, Status
+
+
+def _words(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _whole(requirement: Requirement) -> str:
+    return _words(f"{requirement.lead_in} {requirement.text}")
+
+
+class Found(NamedTuple):
+    reviewed: Reviewed
+    problem: Problem
+
+    @property
+    def phrase(self) -> str:
+        return _words(self.reviewed.phrase(self.problem))
+
+    @property
+    def fingerprint(self) -> str:
+        """Free of lines, IDs and our own wording. Baselines keep it, so it must never change."""
+        involved = [self.reviewed.requirement, *(other for other, _ in self.problem.related)]
+        # Which of two conflicting requirements gets the finding depends on their order.
+        phrase = "" if self.problem.related else self.phrase
+        parts = [self.problem.code, phrase, *sorted(map(_whole, involved))]
+        return sha256("\n".join(parts).encode("utf-8", "replace")).hexdigest()[:16]
+
+    @property
+    def message(self) -> str:
+        """With the requirement's ID, and its cell where lines mean nothing."""
+        requirement = self.reviewed.requirement
+        names = dict.fromkeys(filter(None, (requirement.place, requirement.id)))
+        return ": ".join([*names, self.problem.message])
+
+
+class Region(NamedTuple):
+    """All count from 1. The end column is that of the first character after it."""
+
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+
+
+def region_of(review: Review, span: Span) -> Region:
+    (line, column), (end_line, end_column) = map(review.lines.locate, span)
+    return Region(line + 1, column + 1, end_line + 1, end_column + 1)
+
+
+def findings_of(review: Review) -> list[Found]:
+    return [Found(r, p) for r in review.requirements for p in r.problems if p.is_finding]
+
+
+def by_requirement(findings: Iterable[Found]) -> defaultdict[Reviewed, list[Problem]]:
+    grouped = defaultdict(list)
+    for reviewed, problem in findings:
+        grouped[reviewed].append(problem)
+    return grouped
+
+
+def relative_path(path: str | Path) -> Path:
+    """From the current folder where possible: CI services place a finding by such a path."""
+    whole, here = Path(path).absolute(), Path.cwd()
+    for candidate in (whole, whole.resolve()):
+        if candidate.is_relative_to(here) and ".." not in candidate.parts:
+            return candidate.relative_to(here)
+    return whole.resolve()
+
+
+@dataclass(slots=True)
+class Totals:
+    statuses: Counter[Status] = field(default_factory=Counter)
+    severities: Counter[str] = field(default_factory=Counter)  # of the findings that are shown
+    in_baseline: int = 0
+    errors: Sequence[tuple[Path, str]] = ()  # files that could not be read
+
+
+class Writer(Protocol):
+    """One output format."""
+
+    def add(self, review: Review, findings: Sequence[Found]) -> None: ...
+
+    def finish(self, totals: Totals) -> None: ...
