@@ -123,7 +123,9 @@ def _train(arguments: argparse.Namespace) -> dict[str, Any] | None:
     try:
         from clarifystl_models.training.loop import train
     except ImportError as error:
-        raise UserError(f"training needs {error.name}: pip install 'clarifystl[models]'") from error
+        raise UserError(
+            f"training needs {error.name}: pip install '.[models]' in a checkout"
+        ) from error
     folder = arguments.out / arguments.part
     record = train(plan, _dataset(arguments), folder, _Progress())
     return record and {"path": str(folder), **record}

@@ -20,7 +20,7 @@ def read_parquet(path: Path, time: str | None, time_unit: str | None) -> Log:
         import pyarrow
         import pyarrow.parquet
     except ImportError:
-        raise LogError("reading Parquet needs: pip install 'clarifystl[parquet]'") from None
+        raise LogError("reading Parquet needs: pip install '.[parquet]' in a checkout") from None
 
     def load(index: int) -> Array:
         try:
