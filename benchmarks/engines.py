@@ -40,8 +40,10 @@ def check(engine: str, texts: list[str]) -> list[dict]:
             encoding="utf-8",
         )
     # `auto` falls back to the reader with only a message, and would be measured as the reader.
-    if done.returncode not in (0, 1) or done.stderr.strip():
-        sys.exit(f"{engine}: {done.stderr.strip()}")
+    # Lines of progress, unlike such a message, name the file.
+    complaints = [line for line in done.stderr.splitlines() if str(path) not in line]
+    if done.returncode not in (0, 1) or complaints:
+        sys.exit(f"{engine}: {' '.join(complaints) or done.stderr}")
     by_line = {each["line"]: each for each in json.loads(done.stdout)["files"][0]["requirements"]}
     return [by_line[line] for line in range(1, len(texts) + 1)]
 
