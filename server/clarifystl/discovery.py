@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from clarifystl.documents import SUFFIXES, DocumentError, read_text
+from clarifystl import gitignore
+from clarifystl.documents import SUFFIXES
 from clarifystl.errors import UserError
 from clarifystl.settings import DEFAULTS, Settings
 
@@ -35,13 +35,12 @@ class _Patterns(NamedTuple):
     folder: Path
     spec: GitIgnoreSpec
 
-    def verdict(self, path: Path, *, is_folder: bool = False) -> bool | None:
-        """True if it matches, False if a `!` pattern takes it back, None if none speaks of it."""
+    def match(self, path: Path, *, is_folder: bool = False) -> bool:
         if path == self.folder:
-            return None
+            return False
         inside = path.is_relative_to(self.folder)
         name = path.relative_to(self.folder if inside else path.anchor).as_posix()
-        return self.spec.check_file(f"{name}/" if is_folder else name).include
+        return self.spec.match_file(f"{name}/" if is_folder else name)
 
 
 @cache
@@ -60,26 +59,6 @@ def _patterns(folder: Path, lines: Sequence[str], source: object) -> list[_Patte
         raise UserError(f"{source}: {error}") from error
 
 
-def _ignored_by(folder: Path, name: str = ".gitignore") -> list[_Patterns]:
-    """As in Git, a file that cannot be read and a line that is no pattern are passed over."""
-    lines = []
-    with suppress(DocumentError):
-        for line in read_text(folder / name).splitlines() if (folder / name).is_file() else []:
-            with suppress(ValueError):
-                _compile((line,))
-                lines.append(line)
-    return [_Patterns(folder, _compile(tuple(lines)))] if lines else []
-
-
-def _ignores_above(root: Path) -> list[_Patterns]:
-    """From the top of the repository down. Naming an ignored folder overrides what ignores it."""
-    folders = [root, *root.parents]
-    top = next((n for n, folder in enumerate(folders) if os.path.exists(folder / ".git")), 0)
-    found = _ignored_by(folders[top], ".git/info/exclude")
-    found += [patterns for folder in folders[top:0:-1] for patterns in _ignored_by(folder)]
-    return [patterns for patterns in found if not patterns.verdict(root, is_folder=True)]
-
-
 def _absolute(path: Path) -> Path:
     return Path(os.path.abspath(path))
 
@@ -95,29 +74,28 @@ def _is_selected(path: Path, root: Path, selection: Selection, *, is_folder: boo
     home = settings.path.parent if settings.path else Path()
     excluded = _patterns(Path(), selection.exclude, "--exclude")
     for patterns in _patterns(home, settings.exclude, f"{settings.path}: exclude"):
-        if selection.forced or not patterns.verdict(root, is_folder=True):
+        if selection.forced or not patterns.match(root, is_folder=True):
             excluded.append(patterns)
-    if any(patterns.verdict(path, is_folder=is_folder) for patterns in excluded):
+    if any(patterns.match(path, is_folder=is_folder) for patterns in excluded):
         return False
     included = _patterns(Path(), selection.include, "--include")
     included = included or _patterns(home, settings.include, f"{settings.path}: include")
-    return is_folder or all(patterns.verdict(path) for patterns in included)
+    return is_folder or all(patterns.match(path) for patterns in included)
 
 
 def _walk(named: Path, selection: Selection) -> Iterator[Path]:
     def refuse(error: OSError) -> None:
         raise UserError(f"{error.filename}: {error.strerror}")
 
-    def is_wanted(path: Path, ignores: list[_Patterns], *, is_folder: bool) -> bool:
-        verdicts = (patterns.verdict(path, is_folder=is_folder) for patterns in reversed(ignores))
-        ignored = next((verdict for verdict in verdicts if verdict is not None), False)
+    def is_wanted(path: Path, ignores: list[gitignore.Rule], *, is_folder: bool) -> bool:
+        ignored = gitignore.is_ignored(path, ignores, is_folder=is_folder)
         return not ignored and _is_selected(path, root, selection, is_folder=is_folder)
 
     root = _absolute(named)
-    inherited = {root: _ignores_above(root) if selection.gitignore else []}
+    inherited = {root: gitignore.rules_above(root) if selection.gitignore else []}
     for folder, folders, names in os.walk(named, onerror=refuse):
         here = _absolute(Path(folder))
-        ignores = inherited.pop(here) + (_ignored_by(here) if selection.gitignore else [])
+        ignores = inherited.pop(here) + (gitignore.rules_in(here) if selection.gitignore else [])
         visible = sorted(f for f in folders if f[0] != "." and f not in _SKIPPED_FOLDERS)
         folders[:] = [f for f in visible if is_wanted(here / f, ignores, is_folder=True)]
         inherited |= {here / name: ignores for name in folders}

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.server.batch.support import codes, write
 from tests.server.support import (
     CLEAR,
     CLEAR_STL,
@@ -21,16 +22,6 @@ from tests.server.support import (
 @pytest.fixture(autouse=True)
 def in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-
-
-def write(text, name="spec.md"):
-    Path(name).parent.mkdir(exist_ok=True)
-    Path(name).write_text(text, "utf-8")
-    return name
-
-
-def codes(result):
-    return [finding["code"] for found in result.requirements for finding in found["findings"]]
 
 
 def test_text_output_underlines_the_words():
@@ -128,3 +119,16 @@ def test_no_heavy_library_is_loaded_without_need():
     loaded = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
     assert "clarifystl.loop.review" in loaded
     assert not {"pygls", "openai", "z3", "pint", "numpy", "torch", "lark", "tomlkit"} & set(loaded)
+
+
+@pytest.mark.parametrize(
+    ("sentences", "statuses"),
+    [([NO_DEADLINE], [0, 0, 1, 1, 0]), ([VAGUE], [0, 1, 1, 1, 0]), ([CLEAR, CONTRARY], [1, 1, 1, 1, 0])],
+)  # fmt: skip
+def test_fail_on_changes_the_exit_status_and_nothing_else(sentences, statuses):
+    path = write(markdown(*sentences))
+    levels = ["error", "warning", "information", "hint", "never"]
+    results = [run("check", path, "--fail-on", level) for level in levels]
+    assert [result.status for result in results] == statuses
+    assert {result.out for result in results} == {run("check", path).out}
+    assert run("check", path, "missing.md", "--fail-on", "never").status == 2

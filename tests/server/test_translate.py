@@ -41,3 +41,19 @@ def test_a_persons_formula_is_left_and_reported(tmp_path):
 
 def test_it_needs_files_or_a_sentence():
     assert run("translate").status == run("translate", "--text", CLEAR, "--write").status == 2
+
+
+def test_check_tells_of_missing_stale_and_invalid_formulas_and_writes_nothing(tmp_path):
+    path = tmp_path / "spec.md"
+    path.write_text(source := markdown(CLEAR, VAGUE))
+    result = run("translate", path, "--check")
+    assert (result.status, path.read_text()) == (1, source)
+    assert result.out.startswith(f"{path}:1: REQ-1: The formula is missing.")
+
+    run("translate", path, "--write")
+    assert run("translate", path, "--check").status == 0, "an open question is for `check`"
+
+    path.write_text(path.read_text().replace("120 km/h", "90 km/h") + "STL: `G(`\n")
+    result = run("translate", path, "--check", "--format", "json")
+    outdated = [(each["id"], each["state"]) for each in result.json["files"][0]["outdated"]]
+    assert (result.status, outdated) == (1, [("REQ-1", "stale"), ("REQ-2", "invalid")])

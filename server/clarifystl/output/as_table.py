@@ -48,8 +48,8 @@ def print_table(review: Review, findings: Sequence[Found]) -> None:
     table = [["Place", "ID", "Status", "Result"]]
     for row in _rows(review, findings):
         requirement = row.reviewed.requirement
-        cells = (requirement.place, requirement.id or "", row.reviewed.status, _result(row))
-        table.append([printable(cell) for cell in cells])
+        shown = (requirement.place, requirement.id or "", row.reviewed.status, _result(row))
+        table.append([printable(cell) for cell in shown])
     if all(id in ("", place) for place, id, *_ in table[1:]):
         table = [[place, *rest] for place, _, *rest in table]
     widths = [max(len(cells[n]) for cells in table) + 2 for n in range(len(table[0]) - 1)]
