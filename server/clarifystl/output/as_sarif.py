@@ -35,11 +35,11 @@ def _artifact(path: str | Path) -> Json:
 
 
 def _location(review: Review, artifact: Json, requirement: Requirement, span: Span) -> Json:
-    physical = dict(artifact)
+    region = {"startLine": 1}  # GitHub requires a line, even of a file that has none
     if not requirement.place:
         keys = ("startLine", "startColumn", "endLine", "endColumn")
-        physical["region"] = dict(zip(keys, region_of(review, span), strict=True))
-    location: Json = {"physicalLocation": physical}
+        region = dict(zip(keys, region_of(review, span), strict=True))
+    location: Json = {"physicalLocation": artifact | {"region": region}}
     if name := requirement.place or requirement.id:
         location["logicalLocations"] = [{"name": name}]
     return location

@@ -54,7 +54,7 @@ def test_sarif_places_each_finding(sarif):
     assert [r["level"] for r in (vague, conflict, no_deadline)] == ["warning", "error", "note"]
     assert conflict["relatedLocations"][0]["physicalLocation"]["region"]["startLine"] == 3
     assert in_cell["message"]["text"].startswith("Car!B3: R-2: ")
-    assert "region" not in in_cell["locations"][0]["physicalLocation"]
+    assert in_cell["locations"][0]["logicalLocations"] == [{"name": "Car!B3"}]
     assert {r["ruleId"] for r in log["results"]} <= {r["id"] for r in log["tool"]["driver"]["rules"]}  # fmt: skip
     assert log["invocations"][0]["executionSuccessful"] is False
 
