@@ -12,18 +12,34 @@ export class Editors implements vscode.Disposable {
   private last = vscode.window.activeTextEditor;
   private readonly listener = vscode.window.onDidChangeActiveTextEditor((editor) => {
     // The Output view is an editor too.
-    if (editor?.viewColumn !== undefined) this.last = editor;
+    if (editor && editor.document.uri.scheme !== "output") this.last = editor;
   });
 
   get current(): vscode.TextEditor | undefined {
-    const document = this.last?.document;
-    return document && !document.isClosed && isOurs(document) ? this.last : undefined;
+    const last = this.last;
+    return last && isOurs(last.document) && vscode.window.visibleTextEditors.includes(last)
+      ? last
+      : undefined;
   }
 
-  /** The document of a button in an editor's title, or else the current one. */
+  /** Brings the last document forward if a tab, such as the walkthrough's, covers it. */
+  async uncover(): Promise<vscode.TextEditor | undefined> {
+    const document = this.last?.document;
+    if (this.current || !document || !isOurs(document)) return this.current;
+    const tab = vscode.window.tabGroups.all
+      .flatMap(({ tabs }) => tabs)
+      .find(
+        ({ input }) =>
+          input instanceof vscode.TabInputText && input.uri.toString() === document.uri.toString(),
+      );
+    return tab && vscode.window.showTextDocument(document, tab.group.viewColumn);
+  }
+
+  /** The document of a button in an editor's title, or else the last one. */
   async document(uri?: unknown): Promise<vscode.TextDocument> {
     if (uri instanceof vscode.Uri) return vscode.workspace.openTextDocument(uri);
-    if (this.current) return this.current.document;
+    const editor = await this.uncover();
+    if (editor) return editor.document;
     throw new Error(
       "Open a requirements document first: Markdown, reStructuredText, text, CSV or StrictDoc.",
     );

@@ -66,6 +66,12 @@ function startWhenNeeded(connection: Connection, log: vscode.LogOutputChannel): 
   return vscode.Disposable.from(
     vscode.window.onDidChangeVisibleTextEditors(considerVisible),
     vscode.workspace.onDidSaveTextDocument(consider),
+    vscode.workspace.onDidChangeConfiguration((change) => {
+      if (!["path", "python"].some((key) => change.affectsConfiguration(`clarifystl.${key}`)))
+        return;
+      tried.clear();
+      considerVisible();
+    }),
   );
 }
 
@@ -101,6 +107,7 @@ export function activate(context: vscode.ExtensionContext): void {
     clearVerdicts: onDocument(clearVerdicts),
     showPanel: async (place?: Place) => {
       if (place?.position) await reveal(place.uri, { start: place.position, end: place.position });
+      else await editors.uncover();
       panel.show();
       await connection.start({ setUp: true });
     },

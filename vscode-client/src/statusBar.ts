@@ -19,7 +19,11 @@ export function statusBar(connection: Connection, editors: Editors): vscode.Disp
   engine.tooltip = "ClarifySTL: choose the engine";
 
   const update = () => {
-    void vscode.commands.executeCommand("setContext", "clarifystl.documents", [...statuses.keys()]);
+    // A remote window knows a file by its URI's path, and a local one by its file system's.
+    const paths = [...statuses.keys()]
+      .map((uri) => vscode.Uri.parse(uri))
+      .flatMap((uri) => [uri.path, uri.fsPath]);
+    void vscode.commands.executeCommand("setContext", "clarifystl.documents", paths);
     const status = statuses.get(editors.current?.document.uri.toString() ?? "");
     if (!status) {
       counts.hide();
@@ -54,5 +58,6 @@ export function statusBar(connection: Connection, editors: Editors): vscode.Disp
       if (statuses.delete(document.uri.toString())) update();
     }),
     vscode.window.onDidChangeActiveTextEditor(update),
+    vscode.window.onDidChangeVisibleTextEditors(update),
   );
 }

@@ -39,9 +39,7 @@ export async function exportFormulas(
   if (omitted.length) {
     const labels = omitted.map(({ label }) => label).join(", ");
     void vscode.window.showWarningMessage(
-      plain(
-        `Exported ${plural(count, "requirement")}, and left out ${omitted.length}: ${labels}. The file says why.`,
-      ),
+      plain(`Exported ${count}, left out ${omitted.length}: ${labels}. The file says why.`),
     );
   }
 }

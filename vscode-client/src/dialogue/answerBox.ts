@@ -11,33 +11,56 @@ export interface Answered {
 }
 
 const TYPING_PAUSE_MS = 120;
+const BOX_WIDTH = 80; // characters, roughly
 const { Info, Warning } = vscode.InputBoxValidationSeverity;
 
-function preview({ rewrite, stl, count = 1 }: Rewrite): vscode.InputBoxValidationMessage {
-  const others = count > 1 ? ` and ${plural(count - 1, "more requirement")}` : "";
-  // The box has no line breaks, but it moves an unbreakable formula to a line of its own.
-  const formula = stl ? ` STL: ${stl}`.replace(/(?<=.) /g, "\u00a0") : "";
-  return { message: plain(`Enter rewrites it as “${rewrite}”${others}${formula}`), severity: Info };
+/** The box has no line breaks, but it moves text that cannot be broken to the next line whole. */
+function inOnePiece(formula: string): string {
+  const joined = formula.replaceAll("->", "-\u2060>");
+  return formula.length > BOX_WIDTH ? joined : joined.replaceAll(" ", "\u00a0");
 }
 
-/** With `chosen`, the box opens on that option, for the user to confirm or change. */
+function preview(
+  { rewrite, stl, readBack, count = 1 }: Rewrite,
+  question: Question,
+  define: boolean,
+): string {
+  const others = count > 1 ? ` The same goes for ${plural(count - 1, "more requirement")}.` : "";
+  const what = define
+    ? `Enter defines “${question.phrase}” for the whole project.`
+    : `Enter accepts: “${rewrite}”${others}`;
+  if (!stl) return what;
+
+  // The list of readings cuts a long read-back short.
+  const meaning = question.kind === "ambiguous" && readBack ? ` It means: ${readBack}` : "";
+  return `${what}${meaning} ${inOnePiece(`STL: ${stl}`)}`;
+}
+
+/**
+ * With `chosen`, the box opens on that option, for the user to confirm or change. With `define`,
+ * the answer is tried as a definition of the phrase.
+ */
 export function typeAnswer(
   connection: Connection,
   question: Question,
   frame: Frame,
-  chosen?: Option,
+  { chosen, define = false }: { chosen?: Option; define?: boolean },
 ): Promise<Answered | Move> {
   const box = vscode.window.createInputBox();
   const skippable = frame.moves.includes("skip");
-  box.prompt = plain(question.question);
-  box.placeholder = skippable ? "Your answer, or just Enter to skip" : "Your answer";
+  box.prompt = plain(question.text);
+  const wanted = define ? `What “${question.phrase}” means in this project` : "Your answer";
+  box.placeholder = skippable ? `${wanted}, or just Enter to skip` : wanted;
   let shown: Answered | undefined;
   let pause: NodeJS.Timeout | undefined;
   let request = new vscode.CancellationTokenSource();
 
   const display = (answered: Answered) => {
     shown = answered;
-    box.validationMessage = preview(answered.rewrite);
+    box.validationMessage = {
+      message: plain(preview(answered.rewrite, question, define)),
+      severity: Info,
+    };
   };
   const forget = () => {
     clearTimeout(pause);
@@ -45,14 +68,15 @@ export function typeAnswer(
     shown = undefined;
     box.busy = false;
   };
-  // Only a final answer may go to an LLM.
+  // Only a final answer may go to an LLM. A final definition would be saved unseen.
   const check = async (final: boolean) => {
     forget();
     const { token } = (request = new vscode.CancellationTokenSource());
     const answer = box.value;
     box.busy = final;
     try {
-      const reply = await connection.request("answer", { ...question.ref, answer, final }, token);
+      const params = { ...question.ref, answer, define, final };
+      const reply = await connection.request("answer", params, token);
       if (token.isCancellationRequested) return;
       box.busy = false;
       if (reply.ok) display({ answer, rewrite: reply });
@@ -75,7 +99,7 @@ export function typeAnswer(
     });
     box.onDidAccept(() => {
       if (shown) finish(shown);
-      else if (box.value.trim()) check(true).catch(fail);
+      else if (box.value.trim()) check(!define).catch(fail);
       else if (skippable) finish("skip");
     });
   }).finally(forget);

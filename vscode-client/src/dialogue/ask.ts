@@ -9,7 +9,14 @@ import { pickOption, pickReach } from "./choices";
 import { type Frame, type Move, show, waiverTitle } from "./steps";
 
 /** "defined": the glossary has changed, and the document has not. */
-export type Outcome = "edited" | "defined" | "back" | "skip" | "cancel";
+const OUTCOMES = ["edited", "defined", "back", "skip", "cancel"] as const;
+export type Outcome = (typeof OUTCOMES)[number];
+/** An option's step is to confirm it. */
+type Step = "type" | "choices" | "waive" | "define" | Option;
+
+function isOutcome(next: Step | Outcome): next is Outcome {
+  return OUTCOMES.some((outcome) => outcome === next);
+}
 
 async function fetchQuestion(connection: Connection, ref: Reference): Promise<FullQuestion> {
   const options = { location: vscode.ProgressLocation.Window, title: "ClarifySTL" };
@@ -43,26 +50,32 @@ async function answerStep(
   question: Question,
   frame: Frame,
   chosen?: Option,
-): Promise<"edited" | "defined" | Move> {
+): Promise<"edited" | Move> {
   for (;;) {
-    const answered = await typeAnswer(connection, question, frame, chosen);
+    const answered = await typeAnswer(connection, question, frame, { chosen });
     if (typeof answered === "string") return answered;
     const reach = await pickReach(connection, question, frame, answered);
-    if (reach === "back") {
-      chosen = { ...answered.rewrite, label: answered.answer };
-    } else if (reach === "define") {
-      const params = { ...question.ref, answer: answered.answer, define: true, final: true };
-      const reply = await connection.request("answer", params);
-      if (!reply.ok) throw new Error(reply.reason);
-      void vscode.window.showInformationMessage(plain(reply.saved ?? "The glossary is updated."));
-      return "defined";
-    } else if (typeof reach === "string") {
-      return reach;
-    } else {
+    if (typeof reach !== "string") {
       await connection.apply(reach.edit);
       return "edited";
     }
+    if (reach !== "back") return reach;
+    chosen = { ...answered.rewrite, label: answered.answer };
   }
+}
+
+async function defineStep(
+  connection: Connection,
+  question: Question,
+  frame: Frame,
+): Promise<"defined" | Move> {
+  const answered = await typeAnswer(connection, question, frame, { define: true });
+  if (typeof answered === "string") return answered;
+  const params = { ...question.ref, answer: answered.answer, define: true, final: true };
+  const reply = await connection.request("answer", params);
+  if (!reply.ok) throw new Error(reply.reason);
+  if (reply.saved) void vscode.window.showInformationMessage(plain(reply.saved));
+  return "defined";
 }
 
 async function converse(
@@ -73,30 +86,28 @@ async function converse(
   // An option rewrites one sentence, so it is no answer for a section or a file.
   const hasOptions = question.options.length > 0 && !question.ref.scope;
   const first = hasOptions && question.kind === "ambiguous" ? "choices" : "type";
-  let step: Option | "type" | "choices" | "waive" = first;
-  for (;;) {
-    const moves: Move[] = [
-      ...new Set<Move>([...(step === first ? [] : ["back" as const]), ...frame.moves]),
-    ];
-    let next: Option | "type" | Outcome | Move;
-    if (step === "waive") {
-      next = await waiveStep(connection, question, ["back"]);
-    } else if (step === "choices") {
-      next = await pickOption(connection, question, { ...frame, moves });
-    } else {
-      if (hasOptions && first === "type") moves.push("choices");
-      moves.push("waive");
-      next = await answerStep(
-        connection,
-        question,
-        { ...frame, moves },
-        step === "type" ? undefined : step,
-      );
-    }
+  const whileTyping: Move[] = ["waive"];
+  if (question.definable) whileTyping.unshift("define");
+  if (hasOptions && first === "type") whileTyping.unshift("choices");
+
+  const take = (step: Step): Promise<Step | Outcome> => {
+    const moves = step === first ? frame.moves : ["back" as const, ...frame.moves];
+    if (step === "waive") return waiveStep(connection, question, ["back"]);
+    if (step === "define") return defineStep(connection, question, { ...frame, moves: ["back"] });
+    if (step === "choices") return pickOption(connection, question, { ...frame, moves });
+    const chosen = step === "type" ? undefined : step;
+    return answerStep(
+      connection,
+      question,
+      { ...frame, moves: [...moves, ...whileTyping] },
+      chosen,
+    );
+  };
+  for (let step: Step = first; ;) {
+    const next: Step | Outcome = await take(step);
     if (next === "back" && step !== first) step = first;
-    else if (typeof next !== "string" || next === "type" || next === "choices" || next === "waive")
-      step = next;
-    else return next;
+    else if (isOutcome(next)) return next;
+    else step = next;
   }
 }
 
@@ -114,7 +125,7 @@ export async function ask(
   editor.setDecorations(mark, [
     new vscode.Range(start.line, start.character, end.line, end.character),
   ]);
-  const title = `${question.label}: “${question.phrase}”${walk ? ` (${walk.progress})` : ""}`;
+  const title = `${question.label}${walk ? ` (${walk.progress})` : ""}: ${question.question}`;
   try {
     return await converse(connection, question, { title, moves: walk?.moves ?? [] });
   } finally {

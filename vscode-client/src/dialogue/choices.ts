@@ -45,41 +45,31 @@ export async function pickOption(
   if (frame.moves.includes("skip"))
     items.push({ label: "$(debug-step-over) Skip", result: "skip" });
   for (;;) {
-    const picked = await pick(question, frame, question.question, items);
+    const picked = await pick(question, frame, question.text, items);
     if (picked !== "example") return picked;
     const option = await decideByExample(connection, question);
     if (option) return option;
   }
 }
 
-/** Where the server says that an answer could settle more than its own sentence, asks if it should. */
+/** Where an answer would settle other requirements too, asks if it should. */
 export async function pickReach(
   connection: Connection,
   question: Question,
   frame: Frame,
   { answer, rewrite }: Answered,
-): Promise<Rewrite | "define" | Move> {
+): Promise<Rewrite | Move> {
   if (question.ref.scope || !(question.missingDeadline || question.definable)) return rewrite;
-  const params = { ...question.ref, answer };
-  const items: Choice<Rewrite | "define">[] = [
-    { label: "Rewrite this requirement", result: rewrite },
-  ];
-  const alike = question.definable ? `that say “${question.phrase}”` : "with no deadline";
+  const items: Choice<Rewrite>[] = [{ label: "This requirement only", result: rewrite }];
+  const alike = question.missingDeadline ? "with no deadline" : `that say “${question.phrase}”`;
   let reached = 1;
   for (const scope of ["section", "file"] as const) {
-    const reply = await connection.request("answer", { ...params, scope });
+    const reply = await connection.request("answer", { ...question.ref, answer, scope });
     if (!reply.ok || (reply.count ?? 1) <= reached) continue;
     reached = reply.count ?? 1;
     items.push({
-      label: plain(`Rewrite the ${reached} requirements of this ${scope} ${alike}`),
+      label: plain(`The ${reached} requirements of this ${scope} ${alike}`),
       result: reply,
-    });
-  }
-  if (question.definable && (await connection.request("answer", { ...params, define: true })).ok) {
-    items.push({
-      label: plain(`Define “${question.phrase}” in the glossary`),
-      detail: "The sentence stays as it is, and the definition holds for the whole project",
-      result: "define",
     });
   }
   if (items.length === 1) return rewrite;

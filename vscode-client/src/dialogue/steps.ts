@@ -4,7 +4,7 @@ import type { Question } from "../protocol";
 import { plain } from "../text";
 
 /** The ways to leave a step without answering it. */
-export type Move = "back" | "skip" | "waive" | "choices" | "cancel";
+export type Move = "back" | "skip" | "waive" | "choices" | "define" | "cancel";
 
 export interface Frame {
   title: string;
@@ -23,6 +23,7 @@ function buttonFor(move: Move, question: Question): vscode.QuickInputButton {
   if (move === "back") return vscode.QuickInputButtons.Back;
   if (move === "skip") return button("debug-step-over", "Skip");
   if (move === "choices") return button("list-unordered", "Suggested answers");
+  if (move === "define") return button("book", "Define it in the glossary instead");
   return button("pass", waiverTitle(question));
 }
 

@@ -6,6 +6,7 @@ const LANE_HEIGHT = 44;
 const [HIGH, LOW] = [21, 39]; // within a lane, below its name
 const AXIS_HEIGHT = 18;
 const CHARACTER_WIDTH = 7;
+const LEAST_WIDTH = 340;
 
 function flagLane(lane: Lane, step: number): Html {
   const levels = lane.values.map((value) => (value ? HIGH : LOW));
@@ -37,7 +38,9 @@ export function diagram({ story, diagram: { times, lanes, parameters } }: Scenar
   ];
   const widest = (all: string[]) =>
     Math.max(0, ...all.map((text) => text.length)) * CHARACTER_WIDTH;
-  const step = Math.ceil(Math.max(widest(texts) + 18, Math.max(300, widest(names)) / times.length));
+  const step = Math.ceil(
+    Math.max(widest(texts) + 18, Math.max(LEAST_WIDTH, widest(names)) / times.length),
+  );
   const [width, bottom] = [step * times.length + 2, lanes.length * LANE_HEIGHT + 4];
   const grid = ticks.map(
     (tick, index) => markup`<path class="grid" d="M${index * step} ${HIGH}V${bottom + 12}"/>

@@ -27,10 +27,14 @@ export class Panel implements vscode.Disposable {
         if (textEditor === editors.current) refresh();
       }),
       vscode.window.onDidChangeActiveTextEditor(refresh),
+      vscode.window.onDidChangeVisibleTextEditors(refresh),
       connection.onStatus(refresh),
       connection.onStop(refresh),
       vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
-        deserializeWebviewPanel: (view) => Promise.resolve(this.adopt(view)),
+        deserializeWebviewPanel: (view) => {
+          this.adopt(view);
+          return Promise.resolve();
+        },
       }),
     );
   }

@@ -15,11 +15,13 @@ import { findServer, setUpServer } from "./locate";
 import { environment, type Program } from "./programs";
 
 export const DOCUMENTS = [
-  ...["markdown", "restructuredtext", "plaintext"].flatMap((language) => [
+  ...["markdown", "restructuredtext"].flatMap((language) => [
     { scheme: "file", language },
     { scheme: "untitled", language },
   ]),
-  { scheme: "file", pattern: "**/*.{rst,csv,tsv,sdoc}" },
+  // By suffix, since any file of an unknown kind is "plaintext": a log, or a LICENSE.
+  { scheme: "file", pattern: "**/*.{txt,rst,csv,tsv,sdoc}" },
+  { scheme: "untitled", language: "plaintext" },
 ];
 const CLIENT_COMMANDS = ["clarifystl.ask", "clarifystl.waive", "clarifystl.showPanel"];
 

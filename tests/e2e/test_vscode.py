@@ -1,0 +1,350 @@
+"""The built extension in a real VS Code, from a new user's first start on.
+
+The tests share one editor, which takes a while to set up. Each opens a document of its own.
+"""
+
+import json
+import re
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.models.llm.scripted import Http, ScriptedServer
+from tests.server.support import ANSWERED, ANSWERED_STL, CLEAR, CLEAR_STL, VAGUE, markdown
+
+pytest.importorskip("playwright")
+
+from playwright.sync_api import expect
+
+from tests.e2e.workbench import open_workbench
+
+ROOT = Path(__file__).parents[2]
+VSIX = ROOT / "vscode-client" / "clarifystl.vsix"
+SETUP_PATIENCE_MS = 400_000  # pip downloads the server's libraries
+
+pytestmark = [
+    pytest.mark.skipif(not VSIX.exists(), reason="run `npm run package` in vscode-client"),
+    pytest.mark.skipif(not shutil.which("code-server"), reason="code-server is not on PATH"),
+    pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not on PATH"),
+]
+
+
+@pytest.fixture(scope="module")
+def restricted(tmp_path_factory):
+    """A folder that is not trusted yet, and that tries to choose the programs that we run."""
+    home, folder = tmp_path_factory.mktemp("home"), tmp_path_factory.mktemp("project")
+    planted = folder / "planted.sh"
+    planted.write_text(f"#!/bin/sh\ntouch {folder}/ran\n")
+    planted.chmod(0o755)
+    (folder / "clarifystl.py").write_text(f"open({str(folder / 'ran')!r}, 'w')")
+    (folder / ".vscode").mkdir()
+    chosen = {"path": str(planted), "python": str(planted), "engine": "llm"}
+    settings = {f"clarifystl.{key}": value for key, value in chosen.items()}
+    (folder / ".vscode" / "settings.json").write_text(json.dumps(settings))
+    (folder / "README.md").write_text("# Tool\n\nYou must install it first. It is quite fast.\n")
+    with open_workbench(home, folder, VSIX) as code:
+        code.page.get_by_role("button", name="No, I don't trust").click()
+        code.open("README.md")
+        yield code
+
+
+@pytest.fixture(scope="module")
+def trusted(restricted):
+    code = restricted
+    code.command("Workspaces: Manage Workspace Trust")
+    code.page.get_by_role("button", name="Trust", exact=True).click()
+    expect(code.page.locator('[id="status.workspaceTrust"]')).to_be_hidden()
+    code.command("View: Close Editor")
+    code.open("README.md")
+    code.until(lambda: "will be set up" in code.log())
+    code.command("View: Toggle Primary Side Bar Visibility")
+    return code
+
+
+@pytest.fixture(scope="module")
+def set_up(trusted):
+    """The server is installed from the wheel in the extension."""
+    code = trusted
+    code.command("ClarifySTL: Open the Example")
+    expect(code.toasts.filter(has_text="Setting up ClarifySTL")).to_be_visible()
+    code.screenshot("setup")
+    expect(code.counts).to_be_visible(timeout=SETUP_PATIENCE_MS)
+    return code
+
+
+@pytest.fixture
+def code(set_up):
+    set_up.press("Escape")
+    set_up.command("View: Close All Editors")
+    set_up.command("Notifications: Clear All Notifications")
+    expect(set_up.counts).to_be_hidden()
+    return set_up
+
+
+def open_new(code, name, text):
+    (code.folder / name).write_text(text, "utf-8")
+    path = code.open(name)
+    expect(code.counts).to_be_visible()
+    return path
+
+
+def answer(code, typed, previewed):
+    code.box.fill(typed)
+    expect(code.message).to_contain_text(previewed)
+    code.press("Enter")
+
+
+def test_it_is_off_in_a_folder_that_is_not_trusted(restricted):
+    code = restricted
+    code.press("F1")
+    code.box.fill(">ClarifySTL: Open the Example")
+    expect(code.quick).to_contain_text(re.compile("No matching commands|similar commands"))
+    expect(code.row("ClarifySTL")).to_be_hidden()
+    code.press("Escape")
+
+
+def test_a_readme_starts_no_download(trusted):
+    assert list(trusted.storage.iterdir()) == []
+    expect(trusted.toasts.filter(has_text="ClarifySTL")).to_have_count(0)
+
+
+def test_without_python_it_says_what_to_do(trusted):
+    code = trusted
+    code.set_setting("clarifystl.python", code.home / "no-python")
+    code.command("Welcome: Open Walkthrough...")
+    code.row("Get started with ClarifySTL").click()
+    start = code.page.locator(".getting-started-step").get_by_text("Open the Example", exact=True)
+    expect(start).to_be_visible()
+    code.screenshot("walkthrough")
+    start.click()
+    toast = code.toasts.filter(has_text="Python 3.11 or later is needed")
+    expect(toast.get_by_role("button", name="Open Settings")).to_be_visible()
+    code.screenshot("no-python")
+    code.set_setting("clarifystl.python", "")
+
+
+def test_from_a_squiggle_to_a_formula(code):
+    code.command("ClarifySTL: Open the Example")
+    path = code.storage / "example" / "requirements.md"
+    text = (ROOT / "examples" / "forklift" / "requirements.md").read_text("utf-8")
+    expect(code.editor.locator(".squiggly-warning").first).to_be_attached()
+    expect(code.lens("vague · 1 question").first).to_be_visible()
+    expect(code.editor).to_contain_text("G(cell_voltage <= 4.2)")  # an inlay hint
+    expect(code.counts).to_contain_text("5 open")
+    expect(code.engine).to_contain_text("builtin")
+    code.holds(path, text)
+
+    code.go_to(path, "promptly")
+    code.light_bulb("Answer: Within how long")
+    expect(code.title).to_contain_text("BMS-03: Within how long")
+    answer(code, "purple", "Give a length of time")
+    code.box.fill("100 ms")
+    stl = "G(crash_detected -> F[0,0.1] main_contactor_open)"
+    expect(code.message).to_contain_text(re.compile(r"open within 100 ms.” STL:.*F\[0,0.1\]"))
+    code.holds(path, text)
+    code.screenshot("answer")
+    code.press("Enter")
+    text = text.replace("open promptly.", "open within 100 ms.")
+    code.holds(path, text)
+
+    code.go_to(path, "it shall fall")
+    code.light_bulb("Pick a reading")
+    reading = code.row("cell_temperature is below 45")  # its read-back
+    expect(reading).to_be_visible()
+    code.screenshot("readings")
+    reading.click()
+    expect(code.message).to_contain_text("the cell temperature shall fall")
+    code.holds(path, text)
+    code.screenshot("confirm")
+    code.press("Enter")
+    answered = text.replace("it shall fall", "the cell temperature shall fall")
+    code.holds(path, answered)
+    expect(code.counts).to_contain_text("3 open")
+
+    code.go_to(path, "When a crash")
+    code.light_bulb("Insert STL")
+    code.holds(path, answered.replace("100 ms.\n", f"100 ms.\n\nSTL: `{stl}`\n"))
+    code.press("Control+z")
+    code.holds(path, answered)
+    code.press("Control+z")
+    code.holds(path, text)
+
+    code.go_to(path, "When a crash")
+    code.page.locator(".editor-actions").get_by_label("Show Panel").click()
+    expect(code.panel.locator("h1")).to_have_text("BMS-03")
+    colour = code.panel.locator(".sentence .part", has_text="100 ms").get_attribute("class")
+    expect(code.panel.locator(f'.formula [class="{colour}"]')).to_have_text("F[0,0.1]")
+    expect(code.panel.locator(".passing svg")).to_be_visible()
+    expect(code.panel.locator(".failing svg")).to_be_visible()
+    code.screenshot("panel")
+    code.point_at(code.editor.locator(".squiggly-warning").first)
+    expect(code.hover).to_contain_text("Below what value")
+    code.screenshot("question")
+
+    code.go_to(path, "it shall fall")
+    expect(code.panel.locator("h1")).to_have_text("BMS-11")
+    expect(code.panel.locator("figure")).to_contain_text("coolant_temperature")
+    code.screenshot("panel-readings")
+    code.press("Control+2")
+    code.until(lambda: code.panel.locator("html").evaluate("() => document.hasFocus()"))
+    code.press("Tab")
+    expect(code.panel.get_by_text("Pick a reading…")).to_be_focused()
+    code.press("Enter")
+    code.row("Decide by an example").click()
+    expect(code.page.locator(".monaco-dialog-box")).to_contain_text("Is that acceptable?")
+    code.screenshot("example")
+    code.page.get_by_role("button", name="Not acceptable").click()
+    expect(code.message).to_contain_text("temperature shall fall")
+    code.press("Escape")
+    code.holds(path, text)
+
+
+def test_clarify_document_with_skip_back_and_not_vague(code):
+    low = "If the pressure is too low, the alarm shall be on within 1 s."
+    soon = "When the lid is open, the lamp shall be on soon."
+    text = markdown(VAGUE, low, soon)
+    path = open_new(code, "walk.md", text)
+    code.counts.click()
+
+    expect(code.title).to_contain_text("REQ-1 (1 of 3)")
+    code.screenshot("walk")
+    answer(code, "9 s", "within 9 s")
+    expect(code.title).to_contain_text("REQ-2 (2 of 3)")
+    code.holds(path, text.replace("promptly", "within 9 s"))
+    code.button("Back")
+    expect(code.title).to_contain_text("REQ-1 (1 of 3)")
+    code.holds(path, text)
+    answer(code, "200 ms", ANSWERED)
+
+    expect(code.title).to_contain_text("REQ-2 (2 of 3)")
+    code.button("Skip")
+    expect(code.title).to_contain_text("REQ-3 (3 of 3)")
+    code.button("Not vague")
+    expect(code.title).to_contain_text("REQ-3: not vague")
+    code.box.fill("the supplier decides")
+    code.press("Enter")
+
+    expect(code.title).to_have_text("1 question skipped")
+    code.screenshot("walk-end")
+    code.row("Insert 1 formula").click()
+    code.holds(
+        path,
+        f"REQ-1: {ANSWERED}\n\nSTL: `{ANSWERED_STL}`\n\nREQ-2: {low}\n\nREQ-3: {soon}\n\n"
+        'STL waiver (vague-temporal, "soon"): the supplier decides\n\n',
+    )
+
+
+def test_one_answer_for_several_requirements_and_one_for_the_glossary(code):
+    duties = [f"When the {part} is open, the buzzer shall sound." for part in ("lid", "gate")]
+    text = markdown(*duties, VAGUE)
+    (code.folder / "reach").mkdir()
+    path = open_new(code, "reach/reach.md", text)
+    code.command("ClarifySTL: Clarify Document")
+    expect(code.title).to_contain_text("REQ-1")
+    answer(code, "2 s", "within 2 s")
+    code.row("The 2 requirements").click()
+    text = text.replace("sound.", "sound within 2 s.")
+    code.holds(path, text)
+
+    expect(code.title).to_contain_text("REQ-3")
+    code.button("Define it")
+    expect(code.box).to_have_attribute("placeholder", re.compile("means in this project"))
+    answer(code, "200 ms", "Enter defines “promptly”")
+    expect(code.title).to_have_text("No open questions")
+    code.row("Not now").click()
+    code.holds(path, text)
+    assert "200 ms" in path.with_name("clarifystl.toml").read_text("utf-8")
+
+
+def test_markup_in_a_requirement_stays_text(code):
+    link = "[help](command:workbench.action.files.newUntitledFile)"
+    markup = f"<script>document.title = 1</script> or {link}"
+    path = open_new(code, "markup.txt", f"REQ-1: {VAGUE[:-1]} (see {markup}).\n")
+    code.go_to(path, "crash")
+    code.command("Show or Focus Hover")
+    expect(code.hover).to_contain_text(markup)
+    expect(code.hover.locator("script, a[data-href]")).to_have_count(0)
+    code.screenshot("hover")
+    code.press("Escape")
+
+    code.command("ClarifySTL: Show Panel")
+    expect(code.panel.locator(".sentence")).to_contain_text(markup)
+    expect(code.panel.locator("body script")).to_have_count(0)
+    expect(code.panel.locator("a")).to_have_text(["Answer…"])
+
+    code.panel.locator("a").click()
+    expect(code.message).to_contain_text("newUntitledFile")
+    expect(code.message.locator("a")).to_have_count(0)
+    code.box.fill("1 s")
+    expect(code.message).to_contain_text(re.compile("within 1 s.*newUntitledFile"))
+    expect(code.message.locator("a")).to_have_count(0)
+
+
+def test_verify_and_export(code):
+    open_new(code, "speed.md", markdown(CLEAR, "The pressure shall not exceed 3 bar.", VAGUE))
+    log = code.folder / "run.csv"
+    log.write_text("time,speed,pressure\n0,100,1\n1,130,2\n2,90,1\n")
+    code.command("ClarifySTL: Verify Against a Log…")
+    code.row("run.csv").click()
+    expect(code.toasts.filter(has_text="1 pass, 1 fail")).to_be_visible()
+    expect(code.lens("log: ")).to_contain_text(["log: fail", "log: pass"])
+    expect(code.editor.locator(".squiggly-error").first).to_be_attached()
+    code.screenshot("verify")
+    code.command("ClarifySTL: Clear Verdicts")
+    expect(code.lens("log: ")).to_have_count(0)
+
+    code.command("ClarifySTL: Export…")
+    code.row("RTAMT").click()
+    expect(code.toasts.filter(has_text="left out 1: REQ-3")).to_be_visible()
+    expect(code.editor).to_contain_text("speed <= 120")
+    code.screenshot("export")
+    code.command("View: Revert and Close Editor")
+
+
+def test_a_file_without_requirements_and_the_workspaces_settings_get_nothing(code):
+    open_new(code, "quiet.md", markdown(CLEAR))
+    expect(code.engine).to_contain_text("builtin")
+    code.open("README.md")
+    expect(code.counts).to_be_hidden()
+    expect(code.editor.locator(".codelens-decoration a, [class*=squiggly]")).to_have_count(0)
+    assert not (code.folder / "ran").exists()
+
+
+def test_a_configured_server_takes_the_place_of_the_bundled_one(code):
+    open_new(code, "configured.md", markdown(CLEAR))
+    program = Path(sys.executable).with_name("clarifystl")
+    code.set_setting("clarifystl.path", program)
+    code.until(lambda: f"Starting {program} serve" in code.log())
+    expect(code.counts).to_contain_text("1 clear")
+    expect(code.editor).to_contain_text(CLEAR_STL)
+    starts = code.log().count("Starting")
+    code.command("ClarifySTL: Restart Server")
+    code.until(lambda: code.log().count("Starting"), starts + 1)
+    expect(code.counts).to_contain_text("1 clear")
+
+
+def test_the_key_reaches_its_endpoint_and_no_settings_file(code, request):
+    endpoint = ScriptedServer()
+    request.addfinalizer(endpoint.close)
+    endpoint.script(*[Http(401)] * 9)
+    open_new(code, "llm.md", markdown(VAGUE))
+    code.command("ClarifySTL: Set API Key…")
+    for prompt, typed in (("endpoint", endpoint.url), ("model", "toy"), ("key for", "sk-hush")):
+        expect(code.message).to_contain_text(re.compile(rf"^\w+ (OpenAI-compatible )?{prompt}"))
+        code.box.fill(typed)
+        code.press("Enter")
+    code.engine.click()
+    expect(code.row("The LLM agents alone")).to_be_visible()
+    code.screenshot("engine")
+    code.row("The LLM agents alone").click()
+    expect(code.engine).to_contain_text("llm")
+
+    code.go_to(code.folder / "llm.md", "crash")
+    code.press("Control+s")
+    code.until(endpoint.asked.is_set)
+    assert endpoint.headers[0]["Authorization"] == "Bearer sk-hush"
+    stored = "".join(path.read_text() for path in (code.home / "user").glob("*/settings.json"))
+    assert endpoint.url in stored
+    assert "sk-hush" not in stored + code.log()

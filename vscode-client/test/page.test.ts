@@ -1,0 +1,86 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { diagram } from "../src/panel/diagram";
+import { explanation } from "../src/panel/page";
+import type { Explanation, Scenario } from "../src/protocol";
+
+const RANGE = { start: { line: 0, character: 0 }, end: { line: 0, character: 1 } };
+
+function scenario(text: string): Scenario {
+  const lanes = [{ name: text, kind: "enum" as const, unit: text, values: [text] }];
+  return { story: text, diagram: { times: [text], lanes, parameters: { [text]: text } } };
+}
+
+function sayingEverywhere(text: string): Explanation {
+  const segments = [
+    { text, part: 0 },
+    { text, part: null },
+    { text, part: null, setAside: true },
+  ];
+  const question = {
+    ref: { uri: text, version: 1 },
+    label: text,
+    text,
+    range: RANGE,
+    code: text,
+    phrase: text,
+    question: text,
+    kind: "vague" as const,
+    missingDeadline: false,
+    definable: false,
+  };
+  return {
+    label: text,
+    range: RANGE,
+    status: text,
+    stl: text,
+    readBack: text,
+    coverage: text,
+    origin: "sentence",
+    textSegments: segments,
+    stlSegments: segments,
+    assumptions: [text],
+    setAside: [text],
+    reasons: [text],
+    problems: [{ code: text, severity: text, message: `${text}.` }],
+    questions: [question],
+    verdict: text,
+    readings: [{ label: text, stl: text, readBack: text }],
+    trace: { question: text, scenario: scenario(text), yes: [0], no: [1] },
+    passing: scenario(text),
+    failing: scenario(text),
+  };
+}
+
+test("no text from the server can add a tag or an attribute", () => {
+  const skeleton = (text: string) =>
+    explanation(text, sayingEverywhere(text)).source.replace(/[^<>"]/g, "");
+  assert.equal(skeleton(`"><script>alert(1)</script><a href="command:x">`), skeleton("words"));
+});
+
+test("a person's formula is not shown with the reader's assumptions", () => {
+  const shown = sayingEverywhere("words");
+  assert.match(explanation("", shown).source, /Assumed/);
+  assert.doesNotMatch(explanation("", { ...shown, origin: "person" }).source, /Assumed|Insert/);
+});
+
+test("a flag is drawn high while it is true, and a value once for as long as it holds", () => {
+  const lanes = [
+    { name: "open", kind: "boolean" as const, unit: null, values: [false, true, true, false] },
+    { name: "speed", kind: "number" as const, unit: "km/h", values: ["4", "4", "6", "4"] },
+  ];
+  const { source } = diagram({
+    story: "",
+    diagram: { times: ["0", "1", "2", "9"], lanes, parameters: {} },
+  });
+  assert.match(source, /class="wave" d="M0 39V39H85V21H170V21H255V39H340"/);
+  const values = [...source.matchAll(/<text x="(\d+)" y="\d+">(\d)</g)].map(([, x, value]) => [
+    x,
+    value,
+  ]);
+  assert.deepEqual(values, [
+    ["9", "4"],
+    ["179", "6"],
+    ["264", "4"],
+  ]);
+});

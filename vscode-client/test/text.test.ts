@@ -1,0 +1,20 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { difference, plain } from "../src/text";
+
+test("links and icons are broken up, and look the same", () => {
+  const text = "[run](command:x) $(alert) F[0,1](p)";
+  assert.doesNotMatch(plain(text), /\]\(|\$\(/);
+  assert.equal(plain(text).replaceAll("\u200b", ""), text);
+});
+
+test("a difference turns one text into the other", () => {
+  const texts = ["", "a", "a\n", "a\na\n", "a\r\n🚗\r\nb", "a\r\n🚙\r\nb", "a\nb\nc\n", "a\nc\n"];
+  for (const from of texts) {
+    for (const to of texts) {
+      const { start, end, text } = difference(from, to);
+      assert.equal(from.slice(0, start) + text + from.slice(end), to);
+    }
+  }
+  assert.deepEqual(difference("a\nb\nc\n", "a\nx\nc\n"), { start: 2, end: 4, text: "x\n" });
+});
