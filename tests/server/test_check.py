@@ -132,3 +132,9 @@ def test_fail_on_changes_the_exit_status_and_nothing_else(sentences, statuses):
     assert [result.status for result in results] == statuses
     assert {result.out for result in results} == {run("check", path).out}
     assert run("check", path, "missing.md", "--fail-on", "never").status == 2
+
+
+def test_a_named_file_without_requirements_is_pointed_out():
+    write("ID,Requirement\n", "export.csv")
+    assert "export.csv: no requirements" in run("check", write(CLEAR), "export.csv").err
+    assert run("check", ".").err == ""

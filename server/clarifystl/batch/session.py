@@ -92,6 +92,9 @@ class BatchSession(Session):
             except DocumentError as error:
                 self.report_error(path, error)
                 continue
+            # An export that failed must not pass for a clean file.
+            if not review.requirements and path in given.paths and not given.force_exclude:
+                self.say(f"{path}: no requirements found")
             yield self._cross_checked(review) if solver and review.requirements else review
 
     def engine(self, glossary: Glossary) -> Engine:
