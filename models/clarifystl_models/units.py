@@ -1,4 +1,4 @@
-"""Units as engineers spell them. Conversion is pint's, loaded only when two units differ."""
+"""Units as engineers spell them. Conversion is pint's, loaded only when it is needed."""
 
 from __future__ import annotations
 
@@ -52,6 +52,8 @@ _SPELLINGS = {
     "data": "bit byte kB KB=kB MB GB TB KiB MiB GiB bps kbps Mbps Gbps kbit Mbit Gbit baud",
     "other": "mol mmol µmol mEq NTU µS Gy mGy Sv mSv µSv mT µT nT µF nF pF mH IU px",
 }
+_PREFIXES = {"m": Fraction(1, 1000), "": Fraction(1), "k": Fraction(1000), "M": Fraction(10**6)}
+_PREFIXED = re.compile(r"([mkM]?)(bar|Pa|V|A|W|Wh|J|N|Hz|ohm|m|g|L)")
 _FACTOR = re.compile(r"(.+?)(?:\^?(-?[23])|([²³]))?")
 _QUANTITY = re.compile(r"\s*([-+−]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,3})?)\s*(.*?)\s*", re.S)
 
@@ -59,10 +61,10 @@ _QUANTITY = re.compile(r"\s*([-+−]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,3})?)\s
 @cache
 def _table() -> dict[str, tuple[str, str]]:
     """From each spelling to what it measures and pint's name for it."""
-    table = {}
+    table: dict[str, tuple[str, str]] = {}
     for size, words in _SECONDS.items():
-        name = {"day": "day", "week": "week"}.get(words, words.split()[0])
-        table |= dict.fromkeys(words.split(), ("time", name if size != 3600 else "hour"))
+        name = "hour" if size == 3600 else words.split()[0]
+        table |= dict.fromkeys(words.split(), ("time", name))
     for kind, words in _SPELLINGS.items():
         for word in words.split():
             spelling, _, name = word.partition("=")
@@ -140,6 +142,14 @@ def _registry() -> Any:
     return pint.UnitRegistry(non_int_type=Fraction)
 
 
+def _prefix_ratio(source: str, target: str) -> Fraction | None:
+    """How many `target` make one `source`, if they differ only in a common prefix: bar, mbar."""
+    ours, theirs = _PREFIXED.fullmatch(source), _PREFIXED.fullmatch(target)
+    if ours is None or theirs is None or ours[2] != theirs[2]:
+        return None
+    return _PREFIXES[ours[1]] / _PREFIXES[theirs[1]]
+
+
 def convert(value: Fraction, source: str, target: str, *, difference: bool = False) -> Fraction:
     """`value` in another unit. A `difference` of temperatures takes no offset."""
     ours, theirs = _parse(source), _parse(target)
@@ -157,11 +167,14 @@ def convert(value: Fraction, source: str, target: str, *, difference: bool = Fal
     names = [known[1] if known else unit for known, unit in ((ours, source), (theirs, target))]
     if not all(re.fullmatch(r"(?:[^\W\d]\w*|1|\*\*-?[23](?!\*)|[*/() ]){1,40}", n) for n in names):
         raise refusal
-    try:
+    if ratio := _prefix_ratio(*names):
+        result = value * ratio  # loading pint takes longer than reading a hundred sentences
+    else:
         if difference or any("/" in name for name in names):
             names = [re.sub(r"\bdeg([CF])", r"delta_deg\1", name) for name in names]
-        result = Fraction(_registry().Quantity(value, names[0]).to(names[1]).magnitude)
-    except Exception as error:  # pint's parser raises many unrelated types
-        raise refusal from error
+        try:
+            result = Fraction(_registry().Quantity(value, names[0]).to(names[1]).magnitude)
+        except Exception as error:  # pint's parser raises many unrelated types
+            raise refusal from error
     # Factors such as π have no exact form worth printing.
     return result if result.denominator <= 10**9 else Fraction(f"{float(result):.9g}")

@@ -22,9 +22,9 @@ from clarifystl_models.reader.tokens import Token
 Hit: TypeAlias = tuple[int, float, Any]  # where it ends, its cost, its value
 Marks: TypeAlias = dict[str, list[Hit]]  # the terminals that start at one token
 Build = TypeVar("Build", bound=Callable[..., Any])
-
-_BEAM = 4
-_BEAM_WIDTH = 3.0
+_BEAM = 4  # parses kept of one stretch of words
+_BEAM_WIDTH = 3.0  # how much more than the cheapest of them one may cost
+_CROWD = 24  # fewer partial parses than this are not worth pruning
 _STEP_LIMIT = 60_000
 _ELEMENT = re.compile(r'(~?)("[^"]+"|\w+)([?*]?)')
 _BY_COST = itemgetter(1)
@@ -47,12 +47,18 @@ class _Rule(NamedTuple):
     cost: float
 
 
+_Table: TypeAlias = dict[str, list[_Rule]]
+
+
 class Grammar:
+    """Every rule is added before the first parse. After that, threads may share the grammar:
+    its caches only gain finished entries, and two threads would work out the same one."""
+
     def __init__(self) -> None:
-        self.rules: dict[str, list[_Rule]] = {}
+        self.rules: _Table = {}
         self.literals: set[str] = set()
         self._firsts: dict[str, frozenset[str]] = {}
-        self._viable: dict[frozenset[str], dict[str, list[_Rule]]] = {}
+        self._viable: dict[frozenset[str], _Table] = {}
 
     def rule(self, name: str, *patterns: str, cost: float = 0) -> Callable[[Build], Build]:
         """The function gets the span and the elements' values, and returns None to refuse."""
@@ -98,20 +104,29 @@ class Grammar:
             self._firsts[symbol] = frozenset().union(*firsts)
         return self._firsts[symbol]
 
-    def viable(self, terminals: frozenset[str]) -> dict[str, list[_Rule]]:
+    def viable(self, terminals: frozenset[str]) -> _Table:
         """For each name, the rules that can start with one of these terminals."""
-        if terminals not in self._viable:
-            table: dict[str, list[_Rule]] = {}
-            for name, rule, first in self._starts:
-                if not first.isdisjoint(terminals):
-                    table.setdefault(name, []).append(rule)
+        table = self._viable.get(terminals)
+        if table is None:
+            table = {}
+            starts = self._rules_by_start
+            for index in sorted({n for terminal in terminals for n in starts.get(terminal, ())}):
+                name, rule = self._in_order[index]
+                table.setdefault(name, []).append(rule)
             self._viable[terminals] = table
-        return self._viable[terminals]
+        return table
 
     @cached_property
-    def _starts(self) -> list[tuple[str, _Rule, frozenset[str]]]:
-        named = ((name, rule) for name, rules in self.rules.items() for rule in rules)
-        return [(name, rule, self._first_of_rule(rule)) for name, rule in named]
+    def _in_order(self) -> list[tuple[str, _Rule]]:
+        return [(name, rule) for name, rules in self.rules.items() for rule in rules]
+
+    @cached_property
+    def _rules_by_start(self) -> dict[str, list[int]]:
+        starts: dict[str, list[int]] = {}
+        for index, (_, rule) in enumerate(self._in_order):
+            for terminal in self._first_of_rule(rule):
+                starts.setdefault(terminal, []).append(index)
+        return starts
 
 
 class Chart:
@@ -130,6 +145,7 @@ class Chart:
         return [(cost, value) for end, cost, value in hits if end == len(self._tokens)]
 
     def _parse(self, name: str, start: int) -> list[Hit]:
+        """Every way to read `name` from `start`. The reader spends most of its time here."""
         hits: list[Hit] = []
         found, viable, tokens = self._found, self._viable, self._tokens
         begin = tokens[start].span.start
@@ -150,7 +166,7 @@ class Chart:
                         ahead = self._parse(symbol, at)
                     for end, more, value in ahead:
                         grown.append((end, cost + more, (*values, value) if passed else values))
-                states = _prune(grown, 2 * _BEAM) if len(grown) > 24 else grown
+                states = _prune(grown, 2 * _BEAM) if len(grown) > _CROWD else grown
                 if not states:
                     break
             for end, cost, values in states:
@@ -174,26 +190,28 @@ class Chart:
         return hits
 
     def _repeat(self, symbol: str, passed: bool, states: list[Hit]) -> list[Hit]:
+        """Each state, followed by any number of the symbol."""
         done: list[Hit] = []
+        found, viable = self._found, self._viable
         runs: list[Hit] = [(at, cost, (values, ())) for at, cost, values in states]
         while runs:
             longer: list[Hit] = []
             for at, cost, (values, run) in runs:
                 done.append((at, cost, (*values, run) if passed else values))
-                ahead = self._found[at].get(symbol)
+                ahead = found[at].get(symbol)
                 if ahead is None:
-                    if symbol not in self._viable[at]:
+                    if symbol not in viable[at]:
                         continue
                     ahead = self._parse(symbol, at)
-                longer += [
-                    (end, cost + more, (values, (*run, value))) for end, more, value in ahead
-                ]
+                for end, more, value in ahead:
+                    longer.append((end, cost + more, (values, (*run, value))))
             self._steps += len(longer)
             runs = _prune(longer) if len(longer) > _BEAM else longer
-        return _prune(done) if len(done) > 24 else done
+        return _prune(done) if len(done) > _CROWD else done
 
 
 def _prune(hits: list[Hit], beam: int = _BEAM) -> list[Hit]:
+    """For each end, the few cheapest hits. The sort is stable, so the earlier rule wins a tie."""
     hits.sort(key=_BY_COST)
     kept: list[Hit] = []
     seen: dict[int, tuple[int, float]] = {}

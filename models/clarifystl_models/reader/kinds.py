@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from clarifystl_models import units
-from clarifystl_models.reader.lexicon import words
+from clarifystl_models.reader.lexicon import is_in, words
 from clarifystl_models.reader.morphology import analyse, singular
 from clarifystl_models.reader.syntax import Noun
 from clarifystl_models.reader.tokens import Token
@@ -50,30 +50,24 @@ def is_occasion(noun: Noun) -> bool:
 def is_duration(noun: Noun) -> bool:
     if is_symbol(noun):
         return bool(_TIME_IDENTIFIER.search(noun.words[0].text))
-    return (
-        noun.head in words("duration_noun")
-        and not noun.tail
-        and (len(noun.words) > 1 or noun.head != "time")
-    )
+    only_time = len(noun.words) == 1 and noun.head == "time"
+    return noun.head in words("duration_noun") and not noun.tail and not only_time
 
 
 def is_unspecific(noun: Noun, heads: str) -> bool:
-    """ "The threshold", "a certain time": a number is promised, but nothing names it."""
+    """Whether a number is promised, but nothing names it: "the threshold", "a certain time"."""
     if noun.tail or noun.head not in words(heads):
         return False
-    vague = (words("unspecific"), words("vague_quality"), words("graded"), ("operating",))
-    if (
-        len(noun.words) == 1
-        and not noun.determiner
-        and noun.head in ("level", "point", "normal", "value", "time")
-    ):
+    if len(noun.words) == 1 and not noun.determiner and noun.head in words("signal_when_bare"):
         return False
-    modifiers = [token.key for token in noun.words[:-1]]
-    if noun.determiner != "the" and noun.determiner != "its" and heads == "duration_noun":
+    definite = noun.determiner in ("the", "its")
+    if not definite and heads == "duration_noun":
         return True
-    if {"high", "low", "lower", "set"} & set(modifiers) and noun.determiner in ("the", "its"):
+    modifiers = {token.key for token in noun.words[:-1]}
+    if definite and modifiers & {"high", "low", "lower", "set"}:
         return False  # "the low limit" and "the set value" are names
-    return all(any(key in group for group in vague) for key in modifiers)
+    vague = ("unspecific", "vague_quality", "graded")
+    return all(is_in(key, *vague) for key in modifiers - {"operating"})
 
 
 def opens_with_verb(noun: Noun) -> bool:

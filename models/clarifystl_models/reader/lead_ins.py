@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from clarifystl_models.analysis import Span
 from clarifystl_models.reader.chart import TooComplexError
 from clarifystl_models.reader.layout import arrange
-from clarifystl_models.reader.lexicon import words
+from clarifystl_models.reader.lexicon import is_in
 from clarifystl_models.reader.parsing import parse
 from clarifystl_models.reader.syntax import Modifier
-from clarifystl_models.reader.tokens import tokenize
+from clarifystl_models.reader.tokens import Token, tokenize
 from clarifystl_models.reader.vocabulary import Vocabulary
 
 # The span of words that are not in the requirement's own text, where no answer can be written.
@@ -32,7 +32,7 @@ NO_LEAD_IN = LeadIn()
 
 
 def read_lead_in(text: str, span: Span | None, vocabulary: Vocabulary) -> LeadIn:
-    """`span` is its place in the requirement, or None if `text` is the lead-in and stands outside."""
+    """`span` is its place in `text`, or None if `text` is a lead-in outside the requirement."""
     said = (text[slice(*span)] if span else text).strip()
     if not said:
         return NO_LEAD_IN
@@ -40,7 +40,7 @@ def read_lead_in(text: str, span: Span | None, vocabulary: Vocabulary) -> LeadIn
     tokens = arrange([t._replace(key=",") if t.key == ":" else t for t in tokens])[0]
     if span is None:
         tokens = [token._replace(span=ELSEWHERE) for token in tokens]
-    markers = {*words("guard"), *words("noun_guard"), "in", "within", "at", "under", "only"}
+
     commas = [index for index, token in enumerate(tokens) if token.key == ","]
     # What follows the conditions only announces the list: "…, the following shall hold".
     for end in (len(tokens), *reversed(commas[:4])):
@@ -49,5 +49,9 @@ def read_lead_in(text: str, span: Span | None, vocabulary: Vocabulary) -> LeadIn
         except TooComplexError:
             break
         if ranked:
-            return LeadIn(said, ranked[0][1], markers.isdisjoint(t.key for t in tokens[end:]))
-    return LeadIn(said, (), markers.isdisjoint(token.key for token in tokens))
+            return LeadIn(said, ranked[0][1], not _may_limit(tokens[end:]))
+    return LeadIn(said, (), not _may_limit(tokens))
+
+
+def _may_limit(tokens: list[Token]) -> bool:
+    return any(is_in(token.key, "guard", "noun_guard", "limiting_preposition") for token in tokens)

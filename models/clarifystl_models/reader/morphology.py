@@ -40,6 +40,8 @@ _DOUBLING = re.compile(
     r"(?:^[^aeiou]*[aeiou][^aeiouwxy]|mit|cur|fer|trol|cel|bel|vel|nal|gin|bid|run|set|put|cut"
     r"|plug|quip|gram|quit)$"
 )
+_LOST_ITS_E = re.compile(r"(?:[^aeo]at|[iy][sz]|[cvu]|[^aeiou]l|[^aeiou][aiu][dkr]|[^n]g)$")
+_CONSONANT_Y = re.compile(r"[^aeiou]y$")
 
 
 def _stem(lemma: str) -> str:
@@ -50,7 +52,7 @@ def _stem(lemma: str) -> str:
 def third_person(lemma: str) -> str:
     if lemma == "have":
         return "has"
-    if re.search(r"[^aeiou]y$", lemma):
+    if _CONSONANT_Y.search(lemma):
         return lemma[:-1] + "ies"
     return lemma + ("es" if lemma.endswith(("s", "x", "z", "ch", "sh", "o")) else "s")
 
@@ -58,7 +60,7 @@ def third_person(lemma: str) -> str:
 def participle(lemma: str) -> str:
     if lemma in _IRREGULAR:
         return _IRREGULAR[lemma][1]
-    if re.search(r"[^aeiou]y$", lemma):
+    if _CONSONANT_Y.search(lemma):
         return lemma[:-1] + "ied"
     return lemma + "d" if lemma.endswith("e") else _stem(lemma) + "ed"
 
@@ -84,8 +86,9 @@ def _known() -> dict[str, Inflection]:
         add(lemma, lemma, "base")
         add(third_person(lemma), lemma, "third")
         add(gerund(lemma), lemma, "gerund")
-        add(participle(lemma), lemma, "participle")
-        add(_IRREGULAR[lemma][0] if lemma in _IRREGULAR else participle(lemma), lemma, "past")
+        done = participle(lemma)
+        add(done, lemma, "participle")
+        add(_IRREGULAR[lemma][0] if lemma in _IRREGULAR else done, lemma, "past")
         if lemma.endswith(("el", "al")):  # the American spelling
             add(lemma + "ed", lemma, "past", "participle")
             add(lemma + "ing", lemma, "gerund")
@@ -108,20 +111,26 @@ def analyse(word: str) -> Inflection:
     if known := _known().get(word):
         return known
     if guess := re.fullmatch(r"(.{3,}?)(ed|ing)", word):
-        stem = re.sub(r"([bdgmnpt])\1$", r"\1", guess[1])
-        silent_e = re.search(
-            r"(?:[^aeo]at|[iy][sz]|[cvu]|[^aeiou]l|[^aeiou][aiu][dkr]|[^n]g)$", stem
-        )
-        stem = (
-            stem[:-1] + "y"
-            if stem.endswith("i")
-            else stem + "e" * bool(silent_e and stem == guess[1])
-        )
         forms: tuple[Form, ...] = ("gerund",) if guess[2] == "ing" else ("past", "participle")
-        return Inflection(stem, frozenset(forms), known=False)
+        return Inflection(_guess_lemma(guess[1]), frozenset(forms), known=False)
     if is_plural(word):
         return Inflection(singular(word), frozenset(("third",)), known=False)
     return Inflection(word, frozenset(("base",)), known=False)
+
+
+def _guess_lemma(stem: str) -> str:
+    """Undo what "-ed" and "-ing" do to the spelling."""
+    if re.search(r"([bdgmnpt])\1$", stem):
+        return stem[:-1]
+    if stem.endswith("i"):
+        return stem[:-1] + "y"
+    return stem + "e" if _LOST_ITS_E.search(stem) else stem
+
+
+def is_known_as(word: str, form: Form) -> bool:
+    """Whether the word is this form of a known verb."""
+    verb = analyse(word)
+    return verb.known and form in verb.forms
 
 
 def is_plural(word: str) -> bool:
@@ -131,8 +140,6 @@ def is_plural(word: str) -> bool:
 def singular(word: str) -> str:
     if not is_plural(word):
         return word
-    return (
-        re.sub(r"ies$", "y", word)
-        if word.endswith("ies")
-        else re.sub(r"(?<=ss|sh|ch|.x)es$|s$", "", word)
-    )
+    if word.endswith("ies"):
+        return word[:-3] + "y"
+    return re.sub(r"(?<=ss|sh|ch|.x)es$|s$", "", word)

@@ -12,7 +12,6 @@ from clarifystl_models.reader.terminals import mark
 from clarifystl_models.reader.tokens import Token, tokenize
 
 LONGEST_SENTENCE = 250  # tokens; the longest real ones have about 100
-
 MarkTerms = Callable[[Sequence[Token], list[Marks]], None]
 
 
@@ -41,8 +40,12 @@ def parse(tokens: Sequence[Token], start: str, mark_terms: MarkTerms | None = No
 
 def parse_phrase(text: str, start: str) -> Any:
     """The best parse of a short phrase, such as an answer, or None."""
+    return best_parse(tokenize(text), start)
+
+
+def best_parse(tokens: Sequence[Token], start: str) -> Any:
     try:
-        ranked = parse(tokenize(text), start).ranked
+        ranked = parse(tokens, start).ranked
     except TooComplexError:
         return None
     return ranked[0][1] if ranked else None

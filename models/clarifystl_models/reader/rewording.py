@@ -9,7 +9,7 @@ from functools import cache
 
 from clarifystl_models.analysis import Span
 from clarifystl_models.reader.gaps import Choice
-from clarifystl_models.reader.lexicon import words
+from clarifystl_models.reader.lexicon import is_in, words
 from clarifystl_models.reader.morphology import analyse
 
 
@@ -23,11 +23,7 @@ def rewordings(text: str, sentence: Span, stopped_at: Span) -> Iterator[Choice]:
     """Small changes near the words that stopped the reader. The caller checks that each reads."""
     start = max(sentence.start, stopped_at.start - 40)
     for word in re.compile(r"\b[a-z]{4,}\b").finditer(text, start, stopped_at.end):
-        if (
-            word[0] not in words("closed")
-            and word[0] not in words("measure")
-            and not analyse(word[0]).known
-        ):
+        if not is_in(word[0], "closed", "measure") and not analyse(word[0]).known:
             for spelling in difflib.get_close_matches(word[0], _grammar_words(), 1, 0.84):
                 yield Choice(
                     f"with “{spelling}” for “{word[0]}”", ((Span(*word.span()), spelling),)
@@ -37,7 +33,6 @@ def rewordings(text: str, sentence: Span, stopped_at: Span) -> Iterator[Choice]:
     end = sentence.end - (text[sentence.end - 1] == ".")
     rest = text[stopped_at.start : end]
     # Only a remark may go: leaving out a number or a condition would offer another requirement.
-    if stopped_at.start > sentence.start and not re.search(
-        r"\d|\b(?:when|if|unless|until|while|not)\b", rest
-    ):
+    remark = not re.search(r"\d|\b(?:when|if|unless|until|while|not)\b", rest)
+    if remark and stopped_at.start > sentence.start:
         yield Choice(f"without “{rest.strip(' ,')}”", ((Span(stopped_at.start, end), ""),))

@@ -28,20 +28,15 @@ class Stretch(NamedTuple):
 
 
 def split_sentences(text: str) -> list[Stretch]:
-    """The items of a list are sentences of their own if each has a modal. They share its lead-in."""
+    """The items of a list are sentences, with a shared lead-in, if each has a modal."""
     items = list(_ITEM.finditer(text))
-    opening = items and text[: items[0].start()].rstrip()
-    if (
-        not opening
-        or not opening.endswith(":")
-        or not all(_MODAL.search(item[1]) for item in items)
-    ):
+    opening = text[: items[0].start()].rstrip() if items else ""
+    if not opening.endswith(":") or not all(_MODAL.search(item[1]) for item in items):
         return [Stretch(span) for span in _split(text, 0, len(text))]
     *before, lead_in = _split(text, 0, len(opening))
     stretches = [Stretch(span) for span in before]
-    for item, following in zip(
-        items, (*(later.start() for later in items[1:]), len(text)), strict=True
-    ):
+    ends = [*(item.start() for item in items[1:]), len(text)]
+    for item, following in zip(items, ends, strict=True):
         stretches += (Stretch(span, lead_in) for span in _split(text, *item.span(1)))
         stretches += (Stretch(span) for span in _split(text, item.end(), following))
     return stretches
@@ -49,9 +44,9 @@ def split_sentences(text: str) -> list[Stretch]:
 
 def _split(text: str, start: int, end: int) -> list[Span]:
     spans, depth = [], 0
-    balanced = sum(text.count(mark, start, end) for mark in "([") == sum(
-        text.count(mark, start, end) for mark in ")]"
-    )
+    part = text[start:end]
+    # An unclosed bracket must not swallow every sentence after it.
+    balanced = part.count("(") + part.count("[") == part.count(")") + part.count("]")
     for stop in _STOP.finditer(text, start, end):
         if stop[0] in "([":
             depth += balanced
@@ -74,11 +69,8 @@ def _ends_sentence(text: str, stop: re.Match[str]) -> bool:
         return False  # an ID
     if "\n" in before and _LIST_MARK.search(before):
         return False
-    if (
-        stop[0].startswith(("?", ".."))
-        or (after.lstrip()[:1].islower() and _SHORT.search(before))
-        or _MAY_END.search(before)
-    ):
+    shortened = after.lstrip()[:1].islower() and _SHORT.search(before)
+    if shortened or _MAY_END.search(before) or stop[0].startswith(("?", "..")):
         return after.lstrip()[:1].isupper() and stop[0] != "???"
     # "repair.The" is two sentences; "Motor.Speed" is one name.
     word = re.search(r"\w*$", before)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from clarifystl_models.analysis import (
     AMBIGUOUS_SEMANTIC,
@@ -16,53 +16,28 @@ from clarifystl_models.analysis import (
 )
 from clarifystl_models.reader import kinds
 from clarifystl_models.reader.gaps import Choice, Gap, Slot, at
-from clarifystl_models.reader.lexicon import find_phrases, words
-from clarifystl_models.reader.morphology import analyse
+from clarifystl_models.reader.lexicon import find_phrases, is_in, words
+from clarifystl_models.reader.morphology import analyse, is_known_as
 from clarifystl_models.reader.terminals import is_open
 from clarifystl_models.reader.tokens import Token
 
 _PREPOSITION = {"for": "for", "for_over": "for more than", "every": "at least once every"}
-_COPULAS = frozenset(
-    [
-        "is",
-        "are",
-        "be",
-        "was",
-        "were",
-        "gets",
-        "get",
-        "becomes",
-        "become",
-        "stays",
-        "stay",
-        "remains",
-        "remain",
-        "too",
-        "very",
-    ]
-)
-_TRIGGERS = frozenset(("when", "whenever", "if", "upon", "once"))
-_TIMES = frozenset(
-    ["immediately", "eventually", "until", "always", "instantly", "continuously", "only", "every"]
-)
+_NUMBER = r"\d{1,9}(?:\.\d{1,9})?"
 _NOTE_TO_SELF = re.compile(r"\((?:(?i:todo|fixme|tbd)\b[^()]{0,80}|[^()]{0,80}\?)\)")
 _RANGE_AND_TOLERANCE = re.compile(
-    r"(?<![\w.])(?P<low>\d{1,9}(?:\.\d{1,9})?)(?P<link> to | or | ?[-–] ?)(?P<high>\d{1,9}(?:\.\d{1,9})?)[^,;()±+]{0,30}?"
-    r"(?P<tolerance> ?\(?(?:±|\+/?-) ?(?P<margin>\d{1,9}(?:\.\d{1,9})?) ?[A-Za-z°]{0,8}\)?)"
-)
-# Too often harmless to be called vague without a parse.
-_UNSURE = frozenset(
-    ("fast", "early", "later", "normally", "in time", "on time", "slowly", "typically", "usually")
+    rf"(?<![\w.])(?P<low>{_NUMBER})(?P<link> to | or | ?[-–] ?)(?P<high>{_NUMBER})"
+    r"[^,;()±+]{0,30}?"
+    rf"(?P<tolerance> ?\(?(?:±|\+/?-) ?(?P<margin>{_NUMBER}) ?[A-Za-z°]{{0,8}}\)?)"
 )
 
 
 def skim(text: str, tokens: Sequence[Token]) -> list[Gap]:
     keys = [token.key for token in tokens]
-    gaps = [
-        *_phrases(text, tokens, keys),
-        *_amounts(text, tokens, keys),
-        *_loose_ends(text, tokens, keys),
-    ]
+    finders = (
+        _vague_times, _vague_conditions, _open_lists, _amounts, _loose_ends, _vague_manners,
+        _range_with_tolerance,
+    )  # fmt: skip
+    gaps = [gap for find in finders for gap in find(text, tokens, keys)]
     if all(gap.code != VAGUE_TEMPORAL for gap in gaps):
         gaps += _missing_deadline(text, tokens, keys)
     return gaps
@@ -72,37 +47,33 @@ def _span(tokens: Sequence[Token], start: int, end: int) -> Span:
     return Span(tokens[start].span.start, tokens[end - 1].span.end)
 
 
-def _phrases(text: str, tokens: Sequence[Token], keys: list[str]) -> Iterator[Gap]:
+def _vague_times(text: str, tokens: Sequence[Token], keys: list[str]) -> Iterator[Gap]:
     numbered = any(token.kind == "number" and kinds.is_time_unit(token.unit) for token in tokens)
     for start, end, kind in find_phrases(keys, "vague_time"):
         span = _span(tokens, start, end)
-        if " ".join(keys[start:end]) not in _UNSURE and not numbered:
+        if " ".join(keys[start:end]) not in words("often_harmless") and not numbered:
             slot = Slot("time", span, _PREPOSITION.get(kind, "within"))
-            yield Gap(
-                VAGUE_TEMPORAL,
-                span,
-                f"What length of time does “{text[slice(*span)]}” mean?",
-                slot,
-                definable=True,
-            )
+            question = f"What length of time does “{text[slice(*span)]}” mean?"
+            yield Gap(VAGUE_TEMPORAL, span, question, slot, definable=True)
     for start, end, _ in find_phrases(keys, "vague_length"):
         if start and keys[start - 1] in ("for", "within", "after"):
             span = _span(tokens, start, end)
-            yield Gap(
-                VAGUE_TEMPORAL,
-                span,
-                f"How long is “{text[slice(*span)]}”?",
-                Slot("length", span),
-                definable=True,
-            )
+            question = f"How long is “{text[slice(*span)]}”?"
+            yield Gap(VAGUE_TEMPORAL, span, question, Slot("length", span), definable=True)
+
+
+def _vague_conditions(text: str, tokens: Sequence[Token], keys: list[str]) -> Iterator[Gap]:
     for start, end, kind in find_phrases(keys, "vague_condition"):
         span = _span(tokens, start, end)
         ends = end == len(keys) or keys[end] in (",", ";", ")", "to", "for", "and")
-        if " ".join(keys[start:end]) not in _UNSURE and (ends or end - start > 2):
+        if " ".join(keys[start:end]) not in words("often_harmless") and (ends or end - start > 2):
             question = f"Exactly which cases does “{text[slice(*span)]}” mean?"
             yield Gap(
                 VAGUE_CONDITIONAL, span, question, Slot("condition", span, kind), definable=True
             )
+
+
+def _open_lists(text: str, tokens: Sequence[Token], keys: list[str]) -> Iterator[Gap]:
     for index, token in enumerate(tokens):
         if token.key == "and/or":
             choices = (
@@ -124,63 +95,66 @@ def _phrases(text: str, tokens: Sequence[Token], keys: list[str]) -> Iterator[Ga
 
 def _amounts(text: str, tokens: Sequence[Token], keys: list[str]) -> Iterator[Gap]:
     for index, token in enumerate(tokens):
-        before, after = keys[index - 1] if index else "", keys[index + 1 : index + 2]
+        before = _key(keys, index - 1)
+        # In capitals, a graded word is a named value.
+        direction = words("graded").get(token.key) if token.text.islower() or index == 0 else None
         if token.kind == "blank" and token.text[0] != "?":
             timed = kinds.is_time_unit(token.unit) and before not in ("of", "than", "exceed")
             slot = Slot("length" if timed else "value", token.span, unit=token.unit)
             code = VAGUE_TEMPORAL if timed else VAGUE_NUMERICAL
             yield Gap(code, token.span, f"What number does “{token.text}” stand for?", slot)
-            continue
-        direction = words("graded").get(token.key) if token.text.islower() or index == 0 else None
-        if direction is None:
-            compared = (
-                not words("relation").keys().isdisjoint(keys[max(0, index - 3) : index])
-                or "exceeds" in keys[max(0, index - 3) : index]
-            )
-            if (
-                token.key == "threshold"
-                and compared
-                and before in ("the", "a", "above", "below")
-                and after != ["of"]
-            ):
-                span = _span(tokens, index - (before in ("the", "a")), index + 1)
-                if not after or after[0] in words("closed") or after[0] == ",":
-                    yield Gap(
-                        VAGUE_NUMERICAL,
-                        span,
-                        "What number does the threshold stand for?",
-                        Slot("value", span),
-                    )
-            continue
-        alone = not after or after[0] in words("closed") or after[0] in ",;()"
-        measured = bool(after) and after[0] in words("measure") and before != "the"
-        measured = measured and words("indicator").keys().isdisjoint(keys[index + 2 : index + 4])
-        if (
-            token.key in words("vague_quality")
-            or (measured and direction in ("above", "below"))
-            or (measured and token.key in ("safe", "critical"))
-            or (
-                before in _COPULAS
-                and alone
-                and direction != "measure"
-                and after != ["than"]
-                and token.key != "close"
-            )
-        ):
-            span = _span(
-                tokens, index - (before in words("degree")), index + 1 + (after == ["enough"])
-            )
-            slot = Slot("test", span, direction)
-            if not alone:
-                rest = list(takewhile(is_open, tokens[index + 1 : index + 5])) or [
-                    tokens[index + 1]
-                ]
-                slot = Slot("amount", at(rest[-1].span.end), direction, None, token.span)
-            yield Gap(VAGUE_NUMERICAL, span, f"What value counts as “{text[slice(*span)]}”?", slot)
+        elif direction and _lacks_number(keys, index, direction):
+            yield _graded_gap(text, tokens, keys, index, direction)
+        elif _is_unnamed_threshold(keys, index):
+            span = _span(tokens, index - (before in ("the", "a")), index + 1)
+            question = "What number does the threshold stand for?"
+            yield Gap(VAGUE_NUMERICAL, span, question, Slot("value", span))
+
+
+def _key(keys: list[str], index: int) -> str:
+    return keys[index] if 0 <= index < len(keys) else ""
+
+
+def _ends_phrase(following: str) -> bool:
+    return following in words("closed") or following in ("", ",", ";", "(", ")")
+
+
+def _is_unnamed_threshold(keys: list[str], index: int) -> bool:
+    if keys[index] != "threshold" or _key(keys, index - 1) not in ("the", "a", "above", "below"):
+        return False
+    near, after = keys[max(0, index - 3) : index], _key(keys, index + 1)
+    compared = "exceeds" in near or not words("relation").keys().isdisjoint(near)
+    return compared and after != "of" and (after in ("", ",") or after in words("closed"))
+
+
+def _lacks_number(keys: list[str], index: int, direction: str) -> bool:
+    """Whether the graded word surely stands for a threshold."""
+    before, key, after = _key(keys, index - 1), keys[index], _key(keys, index + 1)
+    if key in words("vague_quality"):
+        return True
+    # "High pressure" lacks a number; "the high pressure" and "high pressure alarm" are names.
+    named = before == "the" or any(k in words("indicator") for k in keys[index + 2 : index + 4])
+    sided = direction in ("above", "below") or key in ("safe", "critical")
+    if sided and after in words("measure") and not named:
+        return True
+    predicated = before in words("before_adjective") and _ends_phrase(after) and after != "than"
+    return predicated and direction != "measure" and key != "close"
+
+
+def _graded_gap(
+    text: str, tokens: Sequence[Token], keys: list[str], index: int, direction: str
+) -> Gap:
+    before, after = _key(keys, index - 1), _key(keys, index + 1)
+    span = _span(tokens, index - (before in words("degree")), index + 1 + (after == "enough"))
+    slot = Slot("test", span, direction)
+    if not _ends_phrase(after):
+        noun = list(takewhile(is_open, tokens[index + 1 : index + 5])) or [tokens[index + 1]]
+        slot = Slot("amount", at(noun[-1].span.end), direction, None, tokens[index].span)
+    return Gap(VAGUE_NUMERICAL, span, f"What value counts as “{text[slice(*span)]}”?", slot)
 
 
 def _loose_ends(text: str, tokens: Sequence[Token], keys: list[str]) -> Iterator[Gap]:
-    """What the author left open: a last "when", a note to self, a range that also has a tolerance."""
+    """What the author left open: a last "when", or a note to self."""
     start, end = tokens[0].span.start, tokens[-1].span.end
     if keys[-1] in ("when", "if", "unless", "until"):
         yield Gap(
@@ -199,18 +173,18 @@ def _loose_ends(text: str, tokens: Sequence[Token], keys: list[str]) -> Iterator
         )
         code = VAGUE_CONDITIONAL if about_cases else VAGUE_NUMERICAL
         yield Gap(code, span, f"What is the answer to “{note[0]}”?", None, (choice,))
+
+
+def _vague_manners(text: str, tokens: Sequence[Token], keys: list[str]) -> Iterator[Gap]:
     for first, last, _ in find_phrases(keys, "vague_manner"):
-        if keys[first].endswith("ly") and keys[last : last + 1] in (
-            [],
-            [","],
-            ["and"],
-            ["when"],
-            ["if"],
-        ):
+        if keys[first].endswith("ly") and _key(keys, last) in ("", ",", "and", "when", "if"):
             span = _span(tokens, first, last)
             question = f"What measurable limit does “{text[slice(*span)]}” stand for?"
             yield Gap(VAGUE_NUMERICAL, span, question, Slot("test", span, "either"))
-    if found := _RANGE_AND_TOLERANCE.search(text, start, end):
+
+
+def _range_with_tolerance(text: str, tokens: Sequence[Token], keys: list[str]) -> Iterator[Gap]:
+    if found := _RANGE_AND_TOLERANCE.search(text, tokens[0].span.start, tokens[-1].span.end):
         low, high, margin = (Decimal(found[name]) for name in ("low", "high", "margin"))
         drop = (Span(*found.span("tolerance")), "")
         widened = (
@@ -231,64 +205,58 @@ def _loose_ends(text: str, tokens: Sequence[Token], keys: list[str]) -> Iterator
 
 def _missing_deadline(text: str, tokens: Sequence[Token], keys: list[str]) -> Iterator[Gap]:
     """An action after a trigger, in a sentence that names no time at all."""
-    triggered = (
-        keys[0] in ("on", "after", "following")
-        or not _TRIGGERS.isdisjoint(keys)
-        or any(
-            keys[n : n + 3] == ["in", "the", "event"] or keys[n : n + 2] == ["in", "case"]
-            for n in range(len(keys))
-        )
-    )
-    timed = not _TIMES.isdisjoint(keys) or any(kinds.is_time_unit(token.unit) for token in tokens)
-    timed |= any(
-        key == "within" and (tokens[n + 1 :][:1] or tokens)[0].kind != "word"
-        for n, key in enumerate(keys)
-    )
-    timed |= "within" in keys and any(key in words("duration_noun") for key in keys)
-    modal = next(
-        (n for n, key in enumerate(keys) if key in ("shall", "must", "should", "will")), None
-    )
-    if modal is None and "," in keys and keys[0] in _TRIGGERS:  # "If …, the component sends …"
+    if not _has_trigger(keys) or _names_time(tokens, keys):
+        return
+    index = _find_action(keys)
+    if index is None:
+        return
+    verb = tokens[index].span
+    question = f"Within how long of the trigger must “{text[slice(*verb)]}” happen?"
+    slot = Slot("time", at(tokens[-1].span.end), "within")
+    choices = (Choice("at the same instant", ((at(verb.start), "immediately "),)),)
+    yield Gap(VAGUE_TEMPORAL, verb, question, slot, choices, missing_deadline=True)
+
+
+def _has_trigger(keys: list[str]) -> bool:
+    if keys[0] in ("on", "after", "following") or any(key in words("trigger_word") for key in keys):
+        return True
+    return any(find_phrases(keys, "trigger_phrase"))
+
+
+def _names_time(tokens: Sequence[Token], keys: list[str]) -> bool:
+    if any(t.key in words("instead_of_deadline") or kinds.is_time_unit(t.unit) for t in tokens):
+        return True
+    if "within" not in keys:
+        return False
+    before_number = any(a.key == "within" and b.kind != "word" for a, b in pairwise(tokens))
+    return before_number or any(key in words("duration_noun") for key in keys)
+
+
+def _find_action(keys: list[str]) -> int | None:
+    """Where the main verb is, if it names an action that needs a deadline."""
+    start = _verb_phrase_start(keys)
+    if start is None:
+        return None
+    near = range(start, min(start + 3, len(keys)))
+    index = next((n for n in near if keys[n] not in ("be", "also", "then", "automatically")), None)
+    if index is None:
+        return None
+    verb = analyse(keys[index])
+    goes_on = verb.lemma in ("remain", "stay", "continue", "not")
+    if not verb.known or goes_on or is_in(verb.lemma, "lasting_act", "design_verb"):
+        return None
+    passive = not {"be", "is"}.isdisjoint(keys[max(start - 1, 0) : index])
+    state = passive and ("participle" not in verb.forms or verb.lemma in words("stative"))
+    return None if state else index
+
+
+def _verb_phrase_start(keys: list[str]) -> int | None:
+    modal = next((n for n, key in enumerate(keys) if key in words("demanding")), None)
+    if modal is not None:
+        return modal + 1
+    if "," in keys and keys[0] in words("trigger_word"):  # "If …, the component sends …"
         main = range(len(keys) - keys[::-1].index(",") + 1, len(keys))
-        modal = next(
-            (n - 1 for n in main if analyse(keys[n]).known and "third" in analyse(keys[n]).forms),
-            None,
-        )
-        modal = modal if modal is None or keys[modal + 1] != "is" else modal + 1
-    elif (
-        modal is None
-        and analyse(keys[0]).known
-        and "base" in analyse(keys[0]).forms
-        and keys[1:2] in (["a"], ["an"], ["the"])
-    ):
-        modal = -1  # an order
-    if not triggered or timed or modal is None:
-        return
-    verbs = [
-        n
-        for n in range(modal + 1, min(modal + 4, len(keys)))
-        if keys[n] not in ("be", "also", "then", "automatically")
-    ]
-    if not verbs:
-        return
-    verb = analyse(keys[verbs[0]])
-    passive = not {"be", "is"}.isdisjoint(keys[max(modal, 0) : verbs[0]])
-    still = (*words("lasting_act"), *words("design_verb"), "remain", "stay", "continue", "not")
-    if (
-        not verb.known
-        or verb.lemma in still
-        or (passive and ("participle" not in verb.forms or verb.lemma in words("stative")))
-    ):
-        return
-    end = at(tokens[-1].span.end)
-    action = text[tokens[verbs[0]].span.start : tokens[verbs[0]].span.end]
-    question = f"Within how long of the trigger must “{action}” happen?"
-    choices = (Choice("at the same instant", ((at(tokens[verbs[0]].span.start), "immediately "),)),)
-    yield Gap(
-        VAGUE_TEMPORAL,
-        tokens[verbs[0]].span,
-        question,
-        Slot("time", end, "within"),
-        choices,
-        missing_deadline=True,
-    )
+        verb = next((n for n in main if is_known_as(keys[n], "third")), None)
+        return verb + 1 if verb is not None and keys[verb] == "is" else verb
+    is_order = is_known_as(keys[0], "base") and _key(keys, 1) in ("a", "an", "the")
+    return 0 if is_order else None

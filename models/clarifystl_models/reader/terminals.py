@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from clarifystl_models import units
@@ -11,16 +11,19 @@ from clarifystl_models.analysis import Span
 from clarifystl_models.reader import lexicon
 from clarifystl_models.reader.chart import Hit, Marks
 from clarifystl_models.reader.grammar import GRAMMAR
-from clarifystl_models.reader.lexicon import words
-from clarifystl_models.reader.morphology import analyse
+from clarifystl_models.reader.lexicon import is_in, words
+from clarifystl_models.reader.morphology import analyse, is_known_as
 from clarifystl_models.reader.syntax import Blank, Quantity, Word
 from clarifystl_models.reader.tokens import Token
 
 _LONGEST_NAME = 12
+_ASIDES = ("PURPOSE", "CONCESSION", "EXAMPLE", "REFERENCE")
+_ARTICLES = ("the", "a", "an")
+_COMPARISONS = ("<", ">", "=", "<=", ">=", "!=")
 
 
 class _Phrase(NamedTuple):
-    rest: list[str]
+    rest: list[str]  # after the first word
     terminal: str
     key: str
     value: str
@@ -33,7 +36,7 @@ def _index() -> tuple[dict[str, list[_Phrase]], dict[str, list[_Phrase]]]:
     inflected: dict[str, list[_Phrase]] = {}
     classes = {name.upper(): phrases for name, phrases in lexicon.classes().items()}
     classes |= {text: dict.fromkeys(text[1:-1].split("|"), "") for text in GRAMMAR.literals}
-    wanted = GRAMMAR.terminals() | {"COMPOUND", "PURPOSE", "CONCESSION", "EXAMPLE", "REFERENCE"}
+    wanted = GRAMMAR.terminals() | {"COMPOUND", *_ASIDES}
     for terminal in wanted & classes.keys():
         index = inflected if terminal.endswith("_VERB") else fixed
         for phrase, value in classes[terminal].items():
@@ -63,30 +66,33 @@ def mark(tokens: Sequence[Token]) -> list[Marks]:
     return marks
 
 
+@lru_cache(maxsize=16384)
+def _candidates(key: str, following: str) -> tuple[_Phrase, ...]:
+    """The phrases that two words in a row do not rule out. Hundreds start with "if" or "in"."""
+    fixed, inflected = _index()
+    verb = analyse(key)
+    phrases = [*fixed.get(key, ()), *(inflected.get(verb.lemma, ()) if verb.known else ())]
+    if verb.lemma != key:  # a phrase that is listed in its inflected form: "reaches or exceeds"
+        phrases += [phrase for phrase in inflected.get(key, ()) if phrase.rest]
+    return tuple(phrase for phrase in phrases if not phrase.rest or phrase.rest[0] == following)
+
+
 def _phrases_at(tokens: Sequence[Token], keys: list[str], at: int) -> Marks:
     here: Marks = {}
-    fixed, inflected = _index()
     token = tokens[at]
-    if token.key == "a" and keys[at + 1 : at + 2] in (["<"], [">"], ["="], ["<="], [">="], ["!="]):
-        return {"NAME": [(at + 1, 0, (token,))]}
+    following = keys[at + 1] if at + 1 < len(keys) else ""
+    if token.key == "a" and following in _COMPARISONS:
+        return {"NAME": [(at + 1, 0, (token,))]}  # "a > b"
     if at and token.text == "A" and tokens[at - 1].key not in (":", ";"):
         return here  # "pump A"
-    capitals = (
-        token.text.isupper()
-        and token.key not in ("high", "low")
-        and not tokens[at - 1].text.isupper()
-    )
-    verb = analyse(token.key)
-    verbs = inflected.get(verb.lemma, ()) if verb.known else ()
-    if verb.lemma != token.key and token.key in inflected:
-        verbs = [*verbs, *(p for p in inflected[token.key] if p.rest)]
-    for rest, terminal, key, value in (*fixed.get(token.key, ()), *verbs):
+    stands_out = token.text.isupper() and not tokens[at - 1].text.isupper()
+    capitals = stands_out and token.key not in ("high", "low")
+    forms = analyse(token.key).forms
+    for rest, terminal, key, value in _candidates(token.key, following):
         end = at + 1 + len(rest)
         if not rest or keys[at + 1 : end] == rest:
             span = Span(token.span.start, tokens[end - 1].span.end) if rest else token.span
-            here.setdefault(terminal, []).append(
-                (end, 0, Word(key, value, span, verb.forms, capitals))
-            )
+            here.setdefault(terminal, []).append((end, 0, Word(key, value, span, forms, capitals)))
     return here
 
 
@@ -127,7 +133,7 @@ def _names(tokens: Sequence[Token], marks: list[Marks], start: int) -> Iterator[
             yield at, cost + 0.1, tuple(tokens[start:at])
             continue
         at += 1
-        after_the = first and start > 0 and tokens[start - 1].key in ("the", "a", "an")
+        after_the = first and start > 0 and tokens[start - 1].key in _ARTICLES
         if token.kind == "quoted" or (token.text == "A" and not first):
             yield at, cost, tuple(tokens[start:at])
         elif token.kind == "number":
@@ -136,104 +142,94 @@ def _names(tokens: Sequence[Token], marks: list[Marks], start: int) -> Iterator[
             if first or token.unit or token.value.denominator != 1 or token.value < 0:
                 return
             cost += 0.4 if token.text[0].isdigit() else 1.5
-            unit_follows = at < len(tokens) and tokens[at].kind == "number"
-            yield at, cost + unit_follows, tuple(tokens[start:at])
+            number_follows = at < len(tokens) and tokens[at].kind == "number"
+            yield at, cost + number_follows, tuple(tokens[start:at])
         elif is_open(token):
-            verb = analyse(token.key)
-            final = inner = 0.0
-            if not first and verb.known and "base" not in verb.forms:
-                final, inner = (1.0, 2.5) if "third" in verb.forms else (0.8, 0.8 * has_noun)
-            if has_noun and token.key in words("limiting"):
-                inner = 2.0  # "a truck towing trailers"
-            if not verb.known or verb.forms & {"base", "third"}:
-                has_noun = True
-            elif after_the and "participle" in verb.forms:
-                final = 2.0  # "the estimated"
-            if token.key in ("up", "down", "back", "away", "first") or token.key in words(
-                "plain_state"
-            ):
-                final, inner = 1.5, 0.0 if first else 0.7
-            if token.key in words("degree") and not first:
-                final = 2.5
-            graded = words("graded").get(token.key)
-            if graded is None or token.text.isupper():
-                yield at, cost + final, tuple(tokens[start:at])
-            elif graded == "measure" or token.key in ("constant", "close"):
-                yield at, cost + 1, tuple(tokens[start:at])
-            cost += inner
+            role = _role(token.key, token.text.isupper(), first, after_the, has_noun)
+            if role.as_last is not None:
+                yield at, cost + role.as_last, tuple(tokens[start:at])
+            cost += role.as_inner
+            has_noun |= role.may_be_noun
         elif not (after_the and (token.key in ("on", "off") or token.key in words("manner"))):
             return
 
 
-_ENDS_ASIDE = frozenset((",", ";", ")", ":", "shall", "must", "should", "will"))
-_NEVER_SET_ASIDE = frozenset(
-    [
-        "when",
-        "whenever",
-        "if",
-        "unless",
-        "while",
-        "until",
-        "within",
-        "before",
-        "after",
-        "once",
-        "during",
-        "upon",
-        "every",
-        "immediately",
-        "except",
-        "only",
-        "but",
-        "for",
-    ]
-)
+class _Role(NamedTuple):
+    """What a word costs in a name."""
+
+    as_last: float | None  # None if no name ends in it
+    as_inner: float
+    may_be_noun: bool
+
+
+@lru_cache(maxsize=16384)
+def _role(key: str, capitals: bool, first: bool, after_the: bool, after_noun: bool) -> _Role:
+    verb = analyse(key)
+    may_be_noun = not verb.known or bool(verb.forms & {"base", "third"})
+    last = inner = 0.0
+    if not first and verb.known and "base" not in verb.forms:
+        last, inner = (1.0, 2.5) if "third" in verb.forms else (0.8, 0.8 * after_noun)
+    if after_noun and key in words("limiting"):
+        inner = 2.0  # "a truck towing trailers"
+    if after_the and not may_be_noun and "participle" in verb.forms:
+        last = 2.0  # "the estimated"
+    if is_in(key, "seldom_last", "plain_state"):
+        last, inner = 1.5, 0.0 if first else 0.7
+    if key in words("degree") and not first:
+        last = 2.5
+    graded = words("graded").get(key)
+    if graded is None or capitals:
+        return _Role(last, inner, may_be_noun)
+    also_noun = graded == "measure" or key in ("constant", "close")
+    return _Role(1.0 if also_noun else None, inner, may_be_noun)
 
 
 def _asides(tokens: Sequence[Token], marks: list[Marks], start: int) -> Iterator[Hit]:
-    """Purposes, concessions, examples and references. None of them swallows a condition or a time."""
-    here = marks[start]
-    kind = next((k for k in ("PURPOSE", "CONCESSION", "EXAMPLE", "REFERENCE") if k in here), None)
-    if kind is not None:
-        at = max(end for end, _, _ in here[kind])
-    elif tokens[start].key == "to" and start + 2 < len(tokens):
-        verb = tokens[start + 1].key
-        opens = start == 0 and analyse(verb).known and "base" in analyse(verb).forms
-        if verb not in words("purpose_word") and not opens:
-            return
-        kind, at = "PURPOSE", start + 2
-    else:
+    """Purposes, concessions, examples and references. None swallows a condition or a time."""
+    opening = _aside_opening(tokens, marks[start], start)
+    if opening is None:
         return
-    if kind == "EXAMPLE" and start and tokens[start - 1].key not in (",", "(", ";", "-"):
-        if tokens[start].key != "such" and tokens[start].key != "eg":
-            return
-    first = at = at + (kind == "EXAMPLE" and at < len(tokens) and tokens[at].key in (",", ":"))
-    leads = start == 0
-    while at < len(tokens) and tokens[at].key not in _ENDS_ASIDE:
-        key, following = tokens[at].key, tokens[at + 1 : at + 2]
-        timed = key != "for" or any(
-            t.kind in ("number", "blank") or t.key == "at" for t in following
-        )
-        if (
-            key in _NEVER_SET_ASIDE
-            and timed
-            and not leads
-            and not (kind == "EXAMPLE" and at == first)
-        ):
+    kind, first = opening
+    at, leads = first, start == 0
+    while at < len(tokens) and tokens[at].key not in words("ends_aside"):
+        opens_example = kind == "EXAMPLE" and at == first
+        if _must_be_read(tokens, at) and not leads and not opens_example:
             break
+        key = tokens[at].key
         if at > first and (key in ("and", "or") or (leads and key == "the")):
             yield at, 1.0, None  # what follows is a clause of its own, if it can be one
         at += 1
     body = tokens[first:at]
-    if (
-        kind == "EXAMPLE"
-        and any(t.key in ("etc", "like", "similar") for t in body)
-        and tokens[start].key == "such"
-    ):
-        return
-    if body and (kind != "REFERENCE" or any(_cites(token) for token in body)):
-        joined = sum(token.key in ("and", "or") for token in body)
-        yield at, 0.3 + 1.2 * min(joined, 1), None
+    keys = {token.key for token in body}
+    if tokens[start].key == "such" and keys & {"etc", "like", "similar"}:
+        return  # an open list is to be asked about
+    if body and (kind != "REFERENCE" or any(map(_cites, body))):
+        yield at, 0.3 + 1.2 * bool(keys & {"and", "or"}), None
+
+
+def _aside_opening(tokens: Sequence[Token], here: Marks, start: int) -> tuple[str, int] | None:
+    """The kind of the aside that opens at `start`, and where its body begins."""
+    kind = next((kind for kind in _ASIDES if kind in here), None)
+    if kind is None:
+        if tokens[start].key != "to" or start + 2 >= len(tokens):
+            return None
+        verb = tokens[start + 1].key
+        opens_sentence = start == 0 and is_known_as(verb, "base")
+        return ("PURPOSE", start + 2) if opens_sentence or verb in words("purpose_word") else None
+    at = max(end for end, _, _ in here[kind])
+    if kind != "EXAMPLE":
+        return kind, at
+    set_off = start == 0 or tokens[start - 1].key in (",", "(", ";", "-")
+    if not set_off and tokens[start].key not in ("such", "eg"):
+        return None  # "see" and "note" are verbs and nouns too
+    return kind, at + (at < len(tokens) and tokens[at].key in (",", ":"))
+
+
+def _must_be_read(tokens: Sequence[Token], at: int) -> bool:
+    """Whether a condition or a time starts here."""
+    if tokens[at].key != "for":
+        return tokens[at].key in words("never_set_aside")
+    return any(t.kind in ("number", "blank") or t.key == "at" for t in tokens[at + 1 : at + 2])
 
 
 def _cites(token: Token) -> bool:

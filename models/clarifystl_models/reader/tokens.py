@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 from clarifystl_models import units
 from clarifystl_models.analysis import Span
+from clarifystl_models.reader.lexicon import words
 
 
 class Token(NamedTuple):
@@ -37,7 +38,8 @@ _TOKEN = re.compile(
   | (?P<code>0[xX][0-9a-fA-F]{1,16}\b)
   | (?P<number>(?:\d{1,3}(?:[,\ ]\d{3})+(?![\d,])(?:\.\d+)?|\d+(?:\.\d+|,\d+(?!,\d))?|(?<!\w)\.\d+)
         (?:[eE][-+]?\d{1,2}(?!\d))?)
-  | (?P<word>[^\W\d][\w\u0300-\u036f]*(?:(?:-|::|/(?=[^\W\d])|\.(?=[a-z_]\w)|(?<=\d)\.(?=\d)|')\w+)*)
+  | (?P<word>[^\W\d][\w\u0300-\u036f]*
+        (?:(?:-|::|/(?=[^\W\d])|\.(?=[a-z_]\w)|(?<=\d)\.(?=\d)|')\w+)*)
   | (?P<symbol>\+\ ?/\ ?-|\+-|<=|>=|=<|=>|==|!=|<>|->|&&|\|\||\.\.\.?|\S)
     """,
     re.VERBOSE,
@@ -93,6 +95,15 @@ _SPELT_START = {*_NUMBER_WORDS, *_PARTS, "a", "an"}
 _CONTRACTIONS = {"won't": "will", "shan't": "shall", "can't": "can", "cannot": "can"}
 _PLACEHOLDER = re.compile(r"[XNYZxnyz]|X{2,3}|x{2,3}|NN")
 _LONGEST_NUMBER = 40
+_STANDARD_NUMBER = re.compile(r" \d{3,}(?:[-:.]\d+)+")
+_REPEATED_IN_DIGITS = re.compile(r" ?\((\d{1,9})\)")
+_NEXT_WORD = re.compile(r" (\w+)")
+_NO_AMOUNT = re.compile(r"(?:-\d+){2,}\b(?!\.\d)|(?:\.\d+)+|:\d\d\b")
+_GROUPED = re.compile(r"[1-9]\d{0,2}(?:[, ]\d{3})+(?:\.\d+)?")
+_DENOMINATOR = re.compile(r"/([1-9]\d{0,2})(?![\d.])")
+_POWER = re.compile(r"(?P<scaled> ?[x×*] ?10)?\^(?P<exponent>-?\d{1,2})\b")
+_THOUSANDS = re.compile(r"k\b")
+_GLUED_WORD = re.compile(r"-?[^\W\d]\w*")
 
 
 def tokenize(text: str, start: int = 0, end: int | None = None) -> list[Token]:
@@ -138,14 +149,13 @@ def _word(text: str, raw: str, span: Span) -> list[Token]:
         ]
     if key.partition("-")[0] in _SPELT_START and (spelt := _spelt(text, span.start)):
         return [spelt] if spelt.span.end >= span.end else [Token("word", raw, key, span)]
-    if (minus := re.search(r"-\d+$", raw)) and _with_unit(text, Token("word", raw, key, span)).unit:
+    minus = "-" in raw and re.search(r"-\d+$", raw)
+    if minus and _with_unit(text, Token("word", raw, key, span)).unit:
         raw = raw[: minus.start()]  # "PEEP-1 cmH2O" is a subtraction
         return [Token("word", raw, raw.lower(), Span(span.start, span.start + len(raw)))]
-    if (
-        re.fullmatch(r"[A-Z]{2,4}", raw)
-        and (cited := re.compile(r" \d{3,}(?:[-:.]\d+)+").match(text, span.end))
-        and not _with_unit(text, Token("word", raw, key, Span(*cited.span()))).unit
-    ):  # "IEC 60601-1"
+    cited = re.fullmatch(r"[A-Z]{2,4}", raw) and _STANDARD_NUMBER.match(text, span.end)
+    if cited and not _with_unit(text, Token("word", raw, key, Span(*cited.span()))).unit:
+        # "IEC 60601-1"
         return [Token("word", raw + cited[0], key + cited[0], Span(span.start, cited.end()))]
     if _PLACEHOLDER.fullmatch(raw):
         blank = _with_unit(text, Token("blank", raw, "?", span))
@@ -161,88 +171,90 @@ def _word(text: str, raw: str, span: Span) -> list[Token]:
 def _spelt(text: str, start: int) -> Token | None:
     """A number in words. "A second" and "a quarter" are numbers only before a unit of time."""
     match = _SPELT.match(text, start)
-    if match is None:
+    value = _spelt_value(match) if match else None
+    if match is None or value is None:
         return None
-    value = Fraction(1)
-    if match["part"]:
-        value = Fraction(_NUMBER_WORDS.get((match["top"] or "").lower(), 1))
-        value /= _PARTS[match["part"].lower()]
-    elif match["whole"]:
-        done = group = 0
-        for word in re.split("[ -]", match["whole"].lower()):
-            if word == "hundred":
-                group = max(group, 1) * 100
-            elif word in _SCALES:
-                done, group = done + max(group, 1) * _SCALES[word], 0
-            elif group % 10 and word in _NUMBER_WORDS:
-                return None  # "two three" is no number
-            else:
-                group += _NUMBER_WORDS.get(word, 0)
-        value = done + group + (Fraction(1, 2) if match["half"] else Fraction(0))
     token = Token("number", match[0], match[0].lower(), Span(*match.span()), value)
-    if repeated := re.compile(r" ?\((\d{1,9})\)").match(text, token.span.end):  # "two (2)"
-        token = (
-            token._replace(span=Span(start, repeated.end())) if int(repeated[1]) == value else token
-        )
+    repeated = _REPEATED_IN_DIGITS.match(text, token.span.end)
+    if repeated and int(repeated[1]) == value:  # "two (2)"
+        token = token._replace(span=Span(start, repeated.end()))
     token = _with_unit(text, token)
     if match["whole"]:
         return token
     if match["article"]:
-        # "A second fault" counts faults.
-        counted = re.match(
-            r" (?!(?:of|after|from|when|whenever|if|and|or|later|unless|until|while|once|during|in|to|for|as|at)\b)\w",
-            text[token.span.end :],
-        )
+        following = _NEXT_WORD.match(text, token.span.end)
+        ordinal = following and following[1] not in words("after_length")  # "a second fault"
         spelt_out = len(token.unit or "") > 3
-        return token if spelt_out and units.kind_of(token.unit) == "time" and not counted else None
+        return token if spelt_out and units.kind_of(token.unit) == "time" and not ordinal else None
     return token if token.unit or match["part"].lower() == "half" else None
 
 
+def _spelt_value(match: re.Match[str]) -> Fraction | None:
+    if match["part"]:
+        top = _NUMBER_WORDS.get((match["top"] or "").lower(), 1)
+        return Fraction(top, _PARTS[match["part"].lower()])
+    if not match["whole"]:
+        return Fraction(1)
+    done = group = 0
+    for word in re.split("[ -]", match["whole"].lower()):
+        if word == "hundred":
+            group = max(group, 1) * 100
+        elif word in _SCALES:
+            done, group = done + max(group, 1) * _SCALES[word], 0
+        elif group % 10 and word in _NUMBER_WORDS:
+            return None  # "two three" is no number
+        else:
+            group += _NUMBER_WORDS.get(word, 0)
+    return done + group + (Fraction(1, 2) if match["half"] else Fraction(0))
+
+
 def _number(text: str, raw: str, span: Span, before: list[Token]) -> Token:
+    """A minus sign that belongs to the number is taken off the end of `before`."""
     previous = before[-1] if before else None
     if "," in raw and previous and previous.key in "[(" and text[span.end : span.end + 1] in "])":
         raw = raw.partition(",")[0]  # the interval [2,9]
-    elif " " in raw and previous and previous.key in _NUMBERED_THINGS:
-        raw = raw.partition(" ")[0]
+    elif " " in raw and previous and previous.key in words("numbered_thing"):
+        raw = raw.partition(" ")[0]  # "pump 2 100 ms later"
     span = Span(span.start, span.start + len(raw))
-    joined = re.compile(r"(?:-\d+){2,}\b(?!\.\d)|(?:\.\d+)+|:\d\d\b").match(text, span.end)
+    joined = _NO_AMOUNT.match(text, span.end)
     if len(raw) > _LONGEST_NUMBER or joined:  # a clause of a standard, a date, a time of day
         span = Span(span.start, joined.end() if joined else span.end)
         return Token("symbol", text[span.start : span.end], "#", span)
-    grouped = re.fullmatch(r"[1-9]\d{0,2}(?:[, ]\d{3})+(?:\.\d+)?", raw)
-    value = Fraction(re.sub("[, ]", "", raw) if grouped else raw.replace(",", ".").replace(" ", ""))
-    if over := re.compile(r"/([1-9]\d{0,2})(?![\d.])").match(text, span.end):
-        if value < int(over[1]) <= 10:
-            value, span = value / int(over[1]), Span(span.start, over.end())
-    elif power := re.compile(r"(?: ?[x×*] ?10)?\^(-?\d{1,2})\b").match(text, span.end):
-        scaled = not power[0].startswith("^")
-        value = (
-            value * Fraction(10) ** int(power[1])
-            if scaled
-            else value ** int(power[1])
-            if value
-            else value
-        )
-        span = Span(span.start, power.end())
-    elif re.compile(r"k\b").match(text, span.end):
-        value, span = value * 1000, Span(span.start, span.end + 1)
-    token = _with_unit(text, Token("number", raw, raw, span, value))
-    if glued := token.unit is None and re.compile(r"-?[^\W\d]\w*").match(text, span.end):
+    digits = raw.replace(",", "" if _GROUPED.fullmatch(raw) else ".").replace(" ", "")
+    value, end = _scaled(Fraction(digits), text, span.end)
+    token = _with_unit(text, Token("number", raw, raw, Span(span.start, end), value))
+    if token.unit is None and (glued := _GLUED_WORD.match(text, end)):
         raw = text[span.start : glued.end()]  # 3D, 2oo3, 4-way
         return Token("word", raw, raw.lower(), Span(span.start, glued.end()))
-    if previous and previous.key == "-" and previous.span.end == span.start:
-        prior = before[-2] if len(before) > 1 else None
-        if (
-            prior is None
-            or (prior.kind != "number" and prior.span.end < previous.span.start)
-            or (prior.kind == "symbol" and prior.key != ")")
-        ):
-            before.pop()
-            return token._replace(value=-value, span=Span(previous.span.start, token.span.end))
+    if _ends_in_sign(before, span.start):
+        return token._replace(value=-value, span=Span(before.pop().span.start, token.span.end))
     return token
 
 
-_NUMBERED_THINGS = frozenset({"valve", "pump", "channel", "zone", "number", "sensor"})
+def _scaled(value: Fraction, text: str, end: int) -> tuple[Fraction, int]:
+    """The value with what is written onto it, and where that ends: 1/4, 2^8, 5×10^3, 10k."""
+    if over := _DENOMINATOR.match(text, end):
+        if value < int(over[1]) <= 10:
+            return value / int(over[1]), over.end()
+    elif power := _POWER.match(text, end):
+        exponent = int(power["exponent"])
+        if power["scaled"]:
+            return value * Fraction(10) ** exponent, power.end()
+        return value**exponent if value else value, power.end()
+    elif _THOUSANDS.match(text, end):
+        return value * 1000, end + 1
+    return value, end
+
+
+def _ends_in_sign(before: list[Token], start: int) -> bool:
+    """Whether a "-" touches the number at `start`, and is no dash of a range or a subtraction."""
+    if not before or before[-1].key != "-" or before[-1].span.end != start:
+        return False
+    if len(before) == 1:
+        return True
+    prior, sign = before[-2:]
+    apart = prior.kind != "number" and prior.span.end < sign.span.start
+    return apart or (prior.kind == "symbol" and prior.key != ")")
 
 
 def _with_unit(text: str, token: Token) -> Token:

@@ -7,18 +7,19 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from clarifystl_models import units
 from clarifystl_models.analysis import Span
 from clarifystl_models.glossary import Glossary, NamedValue, Signal
-from clarifystl_models.reader.chart import Marks, TooComplexError
+from clarifystl_models.reader.chart import Marks
+from clarifystl_models.reader.kinds import is_time_unit
 from clarifystl_models.reader.lexicon import words
-from clarifystl_models.reader.parsing import parse
+from clarifystl_models.reader.parsing import best_parse
 from clarifystl_models.reader.syntax import Quantity, Time
 from clarifystl_models.reader.tokens import Token, tokenize
 
 _SKIPPED = frozenset(("the", "a", "an", "is", "are", "of"))
 # A definition beats every other reading of its words, the vague one above all.
-_BONUS = -1.5
+_TERM_COST = -1.5
+_CONSTANT_COST = -0.5
 
 
 def name_key(name: str) -> tuple[str, ...]:
@@ -55,7 +56,7 @@ class Vocabulary:
         return spelt[close[0]] if close else None
 
     def mark_terms(self, tokens: Sequence[Token], marks: list[Marks]) -> None:
-        """Offer the grammar each term's meaning, and each constant's value, in place of its words."""
+        """Offer the grammar a term's meaning, or a constant's value, in place of its words."""
         if not self._terms and not self._constants:
             return
         keys = [token.key for token in tokens]
@@ -66,14 +67,15 @@ class Vocabulary:
                     for first in _with_article(keys, start):
                         span = Span(tokens[first].span.start, tokens[end - 1].span.end)
                         for terminal, value in _meanings(" ".join(term), meaning, span):
-                            marks[first].setdefault(terminal, []).append((end, _BONUS, value))
+                            marks[first].setdefault(terminal, []).append((end, _TERM_COST, value))
             for name, constant in self._spelt_constants:
                 end = start + len(name)
                 if keys[start:end] == name:
                     for first in _with_article(keys, start):
                         span = Span(tokens[first].span.start, tokens[end - 1].span.end)
                         value = Quantity(constant.value, constant.unit, span)
-                        marks[first].setdefault("TERM_VALUE", []).append((end, -0.5, value))
+                        hit = (end, _CONSTANT_COST, value)
+                        marks[first].setdefault("TERM_VALUE", []).append(hit)
 
 
 def _with_article(keys: list[str], start: int) -> tuple[int, ...]:
@@ -86,15 +88,11 @@ def _meanings(term: str, meaning: str, span: Span) -> list[tuple[str, Any]]:
     tokens = [token._replace(span=span) for token in tokenize(meaning)]
 
     def read(start: str) -> Any:
-        try:
-            ranked = parse(tokens, start).ranked
-        except TooComplexError:
-            return None
-        return ranked[0][1] if ranked else None
+        return best_parse(tokens, start)
 
     if amount := read("quantity"):
         found: list[tuple[str, Any]] = [("TERM_VALUE", amount)]
-        if units.kind_of(amount.unit) in ("time", "steps"):
+        if is_time_unit(amount.unit):
             found.append(("TERM_TIME", _as_time(term, amount, span)))
         elif direction := words("graded").get(term.split()[-1]):
             tokens.insert(0, Token("word", direction, direction, span))

@@ -11,6 +11,7 @@ from clarifystl_models.reader.chart import Costly
 from clarifystl_models.reader.grammar.base import choice, rule
 from clarifystl_models.reader.lexicon import words
 from clarifystl_models.reader.morphology import analyse, is_plural
+from clarifystl_models.reader.shapes import unit_of
 from clarifystl_models.reader.syntax import (
     Blank,
     Bound,
@@ -30,7 +31,6 @@ from clarifystl_models.reader.tokens import Token
 
 COMPLEMENT = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 MIRROR = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "=="}
-
 choice(
     "quantity", "NUMBER", '"+" NUMBER', '"the value|a value of|the value of" NUMBER', "TERM_VALUE"
 )
@@ -72,11 +72,9 @@ def _minutes_and_seconds(span: Span, large: Quantity, small: Quantity) -> Quanti
 def _named(span: Span, noun: Noun) -> Noun | Blank | Costly | None:
     if kinds.is_unspecific(noun, "limit_noun"):
         return Blank(span)
-    if (
-        noun.pronoun
-        or (kinds.is_mode(noun) and noun.words[0].key != "initial")
-        or noun.determiner in ("no", "any", "each", "every", "all")
-    ):
+    if noun.pronoun or noun.determiner in ("no", "any", "each", "every", "all"):
+        return None
+    if kinds.is_mode(noun) and noun.words[0].key != "initial":
         return None
     if noun.words[0].key in words("frame") and noun.head in words("time_noun"):
         return None
@@ -85,13 +83,13 @@ def _named(span: Span, noun: Noun) -> Noun | Blank | Costly | None:
 
 @rule("named", 'short_noun "of" quantity', 'short_noun "(" "="? quantity ")"', cost=0.1)
 def _named_with_value(span: Span, noun: Noun, value: Quantity) -> Quantity | None:
-    """ "The limit of 50 km/h"."""
+    """As in "The limit of 50 km/h"."""
     return value._replace(span=span) if noun.determiner or kinds.is_symbol(noun) else None
 
 
 @rule("named", '"the|a|its" NUMBER NAME', cost=0.1)
 def _value_with_name(span: Span, value: Quantity, name: tuple[Token, ...]) -> Quantity | None:
-    """ "The 50 km/h limit"."""
+    """As in "The 50 km/h limit"."""
     limit = name[-1].key in words("limit_noun") or name[-1].key in ("setpoint", "mark", "target")
     return value._replace(span=span) if limit else None
 
@@ -192,7 +190,7 @@ def _or_more(span: Span, value: Value, word: Word) -> Test | None:
 
 @rule("comparison", 'relation? "by"? quantity RELATION term', cost=-0.1)
 def _offset(span: Span, op: str | None, margin: Quantity, side: Word, base: Value) -> Test | None:
-    """ "At least 5 K below the setpoint"."""
+    """As in "At least 5 K below the setpoint"."""
     if side.value not in "<>" or side.key in "<>":
         return None
     return beyond(span, side.value, base, Bound(op or "by", margin, span))
@@ -249,12 +247,10 @@ def _strictly_between(span: Span, low: Value, high: Value) -> Test:
 
 @rule("extent", 'BRACKET term ",|;" term BRACKET')
 def _interval(span: Span, opening: Word, low: Value, high: Value, closing: Word) -> Test | None:
-    if (
-        opening.key not in "(["
-        or closing.key not in ")]"
-        or (isinstance(low, Noun) and opening.key == "(")
-    ):
+    if opening.key not in "([" or closing.key not in ")]":
         return None
+    if opening.key == "(" and isinstance(low, Noun):
+        return None  # more likely a list of names
     return Range(low, high, span, opening.key == "(", closing.key == ")")
 
 
@@ -297,10 +293,7 @@ def _outside(span: Span, zone: Test) -> Test:
 @rule("band", '"a" ~PLUS_MINUS? margin_amount "band|tolerance|margin|window" "of|around" term')
 def _band(span: Span, tolerance: Value, centre: Value) -> Test | Costly:
     band = Distance("<=", tolerance, centre, span)
-    timed = isinstance(tolerance, Quantity | Blank) and units.kind_of(tolerance.unit) in (
-        "time",
-        "steps",
-    )
+    timed = kinds.is_time_unit(unit_of(tolerance))  # "within 2 s of X" is a deadline
     return Costly(band, 3) if timed else band
 
 
@@ -316,7 +309,7 @@ def _away_from(span: Span, op: str, amount: Quantity, centre: Value) -> Test | N
 
 @rule("comparison", "RANGE_SIDE short_noun")
 def _unnamed_range(span: Span, side: Word, noun: Noun) -> Test | None:
-    """ "Out of range", "within limits"."""
+    """As in "Out of range", "within limits"."""
     ranged = noun.head in words("limit_noun") and noun.head not in ("value", "level", "point")
     return Vague("grade", span) if ranged and kinds.is_unspecific(noun, "limit_noun") else None
 

@@ -8,7 +8,7 @@ from clarifystl_models.analysis import Span
 from clarifystl_models.reader import kinds
 from clarifystl_models.reader.chart import Costly
 from clarifystl_models.reader.grammar.base import choice, rule
-from clarifystl_models.reader.grammar.nouns import Tail
+from clarifystl_models.reader.grammar.parts import Tail
 from clarifystl_models.reader.lexicon import words
 from clarifystl_models.reader.morphology import analyse, is_plural
 from clarifystl_models.reader.syntax import (
@@ -28,7 +28,7 @@ from clarifystl_models.reader.syntax import (
 )
 from clarifystl_models.reader.tokens import Token
 
-_ALSO_VERBS = ("reduced", "increased", "decreased", "degraded")
+# The stems of comparatives, less the letters that "-er" drops or doubles.
 _COMPARED = frozenset(word.rstrip("etg") for word in words("graded")) | {"b", "wors"}
 _SIGNS = {"positive": ">", "negative": "<", "non-zero": "!=", "nonzero": "!=", "non-negative": ">="}
 
@@ -37,10 +37,10 @@ _SIGNS = {"positive": ">", "negative": "<", "non-zero": "!=", "nonzero": "!=", "
 def _word_state(
     span: Span, before: Word | None, token: Token, particle: Word | None, after: Word | None
 ) -> Test | Costly | None:
-    if token.key in words("graded") and not token.text.isupper() and token.key not in _ALSO_VERBS:
+    if token.key in words("changed_by_some"):
         return None
-    if token.key in _ALSO_VERBS[:3]:
-        return None
+    if token.key in words("graded") and not token.text.isupper() and token.key != "degraded":
+        return None  # vague, unless it is written as a named value: "HIGH"
     if token.key in _SIGNS:
         return Bound(_SIGNS[token.key], Quantity(Fraction(0), None, span), span)
     verb = analyse(token.key)
@@ -80,20 +80,15 @@ def _state(span: Span, state: Test, tail: tuple[Tail, ...]) -> Test | None:
 
 @rule("state", 'bare_state "between" short_noun', cost=0.9)
 def _state_between(span: Span, state: Test, noun: Noun) -> Test | None:
-    """ "Stuck between floors"."""
-    placed = (
-        isinstance(state, State) and is_plural(noun.head) and noun.head not in words("limit_noun")
-    )
-    return (
-        state._replace(span=span, tail=(("between", noun),))
-        if isinstance(state, State) and placed
-        else None
-    )
+    """As in "Stuck between floors"."""
+    if not isinstance(state, State) or not is_plural(noun.head) or noun.head in words("limit_noun"):
+        return None
+    return state._replace(span=span, tail=(("between", noun),))
 
 
 @rule("state", '"off" short_noun', cost=0.5)
 def _off_something(span: Span, noun: Noun) -> Test | None:
-    """ "Off the wheel"."""
+    """As in "Off the wheel"."""
     return Negated(Mode(noun, span, "on"), span) if noun.determiner in ("the", "its") else None
 
 
@@ -128,7 +123,8 @@ choice("degree", "DEGREE")
 
 @rule("vague", 'degree* GRADED "enough"?')
 def _graded(span: Span, degree: tuple[Word, ...], word: Word) -> Test | None:
-    if word.key in _ALSO_VERBS or (word.capitals and not degree):
+    verbal = word.key in words("changed_by_some") or word.key == "degraded"
+    if verbal or (word.capitals and not degree):
         return None
     plain = State(word.key, word.span, False, word.key, tuple(d.key for d in degree))
     direction = word.value if word.value != "measure" or not degree else "either"
@@ -137,7 +133,7 @@ def _graded(span: Span, degree: tuple[Word, ...], word: Word) -> Test | None:
 
 @rule("vague", "DEGREE WORD", cost=0.3)
 def _by_degree(span: Span, degree: Word, token: Token) -> Test | None:
-    """ "Nearly full", "badly worn"."""
+    """As in "Nearly full", "badly worn"."""
     plain = State(token.key, token.span, False, token.key, (degree.key,))
     direction = {"full": "above", "empty": "below"}.get(token.key, "either")
     return Vague("grade", span, direction, plain=plain)
@@ -217,7 +213,7 @@ def _tests(
 
 
 def _says_not(test: Test) -> bool:
-    return isinstance(test, Negated) and test.span.start + 4 == test.test.span.start
+    return isinstance(test, Negated) and test.span.start + len("not ") == test.test.span.start
 
 
 def _may_start_clause(test: Test) -> bool:

@@ -1,4 +1,10 @@
-"""The closed classes of English, read from the data files in this folder. Nouns stay open."""
+"""The closed classes of English, read from the data files in this folder. Nouns stay open.
+
+A class is a list of phrases, separated by commas. A class that is a table gives each phrase a
+value. `{a|b}` is a choice, and `{a|}` may be left out. `COMMA` is a comma. A line may break
+wherever a space may stand. In a class whose name ends in `_verb`, the first word of each phrase
+is inflected. The grammar names a class in capitals.
+"""
 
 from __future__ import annotations
 
@@ -6,18 +12,16 @@ import re
 import tomllib
 from collections.abc import Iterator
 from functools import cache
+from itertools import product
 from pathlib import Path
 
 _CHOICE = re.compile(r"\{([^{}]*)\}")
 
 
 def _expand(phrase: str) -> Iterator[str]:
-    choice = _CHOICE.search(phrase)
-    if choice is None:
-        yield " ".join(phrase.replace("COMMA", ",").split())
-        return
-    for option in choice[1].split("|"):
-        yield from _expand(phrase[: choice.start()] + option + phrase[choice.end() :])
+    # The text between two choices is a choice of one.
+    parts = [part.split("|") for part in _CHOICE.split(phrase.replace("COMMA", ","))]
+    return (" ".join("".join(chosen).split()) for chosen in product(*parts))
 
 
 @cache
@@ -36,8 +40,19 @@ def classes() -> dict[str, dict[str, str]]:
     return found
 
 
+@cache
 def words(name: str) -> dict[str, str]:
     return classes()[name]
+
+
+def is_in(word: str | None, *names: str) -> bool:
+    """Whether any of these classes has the word."""
+    return word in _union(names)
+
+
+@cache
+def _union(names: tuple[str, ...]) -> frozenset[str]:
+    return frozenset().union(*map(words, names))
 
 
 @cache
