@@ -15,7 +15,7 @@ from pathlib import Path
 from clarifystl.documents import definitions, limits, notes, rewriting, wording
 from clarifystl.documents.blocks import REMEMBERED, line_end_of
 from clarifystl.documents.fields import field_text
-from clarifystl.documents.markup import PLAIN, Markup
+from clarifystl.documents.markup import EXPORTED, PLAIN, Markup
 from clarifystl.documents.model import (
     Document,
     DocumentError,
@@ -102,7 +102,7 @@ def _cells(raw: str, delimiter: str) -> tuple[Cell, ...]:
         assert match is not None
         value = _value(match[0], start)
         if len(value.text) <= limits.REQUIREMENT_CHARACTERS:
-            value = value.read_as(field_text(value.text, PLAIN))
+            value = value.read_as(field_text(value.text, EXPORTED))
         cells.append(Cell(value, start, match.end()))
         start = match.end() + 1
     return tuple(cells)

@@ -160,6 +160,27 @@ class MarkdownCellMarkup(MarkdownMarkup):
         return source.replace("|", "\\|")
 
 
+class ExportedMarkup(MarkdownMarkup):
+    """A spreadsheet's cell: plain, but for the HTML that requirement tools leave in exports."""
+
+    # A lone "<a>" is more likely a blank to fill in, so it takes more than that.
+    _ANY = re.compile(r"</[A-Za-z]+>|<(?i:br) ?/?>|&(?:lt|gt|le|ge|amp|nbsp|deg|quot|#\d+);")
+
+    def unwrapped(self, raw: str) -> Text:
+        return PLAIN.unwrapped(raw)
+
+    def _changes(self, raw: str) -> Iterator[Change]:
+        from html import unescape
+
+        struck: list[tuple[int, int]] = []
+        for sign in re.finditer("[<&]", raw):
+            if match := self._TOKEN.match(raw, sign.start()):
+                if match["entity"]:
+                    yield *match.span(), unescape(match[0])
+                elif match["tag"]:
+                    yield self._tag(match, struck)
+
+
 class RstMarkup(Markup):
     always_escape = True  # a lone `*word` is an error to docutils, though it reads the same
     _ANY = re.compile(r"[\\`*|]|_(?!\w)")
@@ -240,4 +261,5 @@ PLAIN = Markup()
 MARKDOWN = MarkdownMarkup()
 MARKDOWN_QUOTE = MarkdownQuoteMarkup()
 MARKDOWN_CELL = MarkdownCellMarkup()
+EXPORTED = ExportedMarkup()
 RST = RstMarkup()

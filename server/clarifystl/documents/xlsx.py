@@ -11,7 +11,7 @@ from clarifystl.documents import limits
 from clarifystl.documents.definitions import Entry
 from clarifystl.documents.fields import field_text
 from clarifystl.documents.imported import Listed, listing, open_archive
-from clarifystl.documents.markup import PLAIN
+from clarifystl.documents.markup import EXPORTED
 from clarifystl.documents.model import (
     Document,
     DocumentError,
@@ -85,7 +85,8 @@ def _shown(cell: object) -> str:
         is_percent = "%" in getattr(cell, "number_format", "")
         return f"{value * 100:.15g} %" if is_percent else f"{value:.15g}"
     words = str(value).replace("_x000D_", "")
-    return field_text(words, PLAIN).text if len(words) <= limits.REQUIREMENT_CHARACTERS else words
+    too_long = len(words) > limits.REQUIREMENT_CHARACTERS
+    return words if too_long else field_text(words, EXPORTED).text
 
 
 class _Sheet(Table):

@@ -3,7 +3,7 @@ import io
 
 import pytest
 
-from clarifystl.documents import DocumentError, parse
+from clarifystl.documents import DocumentError, apply_edits, parse
 from tests.server.documents.support import FORMULA, found, noted
 
 EXPECTED = [("R-1", "If hot, the fan shall run; always."), ("R-2", "The lamp lights")]
@@ -64,3 +64,24 @@ def test_other_tables_hold_no_requirements(source):
 def test_quoting_that_would_cut_a_requirement_is_refused(row, message):
     with pytest.raises(DocumentError, match=message):
         parse(f"ID,Text\n{row}\n", "csv")
+
+
+@pytest.mark.parametrize(
+    ("cell", "text"),
+    [
+        ("<div>It <b>shall</b> be &lt; 10<sup>3</sup>&nbsp;Pa.</div>", "It shall be < 10^3 Pa."),
+        ("<p>It shall be <del>5</del> 2*k*x_1 V.</p>", "It shall be 2*k*x_1 V."),
+        ("It shall stop within <a> s.", "It shall stop within <a> s."),
+    ],
+)
+def test_html_left_by_an_export_is_read_away(cell, text):
+    assert parse(f"ID,Text\nR-1,{cell}\n", "csv").requirements[0].text == text
+
+
+def test_an_answer_keeps_the_html_of_its_cell():
+    source = "ID,Text\nR-1,<div>It <b>shall</b> stop <i>soon</i>.</div>\n"
+    document = parse(source, "csv")
+    edits = document.rewrite(document.requirements[0], "It shall stop within 2 s.")
+    [after] = parse(edited := apply_edits(source, edits), "csv").requirements
+    assert after.text == "It shall stop within 2 s."
+    assert "<div>It <b>shall</b> stop <i>within" in edited
