@@ -7,19 +7,23 @@ from typing import Literal, NamedTuple, TypeAlias
 from clarifystl_models.analysis import Span
 
 Edit: TypeAlias = tuple[Span, str]
+Edits: TypeAlias = tuple[Edit, ...]
+
+_LOWERED = ("The", "A", "An", "All", "Each", "Every", "Both", "Any", "No", "If", "When", "While")
+ONLY_CUE = r"\bonly\b|\bjust\b|\balone\b"
 
 
 class Choice(NamedTuple):
     """One reading, and the edits after which the sentence has no other."""
 
     label: str
-    edits: tuple[Edit, ...]
+    edits: Edits
     cue: str = ""  # a pattern for the words that people use to pick it
     about: str = ""  # the words of the sentence that an answer would name to pick it
 
 
 class Slot(NamedTuple):
-    """Where a typed answer goes. `answers.py` has one function for each kind."""
+    """Where a typed answer goes. `answers` has one writer for each kind."""
 
     kind: Literal[
         "time",
@@ -56,13 +60,11 @@ def at(position: int) -> Span:
     return Span(position, position)
 
 
-def apply_edits(text: str, edits: tuple[Edit, ...]) -> str:
+def apply_edits(text: str, edits: Edits) -> str:
     """Keeps the capital that opens a sentence, and single spaces around what changed."""
     for (start, end), new in sorted(edits, key=lambda edit: edit[0], reverse=True):
         before, old, after = text[:start], text[start:end], text[end:]
-        opens = not before.strip() or (
-            before.rstrip().endswith((". ", ".")) and before.endswith(" ")
-        )
+        opens = not before.strip() or (before.endswith(" ") and before.rstrip().endswith("."))
         if opens and (old + after)[:1].isupper():
             if not new:
                 after = _capital(after.lstrip(" ,"))
@@ -75,9 +77,6 @@ def apply_edits(text: str, edits: tuple[Edit, ...]) -> str:
                 before = before[:-1]
         text = before + new + after
     return text
-
-
-_LOWERED = ("The", "A", "An", "All", "Each", "Every", "Both", "Any", "No", "If", "When", "While")
 
 
 def _capital(text: str) -> str:

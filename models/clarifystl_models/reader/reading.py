@@ -6,11 +6,12 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from clarifystl_models.analysis import Span, Waiver
+from clarifystl_models.analysis import VAGUE_NUMERICAL, VAGUE_TEMPORAL, Span, Waiver
 from clarifystl_models.reader.chart import TooComplexError
-from clarifystl_models.reader.gaps import Gap
+from clarifystl_models.reader.gaps import Gap, at
 from clarifystl_models.reader.layout import arrange, without_remarks
 from clarifystl_models.reader.lead_ins import ELSEWHERE, NO_LEAD_IN, LeadIn
+from clarifystl_models.reader.meaning.conditions import EVENT_GUARDS
 from clarifystl_models.reader.meaning.context import (
     MISSING,
     MISSING_TERM,
@@ -20,11 +21,13 @@ from clarifystl_models.reader.meaning.context import (
 )
 from clarifystl_models.reader.meaning.explicit import Explicit, registers
 from clarifystl_models.reader.meaning.references import collect_mentions
-from clarifystl_models.reader.meaning.statements import read_sentence, starts_statement
+from clarifystl_models.reader.meaning.splitting import starts_statement
+from clarifystl_models.reader.meaning.statements import read_sentence
 from clarifystl_models.reader.parsing import LONGEST_SENTENCE, parse
 from clarifystl_models.reader.scope import why_not_temporal
+from clarifystl_models.reader.shapes import guards_in, times_in
 from clarifystl_models.reader.skimming import skim
-from clarifystl_models.reader.syntax import Chain, Guard, Link, Same, Time, all_clauses
+from clarifystl_models.reader.syntax import Chain, Clause, Link, Same, all_clauses
 from clarifystl_models.reader.tokens import Token, tokenize
 from clarifystl_models.reader.vocabulary import Vocabulary
 from stl_grammar.tree import Flag, Formula, Name, Node, transform, walk
@@ -32,6 +35,10 @@ from stl_grammar.tree import Flag, Formula, Name, Node, transform, walk
 _log = logging.getLogger(__name__)
 # A parse this much less usual than the best is not tried; one this close to it is a rival.
 _TRIED, _RIVAL = 1.3, 0.02
+_TOO_LONG = (
+    f"It is too long or too deeply nested (the limit is {LONGEST_SENTENCE} words). Split it."
+)
+_TWO_WAYS = "Its parts can be attached in two ways. Put the condition first, with a comma."
 
 
 @dataclass(slots=True)
@@ -63,8 +70,7 @@ class SentenceReader:
             reading = self._read(span)
             self._check_lead_in(reading)
         except TooComplexError:
-            reason = f"It is too long or too deeply nested (the limit is {LONGEST_SENTENCE} words). Split it."
-            reading = self._failed(span, NoReadingError(span, reason))
+            reading = self._failed(span, NoReadingError(span, _TOO_LONG))
         except Exception:  # one sentence must not stop the others
             _log.exception("The reader failed on a sentence")
             reading = self._failed(
@@ -112,6 +118,7 @@ class SentenceReader:
         return reading
 
     def _choose(self, span: Span, ranked: list[tuple[float, Chain]]) -> Reading:
+        """The reading of the likeliest parse that has one, in the first register that fits."""
         modes = (False,) if self._lead_in.modifiers else registers(self.text[slice(*span)])
         failed: Reading | None = None
         for explicit in modes:
@@ -126,13 +133,8 @@ class SentenceReader:
                         return reading
                 elif best is None:
                     best = cost, reading
-                elif (
-                    best[1].formula
-                    and reading.formula
-                    and _shape(best[1].formula) != _shape(reading.formula)
-                ):
-                    reason = "Its parts can be attached in two ways. Put the condition first, with a comma."
-                    return self._failed(span, NoReadingError(span, reason))
+                elif _are_rivals(best[1].formula, reading.formula):
+                    return self._failed(span, NoReadingError(span, _TWO_WAYS))
             if best:
                 return best[1]
         assert failed is not None
@@ -150,41 +152,21 @@ class SentenceReader:
             failure.span = failure.span if failure.span.end else span
             return Reading(span, context, failure=failure)
         context.memory.previous = chain
-        whole = not context.gaps and not context.waived_holes
-        if whole and any(node in (MISSING, MISSING_TERM) for node in walk(formula)):
-            return Reading(
-                span, context, failure=NoReadingError(span, "It is not said what this is about.")
-            )
-        if whole and (lost := _unaccounted(context, chain)):
-            return Reading(
-                span,
-                context,
-                failure=NoReadingError(lost, f"I cannot place “{context.words(lost)}”."),
-            )
-        return Reading(span, context, formula if whole else None)
+        if context.gaps or context.waived_holes:
+            return Reading(span, context)
+        if any(node in (MISSING, MISSING_TERM) for node in walk(formula)):
+            flaw = NoReadingError(span, "It is not said what this is about.")
+        elif lost := _unaccounted(context, chain):
+            flaw = NoReadingError(lost, f"I cannot place “{context.words(lost)}”.")
+        else:
+            return Reading(span, context, formula)
+        return Reading(span, context, failure=flaw)
 
     def _in_context(self, chain: Chain) -> Chain:
-        """A list's lead-in opens each item; "It shall stay on for 5 s" goes on with the sentence before."""
+        """The chain joined to the sentence that it goes on with, or opened by its lead-in."""
         first, previous = next(chain.clauses()), self.memory.previous
-        modifiers = first.modifiers
-        own_trigger = any(
-            (isinstance(m, Guard) and m.kind not in ("until", "before"))
-            or (isinstance(m, Time) and (m.anchor or m.frame == "first"))
-            for m in modifiers
-        )
-        lasts = any(
-            (isinstance(m, Guard) and m.kind == "until")
-            or (isinstance(m, Time) and m.kind in ("for", "within"))
-            for m in modifiers
-        )
-        if (
-            previous is not None
-            and not own_trigger
-            and lasts
-            and not first.negation
-            and _is_triggered(previous)
-        ):
-            link = Link(";", Span(chain.span.start, chain.span.start), True)
+        if previous is not None and _goes_on(first) and _is_triggered(previous):
+            link = Link(";", at(chain.span.start), loose=True)
             return Chain(
                 previous.items + chain.items, (*previous.links, link, *chain.links), chain.span
             )
@@ -211,36 +193,49 @@ class SentenceReader:
     def _gaps_of_core(self, reading: Reading, tokens: list[Token]) -> list[Gap]:
         """What is vague in the sentence without its remarks, if they could not hold the answer."""
         kept = without_remarks(tokens)
-        ranked = (
-            parse(kept, "sentence", self.vocabulary.mark_terms).ranked
-            if len(kept) < len(tokens)
-            else []
-        )
+        if len(kept) == len(tokens):
+            return []
+        ranked = parse(kept, "sentence", self.vocabulary.mark_terms).ranked
         gaps = self._choose(reading.span, ranked).context.gaps if ranked else []
-        return [gap for gap in gaps if gap.code in ("vague-temporal", "vague-numerical")]
+        return [gap for gap in gaps if gap.code in (VAGUE_TEMPORAL, VAGUE_NUMERICAL)]
 
 
 def _unaccounted(context: Context, chain: Chain) -> Span | None:
     """A last check on every rule of meaning: no predicate and no length of time may be dropped."""
     accounted = context.used + context.aside
     for clause in all_clauses(chain):
-        lengths = (m.high.span for m in clause.modifiers if isinstance(m, Time) and m.high)
+        lengths = (time.high.span for time in times_in(clause.modifiers) if time.high)
         repeats = isinstance(clause.predicate.test, Same) or clause.predicate.aspect == "hold"
         for span in (*lengths, *(() if repeats else (clause.predicate.span,))):
-            if not any(
-                (used.start < span.end and span.start < used.end) or used == span
-                for used in accounted
-            ):
+            if not any(_overlap(used, span) for used in accounted):
                 return span
     return None
 
 
+def _overlap(first: Span, second: Span) -> bool:
+    return first == second or (first.start < second.end and second.start < first.end)
+
+
+def _goes_on(clause: Clause) -> bool:
+    """Whether a sentence leans on the one before: "It shall stay on for 5 s"."""
+    guards, times = guards_in(clause.modifiers), times_in(clause.modifiers)
+    if clause.negation or any(guard.kind not in ("until", "before") for guard in guards):
+        return False
+    if any(time.anchor or time.frame == "first" for time in times):
+        return False
+    return bool(guards_in(guards, "until") or times_in(times, "for", "within"))
+
+
 def _is_triggered(chain: Chain) -> bool:
-    modifiers = (m for clause in chain.clauses() for m in clause.modifiers)
-    return any(
-        (isinstance(m, Guard) and m.kind in ("when", "once")) or (isinstance(m, Time) and m.anchor)
-        for m in modifiers
-    )
+    modifiers = [modifier for clause in chain.clauses() for modifier in clause.modifiers]
+    return bool(guards_in(modifiers, *EVENT_GUARDS)) or any(t.anchor for t in times_in(modifiers))
+
+
+def _are_rivals(first: Formula | None, second: Formula | None) -> bool:
+    """Whether two readings differ in more than the names of their signals."""
+    if first is None or second is None or first == second:
+        return False
+    return _shape(first) != _shape(second)
 
 
 def _shape(formula: Formula) -> Formula:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import islice
 
 from clarifystl_models.analysis import (
@@ -29,6 +29,7 @@ from stl_grammar.tree import Formula, Node, Temporal, conjunction
 
 # Each ready answer is checked by reading the whole requirement again, so their number is bounded.
 _MOST_REREADS = 40
+_MOST_REWORDINGS = 3
 _LONGEST_ANSWER = 500
 
 
@@ -37,68 +38,26 @@ class Compiler:
         self._vocabulary = Vocabulary(glossary)
 
     def analyse(self, text: str, lead_in: str, waivers: Sequence[Waiver]) -> Analysis:
-        readings = self._read(text, lead_in, waivers)
-        budget = [_MOST_REREADS // len(readings) if len(readings) > 4 else _MOST_REREADS]
+        def read(wording: str) -> list[Reading]:
+            return self._read(wording, lead_in, waivers)
 
-        def option(choice: Choice, only_gap: bool) -> tuple[Option, bool]:
-            rewrite = apply_edits(text, choice.edits)
-            if not only_gap or budget[0] <= 0:
-                return Option(choice.label, rewrite), True
-            budget[0] -= 1
-            again = self._read(rewrite, lead_in, waivers)
-            return Option(choice.label, rewrite, _formula(again)), _failures(again) < max(
-                1, _failures(readings)
-            )
-
-        open_gaps = sum(len(reading.gaps) for reading in readings)
-        sentences = []
-        asked: set[tuple[str, Span]] = set()
-        for reading in readings:
-            findings = []
-            for gap in reading.gaps:
-                if (gap.code, gap.span) in asked:  # in a lead-in that several items share
-                    continue
-                asked.add((gap.code, gap.span))
-                checked = open_gaps == 1 or gap.code.startswith("ambiguous") or gap.slot is None
-                offered = [option(choice, checked) for choice in gap.choices]
-                options = [o for o, reads in offered if reads or not reading.understood]
-                findings.append(_finding(text, gap, tuple(options)))
-            rewording = None
-            if reading.failure and reading.failure.temporal and not reading.gaps:
-                tries = islice(rewordings(text, reading.span, reading.failure.span), 3)
-                rewording = next(
-                    (o for o, reads in (option(c, True) for c in tries) if reads and o.formula),
-                    None,
-                )
-            sentences.append(_sentence(reading, findings, rewording))
-        return Analysis(text, tuple(sentences))
+        return _Report(text, read).analysis()
 
     def answer(self, text: str, finding: Finding, answer: str, lead_in: str) -> str:
         if len(answer) > _LONGEST_ANSWER:
             raise UnsettledError(f"An answer may have at most {_LONGEST_ANSWER} characters.")
         before = self._read(text, lead_in, ())
-        gaps = [gap for reading in before for gap in reading.gaps]
-        gap = next((g for g in gaps if (g.code, g.span) == (finding.code, finding.span)), None)
+        gap = next((g for g in _gaps_of(before, finding.code) if g.span == finding.span), None)
         if gap is None:
             raise UnsettledError("The sentence no longer has this question.")
-        asked = sum(g.code == gap.code for g in gaps)
         reason = ""
         try:
             for edits in edits_for(text, gap, answer):
                 rewrite = apply_edits(text, edits)
-                after = self._read(rewrite, lead_in, ())
-                left = [g for reading in after for g in reading.gaps if g.code == gap.code]
-                if _failures(after) > _failures(before):
-                    failure = next(r.failure for r in after if r.failure)
-                    reason = (
-                        reason or f"With that answer the sentence cannot be read. {failure.reason}"
-                    )
-                elif len(left) >= asked and not (
-                    gap.missing_deadline is False and left and left[0].missing_deadline
-                ):
-                    reason = reason or "That answer leaves the question open."
-                else:
+                objection = _objection(gap, before, self._read(rewrite, lead_in, ()))
+                if objection is None:
                     return rewrite
+                reason = reason or objection
         except UnsettledError:
             if not reason:
                 raise
@@ -112,6 +71,69 @@ class Compiler:
             inner = read_lead_in(text, own, self._vocabulary) if own else NO_LEAD_IN
             readings.append(reader.read(span, outer + inner))
         return readings
+
+
+class _Report:
+    """Turns the readings of one requirement into its analysis, with ready answers that read."""
+
+    def __init__(self, text: str, read: Callable[[str], list[Reading]]) -> None:
+        self._text, self._read = text, read
+        self._readings = read(text)
+        count = len(self._readings)
+        self._rereads_left = _MOST_REREADS // count if count > 4 else _MOST_REREADS
+        self._open_gaps = sum(len(reading.gaps) for reading in self._readings)
+        self._asked: set[tuple[str, Span]] = set()
+
+    def analysis(self) -> Analysis:
+        sentences = (_sentence(r, self._findings(r), self._rewording(r)) for r in self._readings)
+        return Analysis(self._text, tuple(sentences))
+
+    def _findings(self, reading: Reading) -> list[Finding]:
+        findings = []
+        for gap in reading.gaps:
+            if (gap.code, gap.span) in self._asked:  # in a lead-in that several items share
+                continue
+            self._asked.add((gap.code, gap.span))
+            reread = self._open_gaps == 1 or gap.code.startswith("ambiguous") or gap.slot is None
+            offered = [self._option(choice, reread=reread) for choice in gap.choices]
+            options = tuple(option for option, reads in offered if reads or not reading.understood)
+            findings.append(_finding(self._text, gap, options))
+        return findings
+
+    def _rewording(self, reading: Reading) -> Option | None:
+        failure = reading.failure
+        if failure is None or not failure.temporal or reading.gaps:
+            return None
+        for choice in islice(rewordings(self._text, reading.span, failure.span), _MOST_REWORDINGS):
+            option, reads = self._option(choice, reread=True)
+            if reads and option.formula:
+                return option
+        return None
+
+    def _option(self, choice: Choice, *, reread: bool) -> tuple[Option, bool]:
+        """The ready answer, and whether it reads. One that is not read again is trusted to."""
+        rewrite = apply_edits(self._text, choice.edits)
+        if not reread or self._rereads_left <= 0:
+            return Option(choice.label, rewrite), True
+        self._rereads_left -= 1
+        again = self._read(rewrite)
+        reads = _failures(again) < max(1, _failures(self._readings))
+        return Option(choice.label, rewrite, _formula(again)), reads
+
+
+def _objection(gap: Gap, before: list[Reading], after: list[Reading]) -> str | None:
+    """Why a rewrite does not settle the gap, or None if it does."""
+    if _failures(after) > _failures(before):
+        failure = next(reading.failure for reading in after if reading.failure)
+        return f"With that answer the sentence cannot be read. {failure.reason}"
+    asked, left = _gaps_of(before, gap.code), _gaps_of(after, gap.code)
+    # Once a vague time is settled, it may show that a deadline is missing: that is a new question.
+    moved_on = not gap.missing_deadline and left and left[0].missing_deadline
+    return None if len(left) < len(asked) or moved_on else "That answer leaves the question open."
+
+
+def _gaps_of(readings: list[Reading], code: str) -> list[Gap]:
+    return [gap for reading in readings for gap in reading.gaps if gap.code == code]
 
 
 def _failures(readings: list[Reading]) -> int:
@@ -133,34 +155,34 @@ def _finding(text: str, gap: Gap, options: tuple[Option, ...]) -> Finding:
     )
 
 
+def _status(reading: Reading, findings: list[Finding]) -> tuple[Status, str | None]:
+    """The status, and the reason for it where no finding gives one."""
+    waived, failure = reading.context.waived_holes, reading.failure
+    if holes := reading.gaps + waived:
+        reason = None
+        if waived and not findings:
+            question = waived[0].question
+            reason = f"The question is waived, but the formula needs its answer: {question}"
+        return "vague" if any(g.code.startswith("vague") for g in holes) else "ambiguous", reason
+    if failure:
+        return "unread" if failure.temporal else "not-temporal", failure.reason
+    return "clear", None
+
+
 def _sentence(reading: Reading, findings: list[Finding], rewording: Option | None) -> Sentence:
     context, failure = reading.context, reading.failure
-    codes = [gap.code for gap in reading.gaps + context.waived_holes]
-    status: Status = "clear"
-    reason = None
-    if codes:
-        status = "vague" if any(code.startswith("vague") for code in codes) else "ambiguous"
-        if not findings and context.waived_holes:
-            reason = f"The question is waived, but the formula needs its answer: {context.waived_holes[0].question}"
-    elif failure:
-        status, reason = "unread" if failure.temporal else "not-temporal", failure.reason
-    notes = [
-        n
-        for n in context.notes
-        if status != "not-temporal" and not context.is_waived(n.code, n.span)
-    ]
-    clear = status == "clear"
+    status, reason = _status(reading, findings)
+    notes = context.notes if status != "not-temporal" else []
+    parts = context.parts if status == "clear" else []
     return Sentence(
         reading.span,
         status,
         reading.formula,
-        (*findings, *notes),
+        (*findings, *(note for note in notes if not context.is_waived(note.code, note.span))),
         tuple(context.assumptions) if failure is None else (),
         tuple(sorted(set(context.aside))),
         tuple(dict.fromkeys(context.signals)) if failure is None else (),
-        tuple(dict.fromkeys(Part(span, _part(node)) for span, node in context.parts))
-        if clear
-        else (),
+        tuple(dict.fromkeys(Part(span, _part(node)) for span, node in parts)),
         tuple(context.deadlines),
         reason,
         failure.span if failure and status == "unread" else None,

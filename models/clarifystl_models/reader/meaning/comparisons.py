@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from fractions import Fraction
-from typing import cast
+from operator import add, mul, sub, truediv
+from typing import Literal, TypeAlias, cast
 
 from clarifystl_models import units
 from clarifystl_models.analysis import (
@@ -16,7 +18,7 @@ from clarifystl_models.analysis import (
 )
 from clarifystl_models.reader.gaps import Choice, Gap, Slot
 from clarifystl_models.reader.lexicon import words
-from clarifystl_models.reader.meaning import names, references
+from clarifystl_models.reader.meaning import names, references, windows
 from clarifystl_models.reader.meaning.context import MISSING_TERM, Context, NoReadingError
 from clarifystl_models.reader.syntax import (
     Blank,
@@ -30,6 +32,7 @@ from clarifystl_models.reader.syntax import (
     Value,
 )
 from stl_grammar.tree import (
+    ZERO,
     Abs,
     Arithmetic,
     Compare,
@@ -40,6 +43,14 @@ from stl_grammar.tree import (
     Term,
     conjunction,
 )
+
+Operator: TypeAlias = Literal["+", "-", "*", "/"]
+_EXACT: dict[Operator, Callable[[Fraction, Fraction], Fraction]] = {
+    "+": add,
+    "-": sub,
+    "*": mul,
+    "/": truediv,
+}
 
 
 class Comparison:
@@ -87,14 +98,14 @@ class Comparison:
         if isinstance(centre, Quantity) and centre.unit is None and isinstance(amount, Quantity):
             centre = centre._replace(unit=amount.unit if amount.unit != "%" else None)
         middle = None if centre is None else self._term(centre)
-        off = (
-            left
-            if middle in (None, Number(Fraction(0))) or middle is None
-            else Arithmetic("-", left, middle)
+        off = left if middle is None or middle == ZERO else Arithmetic("-", left, middle)
+        percent = (
+            amount.value
+            if isinstance(amount, Quantity) and amount.unit in ("%", "percent")
+            else None
         )
-        in_percent = isinstance(amount, Quantity) and amount.unit in ("%", "percent")
-        if middle and in_percent and units.kind_of(self._unit) != "ratio":
-            allowed = _share(cast(Quantity, amount).value / 100, middle)
+        if middle and percent is not None and units.kind_of(self._unit) != "ratio":
+            allowed = _share(percent / 100, middle)
         else:
             allowed = self._term(amount, relative=True)
         distance = off if isinstance(off, Abs) else Abs(off)
@@ -110,19 +121,20 @@ class Comparison:
                 return self._blank(value.span, value.unit)
             case Spread():
                 return self._spread(value)
+        return self._calculated(value)
+
+    def _calculated(self, value: Calculation) -> Term:
         first, *rest = value.operands
         if value.op == "percent":
-            return _share(cast(Quantity, first).value / 100, self._term(rest[0]))
+            assert isinstance(first, Quantity)
+            return _share(first.value / 100, self._term(rest[0]))
         total = self._term(first)
         if value.op == "abs":
             return Abs(total)
+        op = cast(Operator, {"distance": "-", "mean": "+"}.get(value.op, value.op))
         for operand in rest:
-            op = {"distance": "-", "mean": "+"}.get(value.op, value.op)
-            if (
-                isinstance(operand, Quantity)
-                and operand.unit == "%"
-                and self._unit not in (None, "%")
-            ):
+            is_percentage = isinstance(operand, Quantity) and operand.unit == "%"
+            if is_percentage and self._unit not in (None, "%"):
                 raise NoReadingError(operand.span, "It is not said what this is a percentage of.")
             total = _fold(op, total, self._term(operand, relative=True))
         if value.op == "mean":
@@ -135,38 +147,34 @@ class Comparison:
     def _named(self, noun: Noun) -> Term:
         context = self._context
         if noun is not self._subject:
-            graded = (
-                noun.words[0].key in words("graded")
-                and noun.determiner in ("a", "an", "")
-                and noun.words[0].key not in words("contrast")
-            )
-            if (
-                (graded and len(noun.words) > 1)
-                or any(t.key in words("vague_quality") for t in noun.words)
-            ) and not context.is_waived(VAGUE_NUMERICAL, noun.span):
+            if _is_graded(noun) and not context.is_waived(VAGUE_NUMERICAL, noun.span):
                 return self._blank(noun.span, None)
-            if noun.determiner in ("its", "their") and isinstance(self._subject, Noun):
-                noun = noun._replace(words=self._subject.words + noun.words)
-            elif noun.determiner in ("this", "that"):
-                raise NoReadingError(noun.span, "Name the value that is meant.")
-            elif isinstance(self._subject, Calculation) and noun in self._subject.operands:
-                found = references.resolve(context, noun, self._test) if noun.pronoun else noun
-                noun = found if isinstance(found, Noun) else noun
+            noun = self._meant(noun)
         name = names.name_of(context, noun)
         unit = context.memory.units.get(name)
-        if not context.explicit or context.vocabulary.glossary.signals:
-            if signal := names.declared(context, [name, names.as_written(noun)], noun.span):
-                if signal.type != "number":
-                    raise NoReadingError(
-                        noun.span, f"The glossary says that {signal.name} is not a number."
-                    )
-                name, unit = signal.name, signal.unit or context.memory.units.get(signal.name)
+        if signal := names.declared(context, [name, names.as_written(noun)], noun.span):
+            if signal.type != "number":
+                reason = f"The glossary says that {signal.name} is not a number."
+                raise NoReadingError(noun.span, reason)
+            name, unit = signal.name, signal.unit or context.memory.units.get(signal.name)
         self._uses.append((name, noun.span))
         if unit and self._unit and unit != self._unit:
             context.memory.units.setdefault(name, unit)
             return self._rescaled(Name(name), unit, noun.span)
         self._unit = self._unit or unit
         return Name(name)
+
+    def _meant(self, noun: Noun) -> Noun:
+        """A value that leans on the subject, as in "its setpoint", by its full name."""
+        subject = self._subject
+        if noun.determiner in ("its", "their") and isinstance(subject, Noun):
+            return noun._replace(words=subject.words + noun.words)
+        if noun.determiner in ("this", "that"):
+            raise NoReadingError(noun.span, "Name the value that is meant.")
+        if noun.pronoun and isinstance(subject, Calculation) and noun in subject.operands:
+            found = references.resolve(self._context, noun, self._test)
+            return found if isinstance(found, Noun) else noun
+        return noun
 
     def _rescaled(self, name: Name, unit: str, span: Span) -> Term:
         zero, one = (self._convert(Quantity(Fraction(n), unit, span), False) for n in (0, 1))
@@ -196,21 +204,22 @@ class Comparison:
         return MISSING_TERM
 
     def _spread(self, spread: Spread) -> Term:
-        """ "More than 1-2 L/min" gives two limits where one belongs."""
-        context = self._context
-        low, high = context.words(spread.low.span), context.words(spread.high.span)
-        if (
-            isinstance(spread.low, Quantity)
-            and isinstance(spread.high, Quantity)
-            and not spread.low.unit
-        ):
-            low = f"{low} {spread.high.unit or ''}".strip()
+        """The words "more than 1-2 L/min" give two limits where one belongs."""
+        low, high = windows.spread_ends(self._context, spread)
         choices = tuple(Choice(said, ((spread.span, said),), about=said) for said in (low, high))
         slot = Slot("value", spread.span, outer=self._test.span)
-        context.ask(
-            Gap(AMBIGUOUS_SEMANTIC, spread.span, f"Is the limit {low} or {high}?", slot, choices)
-        )
+        question = f"Is the limit {low} or {high}?"
+        self._context.ask(Gap(AMBIGUOUS_SEMANTIC, spread.span, question, slot, choices))
         return MISSING_TERM
+
+
+def _is_graded(noun: Noun) -> bool:
+    """As in "below a safe level"."""
+    first = noun.words[0].key
+    grades = first in words("graded") and first not in words("contrast")
+    if grades and len(noun.words) > 1 and noun.determiner in ("a", "an", ""):
+        return True
+    return any(token.key in words("vague_quality") for token in noun.words)
 
 
 def _relation(test: Bound, aspect: str) -> Relation:
@@ -227,8 +236,7 @@ def _share(share: Fraction, whole: Term) -> Term:
     return Arithmetic("*", Number(share), Abs(whole))
 
 
-def _fold(op: str, left: Term, right: Term) -> Term:
+def _fold(op: Operator, left: Term, right: Term) -> Term:
     if isinstance(left, Number) and isinstance(right, Number) and (op != "/" or right.value):
-        a, b = left.value, right.value
-        return Number(a + b if op == "+" else a - b if op == "-" else a * b if op == "*" else a / b)
-    return Arithmetic(op, left, right)  # type: ignore[arg-type]
+        return Number(_EXACT[op](left.value, right.value))
+    return Arithmetic(op, left, right)

@@ -5,11 +5,26 @@ from __future__ import annotations
 from itertools import product
 from typing import NamedTuple
 
-from clarifystl_models.analysis import AMBIGUOUS_SEMANTIC, VAGUE_CONDITIONAL, Span
-from clarifystl_models.reader.gaps import Choice, Gap, Slot, at
+from clarifystl_models.analysis import VAGUE_CONDITIONAL, Span
+from clarifystl_models.reader.gaps import Gap, Slot
 from clarifystl_models.reader.meaning import grouping, windows
-from clarifystl_models.reader.meaning.atoms import Atoms, is_negated
-from clarifystl_models.reader.meaning.context import MISSING, Context, NoReadingError
+from clarifystl_models.reader.meaning.atoms import Atoms
+from clarifystl_models.reader.meaning.clauses import is_negated
+from clarifystl_models.reader.meaning.context import (
+    MISSING,
+    ORDER_IN_CONDITION,
+    Context,
+    NoReadingError,
+)
+from clarifystl_models.reader.meaning.scope_questions import ask_condition_time_scope
+from clarifystl_models.reader.shapes import (
+    determiner_of,
+    guards_in,
+    marks_in,
+    times_in,
+    topic,
+    word_of,
+)
 from clarifystl_models.reader.syntax import (
     Aside,
     Chain,
@@ -32,12 +47,16 @@ from stl_grammar.tree import (
     Number,
     Term,
     Until,
+    Window,
     conjunction,
     disjunction,
     negation,
 )
 
+EVENT_GUARDS = ("when", "once")
 _LASTING = ("for", "for_over", "during")
+_ORDER_MARKS = ("then", "first", "only", "fails", "rises", "falls")
+_NO_MEANING = "This time has no meaning in a condition."
 
 
 class Trigger(NamedTuple):
@@ -85,6 +104,10 @@ def any_of(groups: list[Triggers]) -> Triggers:
     return [Trigger(disjunction(*formulas), delay) for delay, formulas in by_delay.items()]
 
 
+def _connect(op: str, groups: list[Triggers]) -> Triggers:
+    return all_of(groups) if op == "and" else any_of(groups)
+
+
 def ask_condition(context: Context, guard: VagueGuard, what: str) -> None:
     question = f"Exactly when {what}?"
     if guard.kind != "when":
@@ -98,7 +121,7 @@ class Conditions:
         self._context = context
         self.atoms = Atoms(context, self.now)
         self.main_subject: Subject | None = None  # of "once opened, the valve …"
-        self.said: list[Formula] = []
+        self._said: list[Formula] = []
 
     def triggers(self, chain: Chain) -> Triggers:
         return self._chain(chain, ahead=True)
@@ -117,13 +140,7 @@ class Conditions:
         ]
         if not chain.links:
             return values[0]
-        joined = grouping.group(
-            self._context,
-            items,
-            chain.links,
-            values,
-            lambda op, parts: (all_of if op == "and" else any_of)(parts),
-        )
+        joined = grouping.group(self._context, items, chain.links, values, _connect)
         if shared is None:
             return joined
         if len(joined) > 1 or joined[0].delay != ZERO:
@@ -137,117 +154,48 @@ class Conditions:
         first, last = items[0], items[-1]
         if len(items) < 2 or not isinstance(first, Clause) or not isinstance(last, Clause):
             return items, None
-        for time in _times(first.front):
-            return [
-                first._replace(front=tuple(m for m in first.front if m is not time)),
-                *items[1:],
-            ], time
-        lasting = [
-            time for time in _times(last.back) if time.kind in _LASTING or time.frame == "past"
-        ]
-        if not lasting:
+        if opening := times_in(first.front):
+            front = tuple(m for m in first.front if m is not opening[0])
+            return [first._replace(front=front), *items[1:]], opening[0]
+        time = next(
+            (t for t in times_in(last.back) if t.kind in _LASTING or t.frame == "past"), None
+        )
+        if time is None:
             return items, None
-        time = lasting[0]
-        bare = last._replace(back=tuple(m for m in last.back if m is not time))
         if time.shared or _opened_by_both(first):
+            bare = last._replace(back=tuple(m for m in last.back if m is not time))
             return [*items[:-1], bare], time
         earlier = [item for item in items[:-1] if isinstance(item, Clause)]
-        untimed = not any(_times(clause.modifiers) for clause in earlier)
-        if (
-            untimed
-            and not links[-1].loose
-            and not _stays(last)
-            and not any(map(_is_instant, earlier))
-        ):
-            self._ask_scope(earlier, last, links, time)
+        if not links[-1].loose and not _stays(last) and all(map(_could_last, earlier)):
+            ask_condition_time_scope(self._context, earlier, links[-1], last, time)
         return items, None
 
-    def _ask_scope(
-        self, earlier: list[Clause], last: Clause, links: tuple[Link, ...], time: Time
-    ) -> None:
-        context = self._context
-        said, tail = context.words(time.span), context.words(Span(last.span.start, time.span.start))
-        head = Span(earlier[0].span.start, earlier[-1].span.end)
-        op = "or" if links[-1].op == "or" else "and"
-        only = Choice(
-            f"only {tail}",
-            ((at(links[-1].span.start - 1), ","), (at(last.span.start), "")),
-            r"\bonly\b|\bjust\b|\balone\b",
-            tail,
-        )
-        if last.subject is not None and last.subject.span.start >= last.span.start:
-            only = only._replace(
-                edits=(
-                    (Span(head.start, time.span.end), f"{tail} {said} {op} {context.words(head)}"),
-                )
-            )
-        every = r"\bboth\b|\ball\b|\beach\b|whole|together|either"
-        choices = [
-            only,
-            Choice(
-                "all of them together",
-                ((at(time.span.start - 1), ", both" if len(earlier) == 1 else ", all"),),
-                every,
-            ),
-        ]
-        if op == "or":
-            repeated = tuple((at(clause.span.end), f" {said}") for clause in earlier)
-            choices[1:] = [
-                Choice("each of them on its own", repeated, r"\beach\b|own|separate|individual"),
-                Choice(
-                    "any of them at each moment",
-                    ((at(head.start), f"{said} "), (time.span, "")),
-                    r"whole|combin|moment",
-                ),
-            ]
-        question = f"Does “{said}” cover only “{tail}”, or “{context.words(head)}” too?"
-        context.doubt(Gap(AMBIGUOUS_SEMANTIC, time.span, question, None, tuple(choices)))
-
     def _clause(self, clause: Clause, ahead: bool) -> Triggers:
-        context = self._context
-        test, verb = clause.predicate.test, clause.predicate.verb
-        if clause.subject is None and clause.predicate.target is None and isinstance(test, State):
-            if not test.written.endswith("ing") and not (
-                verb and "gerund" in verb.forms and verb.key != "be"
-            ):
-                clause = clause._replace(subject=self.main_subject)
-        if (
-            isinstance(test, Same)
-            and self.said
-            and (clause.subject is None or _points_back(clause))
-        ):
-            formula = negation(self.said[-1]) if is_negated(clause) else self.said[-1]
-        else:
-            lasts = any(time.kind in _LASTING for time in _times(clause.modifiers))
-            formula = self.atoms.literal(clause, edges=not lasts)
-        self.said.append(formula)
-        if (
-            getattr(test, "word", "") in ("run", "operate")
-            and not is_negated(clause)
-            and any(_is_mode(m) for m in clause.back)
-        ):
-            formula = TRUE  # "running in eco mode" says only which mode
-        parts = [[self._timed(formula, _times(clause.modifiers), clause, ahead)]]
+        if _borrows_subject(clause):
+            clause = clause._replace(subject=self.main_subject)
+        times = times_in(clause.modifiers)
+        formula = self._literal(clause, lasts=any(time.kind in _LASTING for time in times))
+        parts = [[self._timed(formula, times, clause, ahead)]]
         for modifier in clause.modifiers:
-            if isinstance(modifier, Mark) and modifier.kind in (
-                "then",
-                "first",
-                "only",
-                "fails",
-                "rises",
-                "falls",
-            ):
-                raise NoReadingError(
-                    modifier.span, "The order of events inside a condition cannot be read."
-                )
-            if isinstance(modifier, Aside):
-                context.aside.append(modifier.span)
-            elif isinstance(modifier, VagueGuard):
-                ask_condition(context, modifier, "is that so")
-                parts.append([Trigger(MISSING)])
-            elif isinstance(modifier, Guard):
-                parts = self._nested(parts, formula, modifier, ahead)
+            match modifier:
+                case Mark() if modifier.kind in _ORDER_MARKS:
+                    raise NoReadingError(modifier.span, ORDER_IN_CONDITION)
+                case Aside():
+                    self._context.aside.append(modifier.span)
+                case VagueGuard():
+                    ask_condition(self._context, modifier, "is that so")
+                    parts.append([Trigger(MISSING)])
+                case Guard():
+                    parts = self._nested(parts, formula, modifier, ahead)
         return all_of(parts) if len(parts) > 1 else parts[0]
+
+    def _literal(self, clause: Clause, *, lasts: bool) -> Formula:
+        if isinstance(clause.predicate.test, Same) and self._said and _points_back(clause):
+            formula = negation(self._said[-1]) if is_negated(clause) else self._said[-1]
+        else:
+            formula = self.atoms.literal(clause, edges=not lasts)
+        self._said.append(formula)
+        return TRUE if _only_names_mode(clause) else formula
 
     def _nested(
         self, parts: list[Triggers], formula: Formula, guard: Guard, ahead: bool
@@ -258,70 +206,70 @@ class Conditions:
             return [*parts, [Trigger(negation(self.now(guard.chain)))]]
         if guard.kind == "since" and parts == [[Trigger(formula)]]:
             return [[Trigger(Until("S", UNBOUNDED, formula, self.now(guard.chain)))]]
-        raise NoReadingError(guard.span, "The order of events inside a condition cannot be read.")
+        raise NoReadingError(guard.span, ORDER_IN_CONDITION)
 
     def _timed(self, formula: Formula, times: list[Time], clause: Clause, ahead: bool) -> Trigger:
-        context = self._context
-        unbroken = any(time.kind in ("unbroken", "always") for time in times)
-        real = [
-            time
-            for time in times
-            if time.kind not in ("unbroken", "together", "now")
-            and (time.kind != "always" or time.moment == "any")
-        ]
+        real = [time for time in times if not _is_emphasis(time)]
         if not real:
             return Trigger(formula)
-        time = real[-1]
-        if len(real) > 1 and not (len(real) == 2 and real[0].high is None):
+        context, time = self._context, real[-1]
+        if len(real) > 2 or (len(real) == 2 and real[0].high is not None):
             raise NoReadingError(time.span, "This condition has two times.")
-        moment = real[0].moment or time.moment
-        negated = is_negated(clause)
+        moment, unbroken = (
+            real[0].moment or time.moment,
+            bool(times_in(times, "unbroken", "always")),
+        )
         if time.high is None:
             if time.kind == "always" and not clause.perfect:
                 return Trigger(formula)
             if time.kind == "once" or time.frame == "past" or (clause.perfect and moment):
-                op = "H" if negated or (unbroken and not moment) else "O"
-                return Trigger(windows.temporal(context, op, UNBOUNDED, formula, time))
-            raise NoReadingError(time.span, "This time has no meaning in a condition.")
+                held = is_negated(clause) or (unbroken and not moment)
+                return Trigger(
+                    windows.temporal(context, "H" if held else "O", UNBOUNDED, formula, time)
+                )
+            raise NoReadingError(time.span, _NO_MEANING)
         window = windows.window_of(context, time, clause)
+        if time.frame != "past":
+            return self._counted(formula, time, window, clause, ahead)
+        throughout = time.kind in ("for", "for_over") or moment == "each" or unbroken
+        throughout |= context.words(time.span).lower().startswith(("throughout", "over"))
+        held = moment not in ("some", "any") if throughout else is_negated(clause)
+        return Trigger(windows.temporal(context, "H" if held else "O", window, formula, time))
+
+    def _counted(
+        self, formula: Formula, time: Time, window: Window, clause: Clause, ahead: bool
+    ) -> Trigger:
+        """A condition with a length of time that counts from its own start, or from an anchor."""
+        context = self._context
         assert window.high is not None
-        if time.frame == "past":
-            throughout = time.kind in ("for", "for_over") or moment == "each" or unbroken
-            throughout |= context.words(time.span).lower().startswith(("throughout", "over"))
-            op = (
-                "H"
-                if (throughout and moment not in ("some", "any")) or (negated and not throughout)
-                else "O"
-            )
-            return Trigger(windows.temporal(context, op, window, formula, time))
         if time.frame == "first" and time.anchor is None:
-            raise NoReadingError(
-                time.span, "Put a window that covers the whole sentence at its front."
-            )
+            reason = "Put a window that covers the whole sentence at its front."
+            raise NoReadingError(time.span, reason)
         anchor = self.now(time.anchor) if time.anchor else TRUE
-        absent = negated and time.kind in ("within", "under", "after")
-        if time.kind in _LASTING or absent or (time.kind == "after" and time.anchor):
-            if (time.kind == "after" and not absent) or (
-                time.anchor and _still(clause) and time.kind == "after"
-            ):
-                held = windows.delayed(formula, window.high)
-            elif not ahead and time.anchor is None:
+        absent = is_negated(clause) and time.kind in ("within", "under", "after")
+        later = time.kind == "after" and time.anchor is not None
+        if time.kind in _LASTING or absent or later:
+            if not ahead and time.anchor is None:
                 return Trigger(windows.temporal(context, "H", window, formula, time))
-            else:
-                held = windows.temporal(context, "G", window, formula, time)
             if not ahead:
                 raise NoReadingError(time.span, "This time has no meaning here.")
+            if later and (not absent or marks_in(clause.modifiers, "still")):
+                held = windows.delayed(formula, window.high)
+            else:
+                held = windows.temporal(context, "G", window, formula, time)
             context.assume(f"What follows counts from the end of “{context.words(time.span)}”.")
             return Trigger(conjunction(anchor, held), window.high)
         if time.anchor and time.kind in ("within", "under"):
-            return Trigger(
-                conjunction(formula, windows.temporal(context, "O", window, anchor, time))
-            )
-        raise NoReadingError(time.span, "This time has no meaning in a condition.")
+            recently = windows.temporal(context, "O", window, anchor, time)
+            return Trigger(conjunction(formula, recently))
+        raise NoReadingError(time.span, _NO_MEANING)
 
 
-def _times(modifiers: tuple[object, ...]) -> list[Time]:
-    return [modifier for modifier in modifiers if isinstance(modifier, Time)]
+def _is_emphasis(time: Time) -> bool:
+    """In a condition, "continuously" and the like give no operator of their own."""
+    if time.kind == "always":
+        return time.moment != "any"
+    return time.kind in ("unbroken", "together", "now")
 
 
 def _with_subjects(chain: Chain) -> list[Clause | Chain]:
@@ -334,12 +282,17 @@ def _with_subjects(chain: Chain) -> list[Clause | Chain]:
     return items
 
 
-def _still(clause: Clause) -> bool:
-    return any(getattr(modifier, "kind", "") == "still" for modifier in clause.modifiers)
+def _borrows_subject(clause: Clause) -> bool:
+    """The clause "once opened" is about the main subject; "when reversing" is about none."""
+    test, verb = clause.predicate.test, clause.predicate.verb
+    if topic(clause) is not None or not isinstance(test, State):
+        return False
+    is_gerund = verb is not None and "gerund" in verb.forms and verb.key != "be"
+    return not is_gerund and not test.written.endswith("ing")
 
 
 def _stays(clause: Clause) -> bool:
-    """ "… and stays there for 3 s": the time is that clause's own."""
+    """In "… and stays there for 3 s", the time is that clause's own."""
     return isinstance(clause.predicate.test, Same) or (is_negated(clause) and clause.perfect)
 
 
@@ -354,17 +307,17 @@ def _points_back(clause: Clause) -> bool:
     return True
 
 
-def _is_instant(clause: Clause) -> bool:
-    """An edge cannot last, so a time after it is not its own."""
-    return clause.predicate.aspect == "edge"
+def _could_last(clause: Clause) -> bool:
+    """Whether a later time could cover the clause. An edge cannot last."""
+    return clause.predicate.aspect != "edge" and not times_in(clause.modifiers)
 
 
 def _opened_by_both(clause: Clause) -> bool:
-    return (
-        any(getattr(m, "kind", "") == "both" for m in clause.front)
-        or getattr(clause.subject, "determiner", "") == "both"
-    )
+    return bool(marks_in(clause.front, "both")) or determiner_of(clause.subject) == "both"
 
 
-def _is_mode(modifier: object) -> bool:
-    return isinstance(modifier, Guard) and modifier.marker.key == "in"
+def _only_names_mode(clause: Clause) -> bool:
+    """As in "running in eco mode"."""
+    if word_of(clause.predicate.test) not in ("run", "operate") or is_negated(clause):
+        return False
+    return any(guard.marker.key == "in" for guard in guards_in(clause.back))

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from clarifystl_models.analysis import Finding, SignalUse, Span, Waiver
-from clarifystl_models.reader.gaps import Gap
+from clarifystl_models.analysis import AMBIGUOUS_SEMANTIC, Finding, SignalUse, Span, Waiver
+from clarifystl_models.reader.gaps import Choice, Gap
 from clarifystl_models.reader.syntax import Chain, Noun, Nouns
 from clarifystl_models.reader.vocabulary import Vocabulary
 from stl_grammar.tree import Flag, Formula, Name, Node
@@ -15,6 +15,9 @@ from stl_grammar.tree import Flag, Formula, Name, Node
 # They stand where an answer will go. A formula that holds one is never shown.
 MISSING_TERM = Name("?")
 MISSING = Flag("?")
+
+ONLY_OF_COMPARISONS = "This can only be said of comparisons."
+ORDER_IN_CONDITION = "The order of events inside a condition cannot be read."
 
 
 class NoReadingError(Exception):
@@ -102,6 +105,9 @@ class Context:
             )
         else:
             self.ask(gap)
+
+    def doubt_meaning(self, span: Span, question: str, choices: Sequence[Choice]) -> None:
+        self.doubt(Gap(AMBIGUOUS_SEMANTIC, span, question, None, tuple(choices)))
 
     def assume(self, assumption: str) -> None:
         if assumption not in self.assumptions:

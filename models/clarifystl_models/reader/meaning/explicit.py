@@ -9,12 +9,13 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import Literal
 
 from clarifystl_models.analysis import Span
 from clarifystl_models.reader.meaning import grouping, windows
-from clarifystl_models.reader.meaning.atoms import Atoms, is_negated
+from clarifystl_models.reader.meaning.atoms import Atoms
+from clarifystl_models.reader.meaning.clauses import is_negated, negation_word
 from clarifystl_models.reader.meaning.context import Context, NoReadingError
+from clarifystl_models.reader.shapes import guards_in, marks_in, times_in
 from clarifystl_models.reader.syntax import (
     Chain,
     Clause,
@@ -39,14 +40,19 @@ from stl_grammar.tree import (
 )
 
 _MARKS = re.compile(
-    r"time units?\b|time (?:point|instant)|certain moment|value of signal|\bglobally\b|always the case"
-    r"|the (?:event|scenario|transition action|condition) that\b(?<!in the event that)|in response\b(?! to)"
-    r"|(?:following|subsequent) conditions? (?:is|are|holds?)\b[^:]{0,60}:|the (?:simulation|execution)\b"
+    r"time units?\b|time (?:point|instant)|certain moment|value of signal|\bglobally\b"
+    r"|always the case|in response\b(?! to)|the (?:simulation|execution)\b"
+    r"|the (?:event|scenario|transition action|condition) that\b(?<!in the event that)"
+    r"|(?:following|subsequent) conditions? (?:is|are|holds?)\b[^:]{0,60}:"
     r"|(?:state|mode) of signal|\bin the (?:future|past)\b(?! \d)|\beverytime\b",
     re.IGNORECASE,
 )
 _OUT_OF_PLACE = "In a sentence that speaks of moments and events, these words cannot be read."
 _ADVERBS = ("eventually", "unbroken", "always", "once", "now", "together")
+_TIMES = (*_ADVERBS, "within", "under", "during", "for", "between")
+_PLAIN = ("on", "off", "open", "active", "inactive", "true", "false", "high", "low")
+_WRAPPERS = ("fails", "rises", "falls")  # marks that put an operator around all that follows
+_PICKED = ("some", "any", "none")
 
 
 def registers(sentence: str) -> tuple[bool, ...]:
@@ -72,11 +78,7 @@ class Explicit:
         first = next(chain.clauses())
         last = chain.items[-1]
         assert isinstance(last, Clause)
-        guards = [
-            m
-            for m in first.front + last.back
-            if isinstance(m, Guard) and m.kind in ("when", "while", "once")
-        ]
+        guards = guards_in(first.front + last.back, "when", "while", "once")
         if not guards:
             return self._chain(chain, top=True)
         # What comes before the condition, such as "globally", only says what G already does.
@@ -101,11 +103,10 @@ class Explicit:
     ) -> Formula:
         claims, links, frames = self._claims(chain, skip)
         if response and not any(c.times or c.end for c in claims):
-            for claim in claims:
-                if claim.clause.predicate.aspect in ("rise", "fall") and not isinstance(
-                    claim.clause.subject, Happening
-                ):
-                    raise NoReadingError(claim.clause.span, _OUT_OF_PLACE)
+            for clause in (claim.clause for claim in claims):
+                moves = clause.predicate.aspect in ("rise", "fall")
+                if moves and not isinstance(clause.subject, Happening):
+                    raise NoReadingError(clause.span, _OUT_OF_PLACE)
         formula = self._join(claims, links, top)
         for frame in reversed(frames):
             if frame.kind == "fails":
@@ -150,47 +151,40 @@ class Explicit:
         self, claim: _Claim, modifier: Modifier, frames: list[Mark], repeats: bool, first: bool
     ) -> None:
         if isinstance(modifier, Time) and modifier.anchor is None and modifier.vague is None:
-            if modifier.kind not in (*_ADVERBS, "within", "under", "during", "for", "between"):
-                raise NoReadingError(modifier.span, _OUT_OF_PLACE)
-            windowed = modifier.kind not in _ADVERBS and not modifier.moment
-            if (
-                windowed
-                and modifier.kind == "between"
-                and self._context.words(modifier.span).startswith(("after", "starting"))
-            ):
-                modifier, windowed = modifier._replace(moment="some"), False
-            claim.times.append(
-                modifier._replace(moment="each") if repeats and windowed else modifier
-            )
-        elif (
-            isinstance(modifier, Guard)
-            and modifier.kind in ("until", "since")
-            and claim.end is None
-        ):
+            claim.times.append(self._with_moment(modifier, repeats))
+        elif isinstance(modifier, Guard) and modifier.kind in ("until", "since") and not claim.end:
             claim.end = modifier
         elif isinstance(modifier, Mark) and modifier.kind != "only":
-            if modifier.kind in ("fails", "rises", "falls") and not first:
+            if modifier.kind in _WRAPPERS and not first:
                 raise NoReadingError(modifier.span, _OUT_OF_PLACE)
             frames.append(modifier)
         else:
             raise NoReadingError(modifier.span, _OUT_OF_PLACE)
 
+    def _with_moment(self, time: Time, repeats: bool) -> Time:
+        if time.kind not in _TIMES:
+            raise NoReadingError(time.span, _OUT_OF_PLACE)
+        if time.kind in _ADVERBS or time.moment:
+            return time
+        said = self._context.words(time.span)
+        if time.kind == "between" and said.startswith(("after", "starting")):
+            return time._replace(moment="some")
+        return time._replace(moment="each") if repeats else time
+
+    def _hand_over(self, event: _Claim, link: Link, held: _Claim) -> Formula | None:
+        """As in "there is a moment at which A, and until then B"."""
+        time = _picked_moment(event)
+        if link.op not in ("until_then", "then") or time is None or _windows(held):
+            return None
+        past = time.frame == "past"
+        if past != (link.op == "then"):
+            return None
+        window = windows.window_of(self._context, time, event.clause)
+        return Until("S" if past else "U", window, held.formula, event.formula)
+
     def _join(self, claims: list[_Claim], links: list[Link], top: bool) -> Formula:
-        if len(claims) == 2 and links[0].op in ("until_then", "then"):
-            event, held = claims
-            time = _picked_moment(event)
-            if (
-                time is not None
-                and (time.frame == "past") == (links[0].op == "then")
-                and not _windows(held)
-            ):
-                op: Literal["U", "S"] = "S" if time.frame == "past" else "U"
-                return Until(
-                    op,
-                    windows.window_of(self._context, time, event.clause),
-                    held.formula,
-                    event.formula,
-                )
+        if len(claims) == 2 and (formula := self._hand_over(claims[0], links[0], claims[1])):
+            return formula
         if any(link.op not in ("and", "or") for link in links):
             raise NoReadingError(links[0].span, _OUT_OF_PLACE)
         clauses = [claim.clause for claim in claims]
@@ -214,11 +208,8 @@ class Explicit:
     def _until(self, claim: _Claim, guard: Guard) -> Formula:
         ends, links, frames = self._claims(guard.chain)
         timed = [time for end in ends for time in _windows(end)]
-        if (
-            any(time.moment != "some" for time in _windows(claim))
-            or len(timed) > 1
-            or any(f.kind in ("fails", "rises", "falls") for f in frames)
-        ):
+        own_window = any(time.moment != "some" for time in _windows(claim))
+        if own_window or len(timed) > 1 or marks_in(frames, *_WRAPPERS):
             raise NoReadingError(guard.span, _OUT_OF_PLACE)
         if timed and (timed[0].frame == "past") != (guard.kind == "since") and timed[0].high:
             raise NoReadingError(guard.span, _OUT_OF_PLACE)
@@ -235,51 +226,53 @@ class Explicit:
     def _timed(self, claim: _Claim, top: bool) -> Formula:
         clause, times = claim.clause, claim.times
         formula = self._until(claim, claim.end) if claim.end else claim.formula
-        said = {time.kind for time in times if not time.moment}
-        steady = bool(said & {"unbroken", "always"}) or (
-            clause.negation is not None and clause.negation.key == "never"
-        )
         scopes = _scopes(times, top)
-        picked = any(time.moment in ("some", "any", "none") for time in scopes)
         for time in reversed(scopes):
-            moment = time.moment
-            if not moment:
-                reaches = bool(said & {"eventually", "once"}) and not picked
-                then_held = any(
-                    later.moment == "each" and later.span > time.span for later in scopes
-                )
-                loose = time.kind in ("within", "under") and (
-                    then_held or not (steady or clause.predicate.aspect == "hold")
-                )
-                moment = "some" if reaches or (loose and not picked) else "each"
-            window = windows.window_of(self._context, time, clause)
-            ops: tuple[Literal["O", "F"], Literal["H", "G"]] = (
-                ("O", "H") if time.frame == "past" else ("F", "G")
-            )
+            moment = time.moment or _implied_moment(claim, time, scopes)
             if moment == "any":
                 moment = "each" if is_negated(clause) or top else "some"
-            if moment == "none":
-                formula = negation(windows.temporal(self._context, ops[0], window, formula, time))
+            window, past = windows.window_of(self._context, time, clause), time.frame == "past"
+            if moment in ("some", "none"):
+                formula = windows.temporal(
+                    self._context, "O" if past else "F", window, formula, time
+                )
             else:
                 formula = windows.temporal(
-                    self._context, ops[moment != "some"], window, formula, time
+                    self._context, "H" if past else "G", window, formula, time
                 )
+            if moment == "none":
+                formula = negation(formula)
         return formula
+
+
+def _implied_moment(claim: _Claim, window: Time, scopes: list[Time]) -> str:
+    """Whether a window that does not say so means "some" moment of it, or "each"."""
+    if any(time.moment in _PICKED for time in scopes):
+        return "each"
+    clause, said = claim.clause, {time.kind for time in claim.times if not time.moment}
+    if said & {"eventually", "once"}:
+        return "some"
+    if window.kind not in ("within", "under"):
+        return "each"
+    steady = (
+        said & {"unbroken", "always"}
+        or negation_word(clause) == "never"
+        or clause.predicate.aspect == "hold"
+    )
+    then_held = any(later.moment == "each" and later.span > window.span for later in scopes)
+    return "each" if steady and not then_held else "some"
 
 
 def _scopes(times: list[Time], top: bool) -> list[Time]:
     """The times that each give an operator, outermost first. Most adverbs only echo a window."""
     scopes = [time for time in times if time.kind not in _ADVERBS or time.moment]
     for first, second in pairwise(list(scopes)):
-        if (
-            first in scopes
-            and second.moment
-            and second.kind in _ADVERBS
-            and (not first.moment or first.kind == "between")
-        ):  # "in the future there is a moment"
+        # "In the future there is a moment": the adverb says which moment of the window is meant.
+        undecided = not first.moment or first.kind == "between"
+        if first in scopes and undecided and second.moment and second.kind in _ADVERBS:
             scopes[scopes.index(first)] = first._replace(moment=second.moment)
             scopes.remove(second)
-    picked = [time for time in scopes if time.moment in ("some", "any", "none")]
+    picked = [time for time in scopes if time.moment in _PICKED]
     adverbs = {time.kind: time for time in times if time.kind in _ADVERBS and not time.moment}
     if "eventually" in adverbs and not picked and all(time.moment for time in scopes):
         scopes = sorted(
@@ -309,19 +302,12 @@ def _alone_in_the_past(claim: _Claim, claims: list[_Claim]) -> bool:
     )
 
 
-_PLAIN = ("on", "off", "open", "active", "inactive", "true", "false", "high", "low")
-
-
 def _windows(claim: _Claim) -> list[Time]:
     return [time for time in claim.times if time.kind not in _ADVERBS]
 
 
 def _picked_moment(claim: _Claim) -> Time | None:
     timed = _windows(claim)
-    if len(timed) == 1 and timed[0].moment != "each":
-        return timed[0]
-    return (
-        next((time for time in claim.times if time.kind == "eventually"), None)
-        if not timed
-        else None
-    )
+    if not timed:
+        return next(iter(times_in(claim.times, "eventually")), None)
+    return timed[0] if len(timed) == 1 and timed[0].moment != "each" else None

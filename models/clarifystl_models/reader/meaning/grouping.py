@@ -1,19 +1,29 @@
-"""How "and" and "or" group a row of clauses, and the questions where the sentence leaves it open."""
+"""How "and" and "or" group a row of clauses, and the questions where that is left open."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from clarifystl_models.analysis import AMBIGUOUS_SEMANTIC, VAGUE_CONDITIONAL, Span
+from clarifystl_models.analysis import VAGUE_CONDITIONAL, Span
 from clarifystl_models.reader.gaps import Choice, Edit, Gap, Slot, at
-from clarifystl_models.reader.meaning.context import Context, NoReadingError
-from clarifystl_models.reader.syntax import Chain, Clause, Link, Mark, Nouns
+from clarifystl_models.reader.meaning.context import ORDER_IN_CONDITION, Context, NoReadingError
+from clarifystl_models.reader.shapes import determiner_of, marks_in
+from clarifystl_models.reader.syntax import Chain, Clause, Link
 from stl_grammar.tree import Formula, conjunction, disjunction
 
 T = TypeVar("T")
 _EITHER = r"either|\bor\b|\bany\b|\bone\b|inclusive|enough|suffic"
-_BOTH = r"^(?:only )?(?:when |if )?(?:both|and|all)\b|\bboth (?:must|are|have|needed|required|at)|\ball of"
+_BOTH = (
+    r"^(?:only )?(?:when |if )?(?:both|and|all)\b"
+    r"|\bboth (?:must|are|have|needed|required|at)|\ball of"
+)
+_IN_EVERY_CASE = (
+    r"(?:both|either|all|each|any) (?:cases?|way)|always|for both|to both|in addition"
+    r"|regardless of which"
+)
+_ON_ITS_OWN = r"\balone\b|on its own|by itself|\bonly\b|\bjust\b|regardless(?! of which)"
+_NO_MORE = r"\bjust\b|\bonly\b|nothing|no (?:other|more)|none|complete|drop|remove"
 
 
 def group(
@@ -59,20 +69,13 @@ def _operators(context: Context, links: Sequence[Link]) -> list[str]:
 
 
 def _opens(item: Clause | Chain) -> str:
+    """The "both" or "either" that opens a group of clauses at this item, if there is one."""
     if isinstance(item, Chain):
         return ""
-    marks = (
-        m.kind
-        for m in item.front + item.middle
-        if isinstance(m, Mark) and m.kind in ("both", "either")
-    )
-    said = next(marks, "")
-    determiner = getattr(item.subject, "determiner", "")
-    return said or (
-        determiner
-        if determiner in ("both", "either") and not isinstance(item.subject, Nouns)
-        else ""
-    )
+    if marks := marks_in(item.front + item.middle, "both", "either"):
+        return marks[0].kind
+    determiner = determiner_of(item.subject)
+    return determiner if determiner in ("both", "either") else ""
 
 
 def _bound_first(
@@ -95,43 +98,44 @@ def _bound_first(
 def _ask_grouping(
     context: Context, items: Sequence[Clause | Chain], links: Sequence[Link], ops: list[str]
 ) -> None:
-    choices = []
-    for first, mark in (("and", "both "), ("or", "either ")):
-        edits: list[Edit] = []
-        said, start = [], 0
-        for index in range(len(items)):
-            if index == len(ops) or ops[index] != first:
-                begin = _start(items[start])
-                run = context.phrase(Span(begin, _end(items[index], index == len(ops))))
-                said.append(f"({run})" if index > start else run)
-                if index == start + 1 and not _opens(items[start]):
-                    edits.append((at(begin), mark))
-                if index < len(ops) and not links[index].loose:
-                    edits.append((at(links[index].span.start - 1), ","))
-                start = index + 1
-        second = "or" if first == "and" else "and"
-        cue = (
-            r"(?:both|either|all|each|any) (?:cases?|way)|always|for both|to both|in addition|regardless of which"
-            if first == "or"
-            else r"\balone\b|on its own|by itself|\bonly\b|\bjust\b|regardless(?! of which)"
-        )
-        # An answer such as "X in both cases" or "X alone" names the clause that stands apart.
-        apart = " ".join(part for part in said if not part.startswith("("))
-        choices.append(
-            Choice(f" {second} ".join(said), tuple(edits), cue if len(items) == 3 else "", apart)
-        )
-    span = Span(links[0].span.start, links[-1].span.end)
+    choices = [_grouped_by(context, op, items, links, ops) for op in ("and", "or")]
     question = f"Which is meant: {choices[0].label}; or {choices[1].label}?"
-    context.doubt(Gap(AMBIGUOUS_SEMANTIC, span, question, None, tuple(choices)))
+    context.doubt_meaning(Span(links[0].span.start, links[-1].span.end), question, choices)
+
+
+def _grouped_by(
+    context: Context,
+    tight: str,
+    items: Sequence[Clause | Chain],
+    links: Sequence[Link],
+    ops: list[str],
+) -> Choice:
+    """The reading in which the operator `tight` binds first."""
+    loose, mark, cue = (
+        ("or", "both ", _ON_ITS_OWN) if tight == "and" else ("and", "either ", _IN_EVERY_CASE)
+    )
+    edits: list[Edit] = []
+    said, start = [], 0
+    for index, item in enumerate(items):
+        last = index == len(ops)
+        if not last and ops[index] == tight:
+            continue
+        begin = _start(items[start])
+        run = context.phrase(Span(begin, _end(item, last)))
+        said.append(f"({run})" if index > start else run)
+        if index == start + 1 and not _opens(items[start]):
+            edits.append((at(begin), mark))
+        if not last and not links[index].loose:
+            edits.append((at(links[index].span.start - 1), ","))
+        start = index + 1
+    # An answer such as "X in both cases" or "X alone" names the clause that stands apart.
+    apart = " ".join(part for part in said if not part.startswith("("))
+    return Choice(f" {loose} ".join(said), tuple(edits), cue if len(items) == 3 else "", apart)
 
 
 def _start(item: Clause | Chain) -> int:
-    if (
-        isinstance(item, Clause)
-        and item.subject is not None
-        and item.subject.span.start >= item.span.start
-    ):
-        return item.subject.span.start
+    if isinstance(item, Clause) and item.subject is not None:
+        return max(item.subject.span.start, item.span.start)
     return item.span.start
 
 
@@ -141,54 +145,35 @@ def _end(item: Clause | Chain, last: bool) -> int:
 
 def ask_and_or(context: Context, span: Span) -> None:
     choices = (
-        Choice("both are needed", ((span, "and"),), _BOTH),
         Choice("either is enough", ((span, "or"),), _EITHER),
+        Choice("both are needed", ((span, "and"),), _BOTH),
     )
-    gap = Gap(
-        VAGUE_CONDITIONAL,
-        span,
-        "Does “and/or” mean that either is enough, or that both are needed?",
-        None,
-        choices[::-1],
-    )
-    context.doubt(gap)
+    question = "Does “and/or” mean that either is enough, or that both are needed?"
+    context.doubt(Gap(VAGUE_CONDITIONAL, span, question, None, choices))
 
 
 def ask_open_end(context: Context, chain: Chain) -> None:
-    """ "…, etc." leaves the list open."""
-    if chain.open_end is None:
+    """An "etc." leaves the list open."""
+    etc = chain.open_end
+    if etc is None:
         return
-    word = Span(
-        chain.open_end.end - len(context.words(chain.open_end).lstrip(", ")), chain.open_end.end
-    )
+    word = Span(etc.end - len(context.words(etc).lstrip(", ")), etc.end)
     last = chain.links[-1] if chain.links else None
-    ends_sentence = (
-        "." if not context.text[chain.open_end.end :].strip() and context.text.endswith(".") else ""
-    )
-    drop: Edit = (chain.open_end, ends_sentence)
+    ends_sentence = not context.text[etc.end :].strip() and context.text.endswith(".")
+    drop: Edit = (etc, "." if ends_sentence else "")
     if last is not None and last.op == ",":
         choices = [
             Choice("just these, and any one is enough", ((last.span, " or"), drop), _EITHER),
             Choice("just these, and all are needed", ((last.span, " and"), drop), _BOTH),
         ]
     else:
-        choices = [
-            Choice(
-                "just these",
-                (drop,),
-                r"\bjust\b|\bonly\b|nothing|no (?:other|more)|none|complete|drop|remove",
-            )
-        ]
+        choices = [Choice("just these", (drop,), _NO_MORE)]
     question = f"What else does “{context.words(word)}” cover?"
-    slot = Slot(
-        "condition", chain.open_end, ", or" if last is None or last.op != "and" else ", and"
-    )
+    slot = Slot("condition", etc, ", or" if last is None or last.op != "and" else ", and")
     context.ask(Gap(VAGUE_CONDITIONAL, word, question, slot, tuple(choices)))
 
 
 def refuse_links(links: Sequence[Link]) -> None:
     for link in links:
         if link.op not in ("and", "or", "and/or", ","):
-            raise NoReadingError(
-                link.span, "The order of events inside a condition cannot be read."
-            )
+            raise NoReadingError(link.span, ORDER_IN_CONDITION)

@@ -18,17 +18,11 @@ from clarifystl_models.reader.vocabulary import name_key
 from stl_grammar.printer import safe_name
 from stl_grammar.tree import Compare, Flag, Formula, Name, negation
 
-_ON = (
-    "on",
-    "running",
-    "active",
-    "sounding",
-    "operating",
-    "flashing",
-    "moving",
-    "spinning",
-    "rotating",
-)
+_ON_SPELLINGS = ("on", "running", "active")
+_SIMPLY_ON = (*_ON_SPELLINGS, "sounding", "operating")
+_ON = (*_SIMPLY_ON, "flashing", "moving", "spinning", "rotating")
+# A glossary may leave these out of a name: `crash` for "a crash is detected".
+_IMPLIED = (*_ON, "detected", "present", "pressed", "set", "received")
 _TRUTH = {"true": "", "false": "!", "": ""}
 
 
@@ -40,7 +34,7 @@ def _spell(token: Token) -> str:
 
 
 def name_words(noun: Noun) -> list[str]:
-    """ "The level of the tank" and "the tank level" are the same words."""
+    """The words of a name: the same for "the level of the tank" and "the tank level"."""
     own = [_spell(token) for token in noun.words]
     for preposition, part in noun.tail:
         if preposition == "of" and own in (["value"], ["state"], ["mode"], ["status"]):
@@ -62,25 +56,32 @@ def as_written(noun: Noun) -> str:
 def name_of(context: Context, noun: Noun) -> str:
     """An identifier keeps its spelling. Words are joined in snake case."""
     inner = noun
-    if len(noun.tail) == 1 and noun.tail[0][0] == "of" and len(noun.words) == 1:
-        if noun.head == "value" or (context.explicit and noun.head in ("state", "mode")):
-            inner = noun.tail[0][1]
-    tokens = inner.words
-    if len(tokens) == 2 and not inner.tail:
-        for label, other in (tokens, tokens[::-1]):
-            if (
-                label.key == "signal"
-                and (context.explicit or kinds.is_symbol(Noun((other,), noun.span)))
-                and (label is tokens[0] or context.explicit or not other.text.isupper())
-            ):
-                tokens = (other,)
-    if len(tokens) == 1 and not inner.tail and tokens[0].kind != "number":
+    wraps = noun.head == "value" or (context.explicit and noun.head in ("state", "mode"))
+    if wraps and len(noun.words) == 1 and len(noun.tail) == 1 and noun.tail[0][0] == "of":
+        inner = noun.tail[0][1]  # "the value of x"
+    tokens = () if inner.tail else _without_label(context, inner)
+    if len(tokens) == 1 and tokens[0].kind != "number":
         text = tokens[0].text
-        if context.explicit or (
-            re.fullmatch(r"[\w.]+", text) and kinds.is_symbol(Noun(tokens, noun.span))
-        ):
+        if context.explicit or (re.fullmatch(r"[\w.]+", text) and _is_identifier(tokens[0], noun)):
             return safe_name(text)
     return safe_name("_".join(name_words(inner)))
+
+
+def _without_label(context: Context, noun: Noun) -> tuple[Token, ...]:
+    """In "signal x1" and "the x1 signal", the name is x1. "The GPS signal" keeps both words."""
+    if len(noun.words) == 2:
+        first, second = noun.words
+        if first.key == "signal" and (context.explicit or _is_identifier(second, noun)):
+            return (second,)
+        if second.key == "signal" and (
+            context.explicit or (_is_identifier(first, noun) and not first.text.isupper())
+        ):
+            return (first,)
+    return noun.words
+
+
+def _is_identifier(token: Token, noun: Noun) -> bool:
+    return kinds.is_symbol(Noun((token,), noun.span))
 
 
 def declared(context: Context, names: Iterable[str], span: Span) -> Signal | None:
@@ -99,29 +100,13 @@ def declared(context: Context, names: Iterable[str], span: Span) -> Signal | Non
 
 def state_word(noun: Noun | None, state: State) -> tuple[str, bool]:
     """The one word for a state in any tense and voice, and whether the state is its opposite."""
-    word, head = state.word, noun.head if noun else ""
-    indicator = head in words("indicator") and head not in ("switch", "message", "event", "signal")
-    if indicator and word == "go off" and head not in ("lamp", "light", "led", "indicator"):
-        return "active", False
-    if indicator and word in ("have", "fire"):
-        return "active", False
-    if indicator and word in ("extinguish", "go out"):
-        return "on", True
+    word = state.word
+    if noun and (special := _state_of_kind(noun, word)):
+        return special
     if re.fullmatch(r"un\w{3,}able", word):
         return word[2:], True
-    if indicator and word in words("signal_verb") and word != "sound":
-        return "active", False
-    if word in ("release", "released") and head in (*words("pressable"), "brake", "brakes"):
-        return "applied" if head.startswith("brake") else "pressed", True
     if state.ongoing and word in ("open", "close", "start", "stop"):
         return gerund(word), False  # a door that is closing is not yet closed
-    if (
-        noun
-        and kinds.is_symbol(noun)
-        and word in ("set", "assert", "clear", "deassert", "de-assert")
-        and noun.words[0].text != noun.head.title()
-    ):
-        return "", word not in ("set", "assert")  # a named bit is its own state
     degree = any(adverb in ("fully", "completely", "totally") for adverb in state.manner)
     known = _TRUTH.get(word, words("state").get(word))
     if known is not None and not (degree and known.startswith("!")):
@@ -132,16 +117,42 @@ def state_word(noun: Noun | None, state: State) -> tuple[str, bool]:
         return word, not opposite
     if not state.verbal:
         return word.replace(" ", "_").replace("-", "_"), False
-    verb, _, particle = word.partition(" ")
-    if (verb in words("activity") and state.written.lower() != participle(verb)) or word == "sound":
+    return _verb_form(state), False
+
+
+def _state_of_kind(noun: Noun, word: str) -> tuple[str, bool] | None:
+    """What a word means when it is said of an alarm, a button or a named bit."""
+    head = noun.head
+    if head in words("indicator") and head not in ("switch", "message", "event", "signal"):
+        goes_off = word == "go off" and head not in ("lamp", "light", "led", "indicator")
+        if (
+            goes_off
+            or word in ("have", "fire")
+            or (word in words("signal_verb") and word != "sound")
+        ):
+            return "active", False
+        if word in ("extinguish", "go out"):
+            return "on", True
+    if word in ("release", "released") and (
+        head in words("pressable") or head in ("brake", "brakes")
+    ):
+        return "applied" if head.startswith("brake") else "pressed", True
+    switches_bit = word in ("set", "assert", "clear", "deassert", "de-assert")
+    if switches_bit and kinds.is_symbol(noun) and noun.words[0].text != head.title():
+        return "", word not in ("set", "assert")  # a named bit is its own state
+    return None
+
+
+def _verb_form(state: State) -> str:
+    verb, _, particle = state.word.partition(" ")
+    written = state.written.lower()
+    if (verb in words("activity") and written != participle(verb)) or state.word == "sound":
         form = gerund(verb)
+    elif state.written.endswith("ed") and not analyse(verb).known:
+        form = written
     else:
-        form = (
-            state.written.lower()
-            if state.written.endswith("ed") and not analyse(verb).known
-            else participle(verb)
-        )
-    return "_".join(filter(None, (form.replace("-", "_"), particle))), False
+        form = participle(verb)
+    return "_".join(filter(None, (form.replace("-", "_"), particle)))
 
 
 def flag(
@@ -172,22 +183,17 @@ def flag(
 
 
 def _unfold_nominal(noun: Noun | None, state: State) -> tuple[Noun | None, State]:
-    """ "Loss of power" and "power loss" are "power is lost"."""
+    """Both "loss of power" and "power loss" are "power is lost"."""
     if noun is None or state.word not in ("", "detect") or state.tail:
         return noun, state
-    first = noun.words[0].key if noun.words else ""
-    if (
-        len(noun.words) > 1
-        and not state.word
-        and noun.determiner in ("a", "an", "any", "every", "each")
-    ):
-        done = (
-            analyse(first).known and analyse(first).forms >= {"participle"} and first.endswith("ed")
-        )
+    indefinite = noun.determiner in ("a", "an", "any", "every", "each")
+    if indefinite and len(noun.words) > 1 and not state.word:
+        first = noun.words[0].key
+        form = analyse(first)
+        done = first.endswith("ed") and form.known and "participle" in form.forms
         if done or first in words("plain_state"):  # "an open door"
-            return noun._replace(words=noun.words[1:]), State(
-                analyse(first).lemma if done else first, state.span, done, first
-            )
+            unfolded = State(form.lemma if done else first, state.span, done, first)
+            return noun._replace(words=noun.words[1:]), unfolded
     verb = words("nominal").get(noun.head)
     if verb is None:
         return noun, state
@@ -195,11 +201,8 @@ def _unfold_nominal(noun: Noun | None, state: State) -> tuple[Noun | None, State
         inner = noun.tail[0][1]._replace(tail=noun.tail[1:])
         unfolded = State("" if verb == "occur" else verb, state.span, verb != "absent")
         return _unfold_nominal(inner, unfolded)
-    if (
-        len(noun.words) > 1
-        and not noun.tail
-        and verb in ("lose", "detect", "press", "complete", "expire")
-    ):
+    may_follow = verb in ("lose", "detect", "press", "complete", "expire")  # "power loss"
+    if may_follow and len(noun.words) > 1 and not noun.tail:
         return noun._replace(words=noun.words[:-1]), State(verb, state.span, True)
     return noun, state
 
@@ -225,15 +228,10 @@ def _spellings(
                 (f"{stem} {' '.join(state.manner)} {form} {particle} {rest}", says_opposite)
                 for stem in stems
             )
-    if (
-        not rest
-        and not state.manner
-        and word in (*_ON, "detected", "present", "pressed", "set", "received")
-    ):
+    if not rest and not state.manner and word in _IMPLIED:
         yield from ((stem, False) for stem in stems)
-        yield from (
-            (f"{stem} {other}", False) for stem in stems for other in _ON[:3] if word in _ON[:5]
-        )
+        if word in _SIMPLY_ON:
+            yield from ((f"{stem} {other}", False) for stem in stems for other in _ON_SPELLINGS)
 
 
 def _declared_flag(
@@ -288,7 +286,7 @@ def has_value(context: Context, name: str, value: str, span: Span) -> Formula:
 
 
 def declared_mode(context: Context, noun: Noun, span: Span) -> Formula | None:
-    """ "In cruise mode", where just one declared signal has the value `cruise`."""
+    """Reads "in cruise mode", where just one declared signal has the value `cruise`."""
     key = name_key("_".join(name_words(noun)))
     keys = (key, key[:-1]) if kinds.is_mode(noun) else (key,)
     found = [

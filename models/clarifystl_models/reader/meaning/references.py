@@ -30,6 +30,7 @@ from clarifystl_models.reader.syntax import (
     Test,
     Tests,
     Vague,
+    Value,
     all_clauses,
 )
 
@@ -49,12 +50,8 @@ def collect_mentions(chain: Chain) -> list[Mention]:
             found += _in_tail(noun.tail) if isinstance(noun, Noun) else ()
         for value in _values(test):
             if isinstance(value, Noun):
-                role = (
-                    "limit"
-                    if _LIMIT_NAME.search("_".join(t.text for t in value.words))
-                    else "number"
-                )
-                found.append(Mention(value, role, measured_kind(test)))
+                is_limit = _LIMIT_NAME.search("_".join(token.text for token in value.words))
+                found.append(Mention(value, "limit" if is_limit else "number", measured_kind(test)))
         if isinstance(test, State):
             found += _in_tail(test.tail)
         asides = (m.mentions for m in clause.middle if isinstance(m, Aside) and m.mentions)
@@ -94,7 +91,7 @@ def _mention(noun: Noun | Nouns, test: Test) -> Mention:
     return Mention(noun, "event" if happens else "thing", _family(test))
 
 
-def _values(test: Test) -> Iterator[object]:
+def _values(test: Test) -> Iterator[Value | None]:
     match test:
         case Bound():
             yield test.value
@@ -144,16 +141,21 @@ def resolve(context: Context, noun: Noun, test: Test | None) -> Noun | Nouns:
         same = noun.words and noun.words[0].key == "same"
         short = noun._replace(words=noun.words[1:]) if same else noun
         candidates = _longer_names(earlier, short, test)
-        if (
-            not candidates
-            and (points or same)
-            and all(_keys(m.noun)[-1:] != (noun.head,) or m.noun is noun for m in earlier)
-        ):
+        if not candidates and (points or same) and _is_new(noun, earlier):
             candidates = _fitting(earlier, noun, test)  # "this equipment"
         if not candidates:
             return short
     else:
         return noun
+    return _settle(context, noun, candidates)
+
+
+def _is_new(noun: Noun, earlier: list[Mention]) -> bool:
+    return all(_keys(m.noun)[-1:] != (noun.head,) or m.noun is noun for m in earlier)
+
+
+def _settle(context: Context, noun: Noun, candidates: list[Noun | Nouns]) -> Noun | Nouns:
+    """One candidate is assumed. With more, or none, the author is asked."""
     if noun.pronoun in ("the former", "the latter") and len(candidates) == 2:
         candidates = [candidates[noun.pronoun == "the latter"]]
     if noun.pronoun.startswith(("both", "each")) and len(candidates) == 2:
@@ -188,15 +190,12 @@ def _fitting(earlier: list[Mention], noun: Noun, test: Test | None) -> list[Noun
 def _things(pool: list[Mention], test: Test | None) -> list[Mention]:
     things = [m for m in pool if m.role in ("thing", "agent")]
     if test is None:
-        return (
-            [
-                m
-                for m in things
-                if isinstance(m.noun, Nouns) or m.noun.determiner == "the" or m.role == "agent"
-            ]
-            or things
-            or pool[:1]
-        )
+        definite = [
+            m
+            for m in things
+            if m.role == "agent" or isinstance(m.noun, Nouns) or m.noun.determiner == "the"
+        ]
+        return definite or things or pool[:1]
     family = _family(test)
     if family and (alike := [m for m in things if m.kind == family]):
         return alike + [m for m in things if m.kind is None and m.role == "thing"]
@@ -206,15 +205,12 @@ def _things(pool: list[Mention], test: Test | None) -> list[Mention]:
         return events
     # "If the motor temperature …, it shall stop": the motor.
     owners = (m.noun for m in pool if isinstance(m.noun, Noun) and m.role == "number")
-    return [
-        Mention(
-            noun._replace(words=noun.words[:-1])
-            if len(noun.words) > 1 and kinds.is_measure(noun)
-            else noun,
-            "thing",
-        )
-        for noun in owners
-    ]
+    return [Mention(_without_measure(noun), "thing") for noun in owners]
+
+
+def _without_measure(noun: Noun) -> Noun:
+    measures = len(noun.words) > 1 and kinds.is_measure(noun)
+    return noun._replace(words=noun.words[:-1]) if measures else noun
 
 
 def _is_anaphor(noun: Noun | Nouns) -> bool:
@@ -249,7 +245,7 @@ def _longer_names(earlier: list[Mention], noun: Noun, test: Test | None) -> list
     short = tuple(singular(token.key) for token in noun.words)
     if test is None or not short or (not noun.determiner and not is_numeric(test)):
         return []
-    found = []
+    found: list[Mention] = []
     for mention in earlier:
         other = mention.noun
         if not isinstance(other, Noun) or mention.role == "limit":
@@ -259,19 +255,22 @@ def _longer_names(earlier: list[Mention], noun: Noun, test: Test | None) -> list
         if full == short and not other.tail:
             if not found:
                 return []
-        elif (full[-len(short) :] == short or labelled) and not set(full) & words(
-            "reference_word"
-        ).keys():
-            kind = measured_kind(test)
-            if is_numeric(test) == (mention.role == "number") and (
-                kind is None or mention.kind in (None, kind)
-            ):
-                found.append(mention)
+        elif (full[-len(short) :] == short or labelled) and _is_alike(mention, full, test):
+            found.append(mention)
     candidates = _distinct(found)
     if len(candidates) > 1 and is_plural(noun.head) and not any(map(_is_plural, candidates)):
         items = tuple(c for c in candidates if isinstance(c, Noun))
         return [Nouns("and", items, noun.span, noun.span, marked=True)]
     return candidates
+
+
+def _is_alike(mention: Mention, keys: tuple[str, ...], test: Test) -> bool:
+    """Whether the test could be said of what was mentioned. A reference value is another signal."""
+    if any(key in words("reference_word") for key in keys):
+        return False
+    kind = measured_kind(test)
+    same_role = is_numeric(test) == (mention.role == "number")
+    return same_role and (kind is None or mention.kind in (None, kind))
 
 
 def _spelt(context: Context, noun: Noun | Nouns) -> str:
@@ -303,7 +302,7 @@ def _ask(context: Context, noun: Noun, candidates: list[Noun | Nouns]) -> None:
 
 
 def owner_of(context: Context, noun: Noun) -> Noun:
-    """ "Its temperature", as a subject, with the name of the one whose it is."""
+    """A subject such as "its temperature", with the name of its owner."""
     earlier = [m for m in context.memory.mentions if m.noun.span.end <= noun.span.start]
     things = [m for m in earlier if isinstance(m.noun, Noun)]
     owners = [n for n in _distinct(_things(things, State("", noun.span))) if isinstance(n, Noun)]

@@ -66,15 +66,11 @@ def seconds(context: Context, value: Value, time: Time, clause: Clause) -> Term:
             context.assume(f"{name} is a parameter, in seconds. The glossary can give its value.")
             return Name(name)
         case Calculation():
-            return Arithmetic(
-                "*",
-                *(
-                    Number(v.value)
-                    if isinstance(v, Quantity)
-                    else seconds(context, v, time, clause)
-                    for v in value.operands
-                ),
+            factors = (
+                Number(v.value) if isinstance(v, Quantity) else seconds(context, v, time, clause)
+                for v in value.operands
             )
+            return Arithmetic("*", *factors)
     _ask_spread(context, value, time)
     return MISSING_TERM
 
@@ -137,7 +133,7 @@ def default_deadline(context: Context) -> Window | None:
 
 
 def demand(context: Context, clause: Clause) -> str:
-    """ "must the doors unlock", for the middle of a question."""
+    """The clause as the middle of a question: "must the doors unlock"."""
     predicate = clause.predicate
     said = context.words(predicate.span)
     for modifier in predicate.modifiers:
@@ -162,7 +158,7 @@ def _ask_length(context: Context, value: Quantity | Blank, time: Time, clause: C
         slot = Slot("length", span, hint, Span(time.span.start, span.end), unit=value.unit)
     else:
         hint = "in the last" if time.frame == "past" else _PREPOSITION.get(time.kind, "within")
-        slot = time_slot(context, time, clause, hint)
+        slot = _time_slot(time.vague, time, clause, hint)
     definable = isinstance(value, Blank) and value.unit is None
     at_once = time.vague and time.kind == "within" and not time.frame
     choices = (Choice("at the same instant", ((span, "immediately"),)),) if at_once else ()
@@ -170,44 +166,38 @@ def _ask_length(context: Context, value: Quantity | Blank, time: Time, clause: C
 
 
 def since(context: Context, time: Time | None, clause: Clause) -> str:
-    """ " of the crash", where the trigger can be named by a noun."""
+    """Words such as " of the crash", where the trigger can be named by a noun."""
     if time is not None and time.kind not in ("within", "under"):
         return ""
     return f" of {context.cause}" if context.cause and clause.modal else ""
 
 
-def time_slot(context: Context, time: Time, clause: Clause, hint: str) -> Slot:
-    assert time.vague is not None
-    span = time.vague
+def _time_slot(span: Span, time: Time, clause: Clause, hint: str) -> Slot:
+    """A vague adverb before the verb goes, and the answer follows the predicate."""
     if time in clause.middle or time in clause.predicate.modifiers:
         return Slot("time", at(clause.predicate.span.end), hint, remove=span)
     return Slot("time", span, hint)
 
 
-def _ask_spread(context: Context, spread: Spread, time: Time) -> None:
+def spread_ends(context: Context, spread: Spread) -> tuple[str, str]:
+    """The two ends as written, each with its unit."""
     low, high = context.words(spread.low.span), context.words(spread.high.span)
-    if (
-        isinstance(spread.low, Quantity)
-        and isinstance(spread.high, Quantity)
-        and not spread.low.unit
-    ):
-        low = f"{low} {spread.high.unit}"
+    if isinstance(spread.low, Quantity) and isinstance(spread.high, Quantity):
+        shared_unit = None if spread.low.unit else spread.high.unit
+        low = f"{low} {shared_unit}" if shared_unit else low
+    return low, high
+
+
+def _ask_spread(context: Context, spread: Spread, time: Time) -> None:
+    low, high = spread_ends(context, spread)
+    whole = Span(time.span.start, spread.span.end)
     choices = [Choice(said, ((spread.span, said),), about=said) for said in (high, low)]
     if time.kind == "within" and not spread.either:
-        whole = Span(time.span.start, spread.span.end)
         said = f"between {low} and {high}"
-        choices.append(
-            Choice(
-                said, ((whole, said + " later" * (time.anchor is None)),), r"between|earlier|window"
-            )
-        )
-    slot = Slot("length", spread.span, outer=Span(time.span.start, spread.span.end))
-    context.ask(
-        Gap(
-            AMBIGUOUS_SEMANTIC,
-            spread.span,
-            f"Which time is meant: {low} or {high}?",
-            slot,
-            tuple(choices),
-        )
+        edit = (whole, said if time.anchor else f"{said} later")
+        choices.append(Choice(said, (edit,), r"between|earlier|window"))
+    question, slot = (
+        f"Which time is meant: {low} or {high}?",
+        Slot("length", spread.span, outer=whole),
     )
+    context.ask(Gap(AMBIGUOUS_SEMANTIC, spread.span, question, slot, tuple(choices)))
