@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from tests.models.llm.scripted import Http, ScriptedServer
-from tests.server.support import ANSWERED, ANSWERED_STL, CLEAR, CLEAR_STL, VAGUE, markdown
+from tests.server.support import ANSWERED, ANSWERED_STL, CLEAR, CLEAR_STL, CONTRARY, VAGUE, markdown
 
 pytest.importorskip("playwright")
 
@@ -178,10 +178,8 @@ def test_from_a_squiggle_to_a_formula(code):
     expect(code.panel.locator(f'.formula [class="{colour}"]')).to_have_text("F[0,0.1]")
     expect(code.panel.locator(".passing svg")).to_be_visible()
     expect(code.panel.locator(".failing svg")).to_be_visible()
+    code.widen_editor()
     code.screenshot("panel")
-    code.point_at(code.editor.locator(".squiggly-warning").first)
-    expect(code.hover).to_contain_text("Below what value")
-    code.screenshot("question")
 
     code.go_to(path, "it shall fall")
     expect(code.panel.locator("h1")).to_have_text("BMS-11")
@@ -304,7 +302,8 @@ def test_verify_and_export(code):
 
 
 def test_a_file_without_requirements_and_the_workspaces_settings_get_nothing(code):
-    open_new(code, "quiet.md", markdown(CLEAR))
+    open_new(code, "quiet.md", markdown(CLEAR, CONTRARY))
+    expect(code.lens("clear · conflict")).to_be_visible()
     expect(code.engine).to_contain_text("builtin")
     code.open("README.md")
     expect(code.counts).to_be_hidden()

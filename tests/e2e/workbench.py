@@ -93,7 +93,7 @@ def open_workbench(home, folder, vsix):
     with _serving(home, vsix) as address, sync_playwright() as playwright:
         chromium = shutil.which("chromium")
         browser = playwright.chromium.launch(executable_path=chromium, args=_CHROMIUM_FLAGS)
-        page = browser.new_page(viewport={"width": 1280, "height": 760}, color_scheme="dark")
+        page = browser.new_page(viewport={"width": 1440, "height": 720}, color_scheme="dark")
         page.set_default_timeout(PATIENCE * 1000)
         expect.set_options(timeout=PATIENCE * 1000)
         page.goto(f"{address}?folder={folder}")
@@ -194,14 +194,14 @@ class Workbench:
         self.until(chosen)
         self.press("Enter")
 
-    def point_at(self, mark):
-        def pointed():
-            with suppress(AssertionError, PlaywrightError):
-                mark.hover(force=True, timeout=_RETRY_MS)  # a squiggle lies under the text
-                expect(self.hover).to_be_visible(timeout=_RETRY_MS)
-            return self.hover.is_visible()
-
-        self.until(pointed)
+    def widen_editor(self):
+        """Drags the border beside the panel, so that the example's lines are not wrapped."""
+        box, mouse = self.editor.bounding_box(), self.page.mouse
+        mouse.move(box["x"] + box["width"], 400)
+        mouse.down()
+        mouse.move(960, 400, steps=2)
+        mouse.up()
+        mouse.move(0, 0)
 
     def button(self, label):
         self.quick.locator(f'.action-label[aria-label^="{label}"]').click()
