@@ -6,6 +6,7 @@ import re
 
 from lsprotocol import types
 
+from clarifystl import codes
 from clarifystl.loop import edits, meaning
 from clarifystl.loop.review import Reviewed
 from clarifystl.lsp import steps
@@ -35,6 +36,9 @@ def _state(context: Context, reviewed: Reviewed) -> str:
         words.append(f"formula {stored.state}")
     elif stored:
         words.append("own formula" if stored.by_person else "formula stored")
+    # "clear" alone would read as "fine" above a requirement that conflicts with another.
+    errors = {problem.code for problem in reviewed.problems if problem.severity == "error"}
+    words += sorted(errors - {codes.INVALID_FORMULA})
     if (shown := meaning.shown_formula(reviewed)) and shown.coverage:
         words.append(shown.coverage)
     if verdict := context.snapshot.document.verdict_of(reviewed):
