@@ -24,6 +24,7 @@ COLUMNS = (
     "Silently wrong",
     "Questions on `unread` that are deserved",
     "Proposals that are right",
+    "The same, on `unread`",
     "`unread` that get a right proposal",
 )
 
@@ -83,7 +84,8 @@ def compare(path: Path, engines: list[str], sample: int | None) -> bool:
         row = [f"{path.stem} ({len(cases)})", f"`{engine}`"]
         row += [f"{100 * count / len(cases):.1f} %" for count in counts]
         row += [f"{deserved} of {len(asked)}"]
-        row += [f"{len(right)} of {len(proposals)}", f"{len(right & unread)} of {len(unread)}"]
+        row += [f"{len(right)} of {len(proposals)}"]
+        row += [f"{len(right & unread)} of {len(of)}" for of in (unread & set(proposals), unread)]
         print("|", " | ".join(row), "|", flush=True)
     builtin, auto = tallies["builtin"], tallies.get("auto", tallies["builtin"])
     return auto["right"] >= builtin["right"] and auto["silently wrong"] <= builtin["silently wrong"]

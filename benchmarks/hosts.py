@@ -11,6 +11,8 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
+import psutil
+
 from clarifystl_models.engines import EngineConfig, Engines, Job
 from clarifystl_models.engines.learned_roles import LearnedParts, model_folder
 from clarifystl_models.learned.folder import PARTS
@@ -57,14 +59,21 @@ def main() -> None:
             return engines.backends.learned_host.run(part, source, batch, Job())
 
         run(texts[:8])  # loads the model
-        rounds = [
-            (seconds(lambda: [run([text]) for text in texts]), seconds(lambda: run(texts)))
-            for _ in range(arguments.rounds)
-        ]
-    single, batched = map(statistics.median, zip(*rounds, strict=True))
+        host = psutil.Process(engines.backends.learned_host.pid)
+
+        def cost(batches: list[list[str]]) -> tuple[float, float]:
+            """Seconds on the clock, and on the processor, which a busy machine disturbs less."""
+            before = sum(host.cpu_times()[:2])
+            elapsed = seconds(lambda: [run(batch) for batch in batches])
+            return elapsed, sum(host.cpu_times()[:2]) - before
+
+        singly = [[text] for text in texts]
+        rounds = [(*cost(singly), *cost([texts])) for _ in range(arguments.rounds)]
+    single, single_cpu, batched, batched_cpu = map(statistics.median, zip(*rounds, strict=True))
     print(f"{len(texts)} sentences, the {part} model, median of {arguments.rounds} rounds")
-    print(f"one at a time  {len(texts) / single:8.0f} sentences/s")
-    print(f"batched        {len(texts) / batched:8.0f} sentences/s  {single / batched:.1f}x")
+    print(f"one at a time  {single:8.3f} s, {single_cpu:.2f} s of the host's processor time")
+    print(f"batched        {batched:8.3f} s, {batched_cpu:.2f} s", end="  ")
+    print(f"{single / batched:.1f}x, {single_cpu / batched_cpu:.1f}x")
 
     with tempfile.TemporaryDirectory() as folder:
         config = replace(config, cache_dir=Path(folder))

@@ -60,7 +60,7 @@ class Backends:
             llm = LlmRoles(agents, self._notices, config.llm_concurrency)
             if config.engine == "llm":
                 return ModelEngine("llm", Roles(llm, [llm], llm, llm), glossary)
-        # Most proposals of the shipped translator are wrong, so `auto` needs one named to it.
+        # On real documents the shipped translator is mostly wrong, so `auto` needs one named.
         translators: list[Translator] = [learned] if config.translator_model else []
         translators += [llm] if llm else []
         detector = llm if llm and not config.has_learned else learned

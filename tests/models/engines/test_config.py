@@ -75,7 +75,7 @@ def test_the_llm_engine_says_what_it_lacks():
 
 def test_the_learned_engine_says_what_it_lacks(monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
-    with pytest.raises(EngineError, match=r"clarifystl\[models\]"):
+    with pytest.raises(EngineError, match="the models extra"):
         Engines(EngineConfig(engine="learned")).engine()
 
 
