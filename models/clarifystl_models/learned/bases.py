@@ -10,7 +10,7 @@ import transformers
 from peft import LoraConfig, inject_adapter_in_model
 from peft.tuners.lora import LoraLayer
 from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from torch import nn
 
 from clarifystl_models.learned.folder import WEIGHTS, Manifest, ModelFolderError
@@ -59,7 +59,8 @@ def trained_weights(network: nn.Module) -> dict[str, nn.Parameter]:
 
 def save_weights(network: nn.Module, folder: Path) -> None:
     weights = {name: w.detach().half().cpu() for name, w in trained_weights(network).items()}
-    save_file(weights, folder / WEIGHTS)
+    # Not save_file, whose files only their owner can read.
+    (folder / WEIGHTS).write_bytes(save(weights))
 
 
 def load_weights(network: nn.Module, folder: Path) -> None:
