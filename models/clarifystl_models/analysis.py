@@ -74,6 +74,7 @@ class SignalUse:
     kind: Literal["boolean", "number", "enum", "duration"]
     unit: str | None = None  # of the numbers that the formula compares it with
     values: tuple[str, ...] = ()  # the enum values that the formula names
+    restricted: bool = False  # the B of "B only if A": it stands as a trigger, but is an output
 
 
 @dataclass(frozen=True, slots=True)

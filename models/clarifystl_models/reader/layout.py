@@ -94,7 +94,10 @@ def _is_harmless(inside: list[Token], before: list[Token]) -> bool:
     if not inside or not before or inside[-1].key == "?":
         return False
     keys, previous = [token.key for token in inside], before[-1]
-    if _opens_aside(keys) or (len(keys) == 1 and keys[0] in words("harmless_remark")):
+    limiting = not {"only", "except", "unless", "when", "if", "while"}.isdisjoint(keys[2:])
+    if (_opens_aside(keys) and not limiting) or (
+        len(keys) == 1 and keys[0] in words("harmless_remark")
+    ):
         return True
     unit = "".join(token.text for token in inside if token.key != "in")
     if previous.kind != "number" and units.is_unit(unit):
@@ -162,6 +165,7 @@ def _is_alias(token: Token) -> bool:
     if token.kind == "quoted":
         return " " not in token.text
     stated = token.key in words("closed") or token.key in words("graded") or token.key == "optional"
+    stated |= token.key.rstrip("0123456789") in words("mode_noun")
     return token.kind == "word" and not stated and bool(re.search(r".[A-Z\d_]|^.$", token.text))
 
 

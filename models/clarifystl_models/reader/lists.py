@@ -24,7 +24,7 @@ def flatten_list(tokens: list[Token]) -> list[Token]:
     if not items:
         return _flatten_inline(tokens)
     bulleted = any(token.kind == "item" and token.text.strip() for token in tokens)
-    if not bulleted and lead[-1].key != ":":
+    if not bulleted and (not lead or lead[-1].key != ":"):
         return [token for token in tokens if token.kind != "item"]  # only wrapped lines
     return _join(lead[:-1] if lead and lead[-1].key == ":" else lead, items) or tokens
 

@@ -20,6 +20,7 @@ from clarifystl_models.reader.meaning.context import (
     NoReadingError,
 )
 from clarifystl_models.reader.meaning.explicit import Explicit, registers
+from clarifystl_models.reader.meaning.flaws import find_flaw
 from clarifystl_models.reader.meaning.references import collect_mentions
 from clarifystl_models.reader.meaning.splitting import starts_statement
 from clarifystl_models.reader.meaning.statements import read_sentence
@@ -32,6 +33,7 @@ from clarifystl_models.reader.tokens import Token, tokenize
 from clarifystl_models.reader.vocabulary import Vocabulary
 from stl_grammar.tree import Flag, Formula, Name, Node, transform, walk
 
+_LONGEST_ROW = 12  # demands under one trigger; each further sentence reads them all again
 _log = logging.getLogger(__name__)
 # A parse this much less usual than the best is not tried; one this close to it is a rival.
 _TRIED, _RIVAL = 1.3, 0.02
@@ -129,7 +131,10 @@ class SentenceReader:
                 reading = self._interpret(span, chain, explicit)
                 if not reading.understood:
                     failed = failed or (reading if explicit == modes[-1] else None)
-                    if reading.context.gaps and not explicit and best is None:
+                    settled = (
+                        reading.context.gaps or not reading.failure or not reading.failure.temporal
+                    )
+                    if settled and not explicit and best is None:
                         return reading
                 elif best is None:
                     best = cost, reading
@@ -158,6 +163,8 @@ class SentenceReader:
             flaw = NoReadingError(span, "It is not said what this is about.")
         elif lost := _unaccounted(context, chain):
             flaw = NoReadingError(lost, f"I cannot place “{context.words(lost)}”.")
+        elif not explicit and (misleading := find_flaw(chain)):
+            flaw = misleading
         else:
             return Reading(span, context, formula)
         return Reading(span, context, failure=flaw)
@@ -166,6 +173,8 @@ class SentenceReader:
         """The chain joined to the sentence that it goes on with, or opened by its lead-in."""
         first, previous = next(chain.clauses()), self.memory.previous
         if previous is not None and _goes_on(first) and _is_triggered(previous):
+            if len(previous.items) > _LONGEST_ROW:
+                raise TooComplexError
             link = Link(";", at(chain.span.start), loose=True)
             return Chain(
                 previous.items + chain.items, (*previous.links, link, *chain.links), chain.span

@@ -211,7 +211,7 @@ def _missing_deadline(text: str, tokens: Sequence[Token], keys: list[str]) -> It
     if index is None:
         return
     verb = tokens[index].span
-    question = f"Within how long of the trigger must “{text[slice(*verb)]}” happen?"
+    question = f"What is the deadline for “{text[slice(*verb)]}”, counted from its trigger?"
     slot = Slot("time", at(tokens[-1].span.end), "within")
     choices = (Choice("at the same instant", ((at(verb.start), "immediately "),)),)
     yield Gap(VAGUE_TEMPORAL, verb, question, slot, choices, missing_deadline=True)

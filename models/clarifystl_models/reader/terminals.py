@@ -193,7 +193,8 @@ def _asides(tokens: Sequence[Token], marks: list[Marks], start: int) -> Iterator
     at, leads = first, start == 0
     while at < len(tokens) and tokens[at].key not in words("ends_aside"):
         opens_example = kind == "EXAMPLE" and at == first
-        if _must_be_read(tokens, at) and not leads and not opens_example:
+        conditional = tokens[at].key in ("when", "if", "whenever", "unless", "while")
+        if _must_be_read(tokens, at) and (conditional or not leads) and not opens_example:
             break
         key = tokens[at].key
         if at > first and (key in ("and", "or") or (leads and key == "the")):

@@ -33,8 +33,8 @@ _TOKEN = re.compile(
   | (?P<quoted>"[^"\n]{1,80}" | `[^`\n]{1,80}` | (?<!\w)'[^'\n]{1,60}'(?!\w))
   | (?P<short>(?i:e\.\ ?g\.?|i\.\ ?e\.?|etc\.?|and\ ?/\ ?or|approx\.|max\.|min\.|incl\.|cf\.
         |w/o|no\.(?=\ ?\d))(?!\w))
-  | (?P<blank>(?:<[A-Za-z_?][\w ?]{0,20}>|\[(?:TB[DCR]|[A-Za-z?]{1,8})\]|\?{2,}|_{3,}
-        |(?i:tb[dcrsa])\b))
+  | (?P<blank>(?:<[A-Za-z_?][\w ?]{0,20}>|\[(?:TB[DCR]|[A-Z?]{1,8}|[a-z]|value|time|number)\]
+        |\?{2,}|_{3,}|(?i:tb[dcrsa])\b))
   | (?P<code>0[xX][0-9a-fA-F]{1,16}\b)
   | (?P<number>(?:\d{1,3}(?:[,\ ]\d{3})+(?![\d,])(?:\.\d+)?|\d+(?:\.\d+|,\d+(?!,\d))?|(?<!\w)\.\d+)
         (?:[eE][-+]?\d{1,2}(?!\d))?)
@@ -225,6 +225,8 @@ def _number(text: str, raw: str, span: Span, before: list[Token]) -> Token:
     token = _with_unit(text, Token("number", raw, raw, Span(span.start, end), value))
     if token.unit is None and (glued := _GLUED_WORD.match(text, end)):
         raw = text[span.start : glued.end()]  # 3D, 2oo3, 4-way
+        if re.fullmatch(r"[\d.]+[eE]\d+", raw):  # an exponent past our limit is no name
+            return Token("symbol", raw, "#", Span(span.start, glued.end()))
         return Token("word", raw, raw.lower(), Span(span.start, glued.end()))
     if _ends_in_sign(before, span.start):
         return token._replace(value=-value, span=Span(before.pop().span.start, token.span.end))

@@ -43,6 +43,11 @@ _WRITERS: dict[str, Callable[[str, Slot, str], Iterator[Edits]]] = {
 def edits_for(text: str, gap: Gap, answer: str) -> Iterator[Edits]:
     """Raises UnsettledError if the answer is not of the kind that was asked for."""
     answer = _HEDGE.sub("", " ".join(answer.split())).rstrip(".!").strip()
+    answer = (
+        re.sub(r",? (?:and )?not (?:the )?[\w ]+$|,? is the (?:limit|threshold)$", "", answer)
+        if re.search(r", (?:and )?not | is the (?:limit|threshold)$", answer)
+        else answer
+    )
     if not answer:
         raise UnsettledError("The answer is empty.")
     slot, choice = gap.slot, _chosen(gap, answer)

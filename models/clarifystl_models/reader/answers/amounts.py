@@ -9,17 +9,35 @@ from clarifystl_models.analysis import Span, UnsettledError
 from clarifystl_models.reader import kinds
 from clarifystl_models.reader.answers.wording import as_clause, content_words, quantity_in, spaced
 from clarifystl_models.reader.gaps import Edits, Slot
+from clarifystl_models.reader.lexicon import words
+from clarifystl_models.reader.meaning.clauses import is_negated
 from clarifystl_models.reader.parsing import parse_phrase
-from clarifystl_models.reader.shapes import is_numeric
-from clarifystl_models.reader.syntax import Bound, Clause, Noun, Quantity
+from clarifystl_models.reader.shapes import head_of, is_numeric
+from clarifystl_models.reader.syntax import Bound, Clause, Distance, Noun, Quantity, Range
 
+_WORDS_OF = {">": "above", "<": "below", "reach": "at least"}
 _SIDES = ("above", "below")
 
 
 def write_test(text: str, slot: Slot, answer: str) -> Iterator[Edits]:
     yield from _other_signal(text, slot, answer)
     span, denial = _with_at(text, slot.span), _negation_before(text, slot.span)
+    if logic := re.fullmatch(r"(?:logic(?:al)? )(0|1)|true|false", answer, re.I):
+        yield ((span, "true" if logic[0][-1] == "1" or logic[0].lower() == "true" else "false"),)
     for said in _comparisons(answer, slot.hint):
+        ranged = isinstance(parse_phrase(said, "test"), Range | Distance)
+        if ranged and re.match(r"out|beyond|off", text[slice(*slot.span)], re.I):
+            ends = re.sub(r"^(?:between|from|within|in the range) ", "", said)
+            said = f"outside the range {ends.replace(' and ', ' to ')}"
+        elif (
+            not denial
+            and _opposes(said, slot.hint)
+            and re.search(r"\b(?:should|must|shall)\b", answer)
+        ):
+            raise UnsettledError(
+                f"Give the values that count as “{text[slice(*slot.span)]}”, "
+                "not those that are allowed."
+            )
         if denial and _opposes(said, slot.hint):
             # "Not excessive" and "at most 80 N": the answer says what is allowed.
             yield ((denial, ""), (span, said))
@@ -56,6 +74,10 @@ def write_trend(text: str, slot: Slot, answer: str) -> Iterator[Edits]:
         )
     yield from _other_signal(text, slot, answer)
     denied = _negation_before(text, slot.span)
+    if (hot := re.search(r"\boverheat$", text[: slot.span.start])) and (
+        limit := quantity_in(answer)
+    ):
+        yield ((Span(hot.start(), slot.span.end), f"be hotter than {limit[0]}"),)
     for said in _comparisons(answer, slot.hint):
         if denied and _opposes(said, slot.hint) and (limit := quantity_in(said)):
             said = f"{slot.hint} {limit[0]}"
@@ -120,6 +142,11 @@ def _comparisons(answer: str, direction: str) -> Iterator[str]:
         r"^(?:when |if )?(?:it is |it's |is |anything |to (?=\D|.* or ))", "", answer, flags=re.I
     )
     answer = re.sub(r"^exceeds?\b", "above", answer)
+    answer = re.sub(r"^(?:stay|keep it|keep|remain) ", "", answer, flags=re.I)
+    answer = re.sub(
+        r"^never (?=\w+ than)", "no ", re.sub(r" and up$", " or more", answer), flags=re.I
+    )
+    answer = re.sub(r"^outside (?=[-\d])", "outside the range ", answer)
     if parse_phrase(answer.removeprefix("to "), "quantity") is not None:
         if direction not in _SIDES:
             raise UnsettledError(
@@ -131,7 +158,13 @@ def _comparisons(answer: str, direction: str) -> Iterator[str]:
     elif (test := parse_phrase(answer, "test")) is not None and is_numeric(test):
         yield answer
     elif (clause := parse_phrase(answer, "core")) is not None and is_numeric(clause.predicate.test):
-        yield answer[slice(*clause.predicate.test.span)]
+        if is_negated(clause) or head_of(clause.subject) == "normal":
+            return  # "Normal is up to 8 bar" and "it never exceeds 8 bar" describe the other side
+        said = clause.predicate.test
+        if isinstance(said, Bound) and said.op in _WORDS_OF:
+            yield f"{_WORDS_OF[said.op]} {answer[slice(*said.value.span)]}"
+        else:
+            yield answer[slice(*said.span)]
 
 
 def _other_signal(text: str, slot: Slot, answer: str) -> Iterator[Edits]:
@@ -140,7 +173,8 @@ def _other_signal(text: str, slot: Slot, answer: str) -> Iterator[Edits]:
         return
     subject = next(parse_phrase(clause, "condition").clauses()).subject
     old = text[slice(*slot.outer)]
-    if not content_words(clause[slice(*subject.span)]) <= content_words(old):
+    new = content_words(clause[slice(*subject.span)]) - content_words(old)
+    if new - content_words(" ".join(words("no_signal"))):
         modal = re.search(r"\b(shall|must|should|will)\b", old)
         yield ((slot.outer, clause.replace(" is ", f" {modal[1]} be ", 1) if modal else clause),)
 

@@ -23,7 +23,7 @@ def as_condition(answer: str, marker: str) -> str | None:
     """The answer as a condition. `marker` opens it, unless it has a "when" of its own."""
     if re.search(r"\bthe (?:first|second|former|latter)\b(?! \d)", answer, re.I):
         return None
-    answer = re.sub(r"^(?:from|of|since) ", "after ", answer, flags=re.I)
+    answer = re.sub(r"^(?:from|of|since)(?: when)? ", "after ", answer, flags=re.I)
     if isinstance(parse_phrase(answer, "guard"), Guard):
         return answer[0].lower() + answer[1:]
     clause = as_clause(answer)

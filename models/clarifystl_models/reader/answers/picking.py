@@ -23,6 +23,8 @@ def pick_reading(gap: Gap, answer: str) -> Choice | None:
     named = _named(choices, said)
     cued = [choice for choice in choices if choice.cue and re.search(choice.cue, lower)]
     if any(choice.cue and choice.about for choice in choices):
+        if re.search(r"\bnot\b|n't\b", lower) and not any(re.search(r"not\b", c.cue) for c in cued):
+            return None  # "X alone is not enough" has the cue of the opposite reading
         return _by_cue_and_name(choices, said, cued, named)
     ordinal = re.fullmatch(r"(?:the )?(\w+)(?: one)?", lower)
     if not named and ordinal and ordinal[1] in _ORDINALS and all(c.about for c in choices[:2]):

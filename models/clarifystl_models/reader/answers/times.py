@@ -19,7 +19,14 @@ _FOR_ALL = re.compile(
     r"|(.+?),? (?:for )?(?:both|each|all)(?: of them| three)?",
     re.I,
 )
-_ADVERBS = {"at the same instant": "immediately", "no deadline": "eventually"}
+_ADVERBS = {
+    "at the same instant": "immediately",
+    "same instant": "immediately",
+    "same cycle": "in the same cycle",
+    "right then": "immediately",
+    "next cycle": "within 1 cycle",
+    "no deadline": "eventually",
+}
 
 
 def write_time(text: str, slot: Slot, answer: str) -> Iterator[Edits]:
@@ -38,6 +45,10 @@ def write_time(text: str, slot: Slot, answer: str) -> Iterator[Edits]:
         if time.anchor and time.high and _is_anchored(text, slot.span):
             said = answer[: time.high.span.end]
         yield (spaced(text, slot.span, said),)
+    if slot.hint.endswith("every") and (rate := _time_in(f"at {answer}")) and rate.kind == "rate":
+        yield (spaced(text, slot.span, f"at {answer}"),)
+    if slot.hint == "within" and re.match(r"at least|more than|no less|min|>", answer, re.I):
+        raise UnsettledError("That is a least time. Give the deadline, such as “within 2 s”.")
     guard = parse_phrase(answer, "guard")
     if isinstance(guard, Guard | VagueGuard) and guard.kind in ("until", "while"):
         yield (spaced(text, slot.span, answer),)
@@ -70,7 +81,11 @@ def _time_in(answer: str) -> Time | None:
 def _fits(time: Time, slot: Slot) -> bool:
     """A bare "after 5 s" would raise a new question, and "at most" cannot replace "too long"."""
     bare_after = time.kind == "after" and not time.anchor
-    return not bare_after and not (time.kind == "for_at_most" and slot.hint == "for more than")
+    return (
+        not bare_after
+        and not time.bare
+        and not (time.kind == "for_at_most" and slot.hint == "for more than")
+    )
 
 
 def _is_anchored(text: str, span: Span) -> bool:

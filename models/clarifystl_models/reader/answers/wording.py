@@ -26,7 +26,10 @@ def quantity_in(answer: str) -> tuple[str, Quantity] | None:
     if whole := parse_phrase(answer, "quantity"):
         return answer, whole
     numbers = [token for token in tokenize(answer) if token.kind == "number"]
-    if len(numbers) != 1:
+    # These would change what the number means: "not 1 s", "twice a second".
+    if len(numbers) != 1 or re.search(
+        r"\b(?:twice|times|not(?! \w+ than)|as soon as|plus \D)\b", answer, re.I
+    ):
         return None
     number = numbers[0]
     return answer[slice(*number.span)], Quantity(number.value, number.unit, number.span)

@@ -127,8 +127,8 @@ def _sum(
     span: Span, first: Value, step: tuple[str, Value], more: tuple[tuple[str, Value], ...]
 ) -> Value | None:
     steps = (step, *more)
-    if isinstance(first, Quantity) and isinstance(step[1], Quantity) and not more:
-        return None  # "5-10" is a range
+    if isinstance(first, Quantity) and isinstance(step[1], Quantity):
+        return None  # "5-10" is a range, and "5 V +0.2/-0.1" a tolerance
     signs, terms = ["+"], [first]
     for op, operand in steps:
         if op in "*/":
@@ -179,12 +179,15 @@ def _no_more(span: Span, word: Word) -> str | None:
 
 @rule("comparison", 'relation "=|of"? value')
 def _bound(span: Span, op: str, value: Value) -> Test:
+    if op == "==" and isinstance(value, Spread) and not value.either:
+        return Range(value.low, value.high, span)
     return Bound(op, value, span)
 
 
 @rule("comparison", "term RELATION_AFTER", 'term "(" RELATION_AFTER ")"')
 def _or_more(span: Span, value: Value, word: Word) -> Test | None:
-    loose = isinstance(value, Noun) and " " not in word.key
+    named = isinstance(value, Noun) and (bool(value.determiner) or kinds.is_symbol(value))
+    loose = isinstance(value, Noun) and (" " not in word.key or not named)
     return None if loose else Bound(word.value, value, span)
 
 
@@ -267,6 +270,17 @@ def _spread_range(span: Span, spread: Spread) -> Test | None:
 )
 def _toleranced(span: Span, centre: Value, tolerance: Value) -> Test:
     return Distance("<=", tolerance, centre, span)
+
+
+@rule("extent", 'NUMBER "+" NUMBER "/"? "-"? NUMBER')
+def _uneven(span: Span, centre: Quantity, up: Quantity, down: Quantity) -> Test | None:
+    """As in "5 V +0.2/-0.1 V"."""
+    said = {quantity.unit for quantity in (centre, up, down)} - {None}
+    if len(said) > 1 or (down.span.start - up.span.end < 2 and down.value > 0):
+        return None
+    unit = next(iter(said), None)
+    low, high = centre.value - abs(down.value), centre.value + up.value
+    return Range(Quantity(low, unit, span), Quantity(high, unit, span), span)
 
 
 @rule("extent", "~PLUS_MINUS literal")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
 from typing import NamedTuple
 
 from clarifystl_models.analysis import Span
@@ -12,6 +13,7 @@ from clarifystl_models.reader.grammar.parts import (
     Back,
     Lead,
     VerbHelper,
+    adjoins,
     chain_of,
     flattened,
     is_known_verb,
@@ -99,6 +101,11 @@ def _core(
     if group is None or verb is None:
         return None
     modal, negation, auxiliary, middle = group
+    if not modal and any(
+        subject is None or adjoins(guard.span, predicate.span)
+        for guard in guards_in(middle, "until", "before")
+    ):
+        return None  # in "until the fault is cleared", the noun is this verb's subject
     cost, finite = 0.0, True
     if auxiliary or modal:
         if ("participle" if auxiliary == "have" else "base") not in verb.forms:
@@ -166,7 +173,7 @@ def _may_lead(modifier: Modifier, modal: str) -> bool:
         # Before the modal, "for 5 s" belongs to the subject.
         lasting = modifier.kind.startswith("for") and modifier.high is not None
         return not modifier.bare and not (lasting and not modal)
-    return not (isinstance(modifier, Guard) and modifier.marker.key == "should")
+    return not (isinstance(modifier, Guard) and modifier.marker.key in ("should", "bare"))
 
 
 def _disagreement(subject: Subject, verb: Word, predicate: Predicate) -> float:
@@ -312,12 +319,27 @@ def _clause(span: Span, core: Clause, back: tuple[Back, ...]) -> Clause | Costly
     predicate, guards = core.predicate, guards_in(modifiers)
     if core.negation is None and any(guard.marker.key == "without" for guard in guards):
         return None
+    # "Is on below 5 °C" gives a condition; "is 4 V below 5 °C" needs more words to say so.
+    if any(guard.marker.key == "bare" for guard in guards) and (
+        is_numeric(predicate.test)
+        or word_of(predicate.test) in words("sensing")
+        or core.predicate.verb is None
+    ):
+        return None
     handles_object = predicate.target is not None and not is_numeric(predicate.test)
     if handles_object and any(map(_may_be_place, guards)):
+        return None
+    if any(_strays(*pair) for pair in pairwise(modifiers)):
         return None
     if any(time.bare for time in times_in(modifiers)) and not _lasts(predicate):
         return None
     return Costly(core._replace(back=modifiers, span=span), _reach_cost(modifiers))
+
+
+def _strays(before: Modifier, after: Modifier) -> bool:
+    """In "if the supply is lost for up to 50 ms", the time is the condition's or nobody's."""
+    capped = isinstance(after, Time) and after.kind in ("for_at_most", "for_between")
+    return capped and isinstance(before, Guard) and before.chain.span.end <= after.span.start
 
 
 def _lasts(predicate: Predicate) -> bool:

@@ -23,6 +23,7 @@ from clarifystl_models.reader.shapes import (
     head_of,
     is_bare_noun,
     is_numeric,
+    occurs,
     unit_of,
 )
 from clarifystl_models.reader.syntax import (
@@ -33,6 +34,7 @@ from clarifystl_models.reader.syntax import (
     Guard,
     Link,
     Modifier,
+    Negated,
     Noun,
     Nouns,
     Predicate,
@@ -149,7 +151,7 @@ def _at_values(span: Span, marker: Word, chain: Chain) -> Guard | None:
         exact = test.value if isinstance(test, Bound) and test.op == "to" else None
         if exact and (marker.key == "for" or not unit_of(exact)):
             return None  # in "on channel 2", the number is a label
-        if head_of(clause.subject) in words("attribute"):
+        if head_of(clause.subject) in words("attribute") or head_of(clause.subject) == "range":
             return None
     return Guard("with" if numeric and marker.key == "with" else "while", chain, span, marker)
 
@@ -166,7 +168,7 @@ def _measured_next(span: Span, link: Link, clause: Clause) -> tuple[Link, Clause
     return (link, clause) if link.op in ("and", "or") else None
 
 
-@rule("guard", '"at" exact', '"at" comparison', cost=1.2)
+@rule("guard", '"at" exact', '"at" comparison', "comparison", cost=1.2)
 @rule("front_guard", 'comparison ","?', '"at" comparison ","?', '"at" exact ","?', cost=0.8)
 def _bare_comparison(span: Span, test: Test) -> Guard | None:
     """As in "Above 80 km/h, …": the unit says what is measured."""
@@ -175,11 +177,14 @@ def _bare_comparison(span: Span, test: Test) -> Guard | None:
             measured = units.kind_of(unit) or ""
         case _:
             return None
-    if not measured.isalpha() or measured in ("time", "steps", "ratio", "other"):
+    if not measured.isalpha() or measured in ("time", "steps", "ratio", "other", "frequency"):
         return None
     tail = (("by unit", Noun((), span)),)
     clause = Clause(Noun((), span), Predicate(test, "state", span, tail=tail), span, finite=False)
-    return Guard("while", alone(clause), span, Word("at", "", span))
+    marker = "at" if test.span.start > span.start else "bare"
+    return Guard(
+        "when" if marker == "bare" else "while", alone(clause), span, Word(marker, "", span)
+    )
 
 
 @rule("guard", '"only" guard', '"but only" guard', '"solely|exclusively" guard', cost=-0.1)
@@ -226,6 +231,14 @@ def _for_the_case(span: Span, chain: Chain) -> Guard | None:
         and is_numeric(clause.predicate.test)
     )
     return Guard("when", chain, span, Word("for", "when", span)) if told else None
+
+
+@rule("guard", '"at the end of" noun')
+def _at_the_end(span: Span, noun: Noun) -> Guard:
+    ends = Predicate(Negated(occurs(noun.span), noun.span), "edge", noun.span)
+    return Guard(
+        "when", alone(Clause(noun, ends, span, finite=False)), span, Word("on", "when", span)
+    )
 
 
 @rule("guard", '"in the absence of|absent" noun_clause')

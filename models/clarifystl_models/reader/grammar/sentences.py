@@ -39,11 +39,14 @@ def _steals_subject(guard: Modifier, clause: Clause) -> bool:
         return False
     inflected = clause.predicate.verb is not None and not has_form(clause.predicate, "base")
     *_, last = guard.chain.clauses()
-    return inflected and adjoins(guard.span, clause.span) and is_bare_noun(last)
+    alone_last = clause.predicate.target is None and not clause.back  # "… after reset"
+    return (inflected or alone_last) and adjoins(guard.span, clause.span) and is_bare_noun(last)
 
 
 def _ends_guard(before: Modifier, after: Modifier) -> bool:
     """In "if A until B, C", the "until" is the condition's."""
+    if isinstance(before, Guard) and isinstance(after, Time):  # and so is a time
+        return after.high is not None and not after.moment and adjoins(before.span, after.span)
     if not isinstance(before, Guard) or not isinstance(after, Guard):
         return False
     ends = after.kind in ("until", "since", "before") and adjoins(before.span, after.span)

@@ -9,7 +9,7 @@ from clarifystl_models.reader.grammar.base import choice, rule
 from clarifystl_models.reader.grammar.parts import adjoins
 from clarifystl_models.reader.lexicon import is_in, words
 from clarifystl_models.reader.morphology import analyse
-from clarifystl_models.reader.shapes import is_numeric
+from clarifystl_models.reader.shapes import is_numeric, unit_of
 from clarifystl_models.reader.syntax import (
     Bound,
     Chain,
@@ -41,6 +41,8 @@ def _verbless(span: Span, subject: Subject, adverb: Time | None, test: Test) -> 
         return None
     if isinstance(subject, Noun) and (subject.pronoun or _is_lone_participle(subject)):
         return None
+    if isinstance(subject, Noun) and is_numeric(test) and _is_no_amount(subject, test):
+        return None
     cost = 0.0
     if not is_numeric(test):
         if not _is_surely_a_state(test):
@@ -54,6 +56,16 @@ def _verbless(span: Span, subject: Subject, adverb: Time | None, test: Test) -> 
     predicate = Predicate(test, "state", test.span)
     middle = (adverb,) if adverb else ()
     return Costly(Clause(subject, predicate, span, middle=middle, finite=False), cost)
+
+
+def _is_no_amount(noun: Noun, test: Test) -> bool:
+    """The words "open valve above 8 bar" is an order, and "loss of one engine" counts."""
+    if kinds.is_event(noun) and isinstance(test, Bound) and test.op == "to":
+        return noun.head != "error" and not kinds.is_time_unit(unit_of(test.value))
+    if kinds.is_measure(noun) or kinds.is_symbol(noun) or not kinds.opens_with_verb(noun):
+        return False
+    opening = " ".join(token.key for token in noun.words[:2])
+    return is_in(noun.words[0].key, "state", "handling", "ordering") or opening in words("state")
 
 
 def _is_surely_a_state(test: Test) -> bool:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from typing import cast
 
+from clarifystl_models import units
 from clarifystl_models.analysis import Span
 from clarifystl_models.reader import kinds
 from clarifystl_models.reader.grammar.base import choice, rule
-from clarifystl_models.reader.grammar.parts import Inner, Tail, has_form, is_timed
+from clarifystl_models.reader.grammar.parts import Inner, Tail, adjoins, has_form, is_timed
 from clarifystl_models.reader.grammar.predicates import side_of, with_inner
 from clarifystl_models.reader.lexicon import is_in, words
 from clarifystl_models.reader.shapes import is_numeric, unit_of
@@ -18,6 +19,7 @@ from clarifystl_models.reader.syntax import (
     Noun,
     Predicate,
     Quantity,
+    Range,
     State,
     Subject,
     Test,
@@ -37,18 +39,29 @@ def _had(span: Span, verb: Word, target: Noun, test: Test) -> Predicate | None:
     indicator = target.head in words("indicator") and target.head not in ("signal", "light")
     if indicator or target.pronoun or not is_numeric(test):
         return None
+    # "Shall measure pressures up to 10 bar" is a capability, and no limit.
+    senses = verb.key in words("sensing") and "base" in verb.forms
+    if senses or (
+        adjoins(target.span, test.span)
+        and not kinds.is_measure(target)
+        and not kinds.is_symbol(target)
+    ):
+        return None
     return Predicate(test, "state", span, verb, target)
 
 
 @rule("predicate", 'TAKE_VERB relation length "to" predicate', cost=-0.3)
 def _takes(span: Span, verb: Word, op: str, length: Value, main: Predicate) -> Predicate | None:
     """As in "Shall take no more than 2 s to stop"."""
-    if op not in ("<=", "<") or not has_form(main, "base"):
+    if op not in ("<=", "<", ">") or not has_form(main, "base") or main.negated:
         return None
     deadline = Time(
-        "within" if op == "<=" else "under", Span(verb.span.end + 1, length.span.end), length
+        "under" if op == "<" else "within", Span(verb.span.end + 1, length.span.end), length
     )
-    return main._replace(span=span, verb=verb, modifiers=(deadline, *main.modifiers))
+    # To take more than 2 s is not to do it within 2 s.
+    return main._replace(
+        span=span, verb=verb, negated=op == ">", modifiers=(deadline, *main.modifiers)
+    )
 
 
 choice("amounts", "comparison", "exact", '"at|with" comparison', '"at" exact')
@@ -63,6 +76,21 @@ def _two_amounts(span: Span, first: Test, second: tuple[Word, Test]) -> Test:
 def _measured_act(span: Span, verb: Word, test: Test, tail: tuple[Tail, ...]) -> Predicate | None:
     """As in "Draw more than 2 A", "travel faster than 5 m/s": the unit says what is measured."""
     if verb.key not in words("measured_act") or not is_numeric(test) or is_timed(test):
+        return None
+    # "Run above 60 °C" gives a condition: a verb of motion measures only a speed or a height.
+    amount = test.items[0] if isinstance(test, Tests) else test
+    value = (
+        amount.value
+        if isinstance(amount, Bound)
+        else amount.high
+        if isinstance(amount, Range)
+        else None
+    )
+    kind = units.kind_of(unit_of(value))
+    if kind == "temperature" or (
+        verb.key in words("motion")
+        and kind not in (None, "speed", "rotation", "length", "angle/time")
+    ):
         return None
     return Predicate(test, "state", span, verb, tail=(("by unit", Noun((), span)), *tail))
 

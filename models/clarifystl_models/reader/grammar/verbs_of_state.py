@@ -9,7 +9,7 @@ from clarifystl_models.reader import kinds
 from clarifystl_models.reader.chart import Costly
 from clarifystl_models.reader.grammar.amounts import beyond
 from clarifystl_models.reader.grammar.base import rule
-from clarifystl_models.reader.grammar.parts import Inner, is_timed
+from clarifystl_models.reader.grammar.parts import Inner, adjoins, is_timed
 from clarifystl_models.reader.grammar.predicates import as_value, names_amount, side_of, with_inner
 from clarifystl_models.reader.lexicon import is_in, words
 from clarifystl_models.reader.shapes import is_numeric, occurs, word_of
@@ -45,6 +45,8 @@ def _linked(span: Span, verb: Word, inner: Inner, test: Test) -> Predicate | Cos
     plain = test.plain if isinstance(test, Vague) else test
     if verb.key == "go" and word_of(plain) in words("logic_level"):
         aspect = "edge"
+    if verb.key in ("pass", "cross") and isinstance(test, Bound) and test.op == "to":
+        test = test._replace(op=">")
     if isinstance(test, State) and test.written.endswith("ing"):
         test = test._replace(ongoing=True)
     if aspect in ("rise", "fall") and isinstance(test, Bound) and test.op == "to":
@@ -123,6 +125,13 @@ def _kept(
 ) -> Predicate | None:
     if verb.key in ("regulate", "control", "sustain") and not is_numeric(test):
         return None
+    if (
+        target is None
+        and isinstance(test, Bound)
+        and test.op == "to"
+        and adjoins(verb.span, test.span)
+    ):
+        return None  # "maintain the temperature" has an object
     adjective = isinstance(test, State) and not test.verbal
     if adjective and target is not None and not is_in(word_of(test), "plain_state", "on_off"):
         return None  # the word is the end of the object's name
@@ -143,6 +152,14 @@ def _put(
             goal = as_value(goal)
         elif not is_numeric(goal) and verb.key != "move":
             return None
+    # In "cut the fuel above 7000 rpm", the comparison runs against the verb, and is a condition.
+    against = {"rise": ("<",), "fall": (">", ">=")}.get(verb.value, ())
+    if (
+        isinstance(goal, Bound)
+        and goal.op in against
+        and goal.span.start - (target or verb).span.end < 2
+    ):
+        return None
     return with_inner(Predicate(goal, cast(Aspect, verb.value), span, verb, target), inner)
 
 

@@ -229,3 +229,11 @@ def _bare_length(span: Span, op: str, length: Value) -> Time | None:
     """As in "Lasts at least 2 min", "stays open more than 5 s"."""
     kind = {">=": "for", ">": "for_over", "<=": "for_at_most", "<": "for_at_most"}.get(op)
     return Time(kind, span, length, bare=True) if kind and unit_of(length) else None
+
+
+@rule("bounded", '"at least"? NUMBER "times" NUMBER', '"at least"? double NUMBER', cost=-0.1)
+def _times_a(span: Span, count: Quantity, length: Quantity) -> Time | None:
+    """As in "twice a second"."""
+    if count.unit or count.value <= 0 or length.value != 1 or not kinds.is_time_unit(length.unit):
+        return None
+    return Time("every", span, Quantity(1 / count.value, length.unit, span))

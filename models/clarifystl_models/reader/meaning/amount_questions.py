@@ -9,6 +9,7 @@ from clarifystl_models.reader import kinds
 from clarifystl_models.reader.gaps import Choice, Edits, Gap, Slot, at
 from clarifystl_models.reader.lexicon import words
 from clarifystl_models.reader.meaning.context import Context
+from clarifystl_models.reader.morphology import is_plural
 from clarifystl_models.reader.syntax import Clause, Noun, Quantity, Vague
 from clarifystl_models.reader.tokens import Token
 
@@ -46,14 +47,17 @@ def ask_amount(context: Context, clause: Clause, subject: Span | None, test: Vag
         question = _trend_question(context, clause, what, test, context.words(verb))
         slot = Slot("trend", Span(kept, max(kept, clause.predicate.span.end)), direction, whole)
     else:
-        question = f"{_SIDE.get(direction, 'At what values')} is {what} “{context.words(span)}”?"
+        be = "are" if is_plural(what.rsplit(" ", 1)[-1]) else "is"
+        question = f"{_SIDE.get(direction, 'At what values')} {be} {what} “{context.words(span)}”?"
         slot = Slot("test", span, direction, whole)
     context.ask(Gap(VAGUE_NUMERICAL, span, question, slot, definable=test.kind == "grade"))
 
 
 def _trend_question(context: Context, clause: Clause, what: str, test: Vague, verb: str) -> str:
     if test.kind == "manner" or not clause.modal:
-        return f"At what value of {what} does “{context.words(test.span)}” hold?"
+        return f"What measured value does “{context.words(test.span)}” stand for?"
+    if verb.endswith("ed"):
+        verb = f"be {verb}"
     if clause.negation and test.direction in _SIDE:
         return f"{_SIDE[test.direction]} must {what} not {verb}?"
     return f"To what value must {what} {verb}?"
@@ -85,7 +89,11 @@ def ask_graded_noun(context: Context, noun: Noun, *, is_flag: bool) -> bool:
     for _, part in noun.tail:
         ask_graded_noun(context, part, is_flag=is_flag)
     keys = [token.key for token in noun.words]
-    if len(keys) < 2 or noun.head in words("indicator") or keys[-2:] == ["high", "voltage"]:
+    # "A serious fault" is vague; "the excessive speed alarm" is a name.
+    names_indicator = noun.head in words("indicator") and not (
+        len(keys) == 2 and keys[0] in words("vague_quality")
+    )
+    if len(keys) < 2 or names_indicator or keys[-2:] == ["high", "voltage"]:
         return False
     if keys[0] in words("unnamed_kind") and noun.determiner != "the":
         question = f"Exactly what counts as “{context.words(noun.span)}”?"
@@ -103,8 +111,9 @@ def ask_graded_noun(context: Context, noun: Noun, *, is_flag: bool) -> bool:
     span = Span(token.span.start, noun.words[-1].span.end)
     if context.is_waived(VAGUE_NUMERICAL, span):
         return False
+    verb = "count" if is_plural(noun.head) else "counts"
     question = (
-        f"What {context.words(Span(token.span.end, span.end))} counts as “{token.text.lower()}”?"
+        f"What {context.words(Span(token.span.end, span.end))} {verb} as “{token.text.lower()}”?"
     )
     direction = words("graded").get(token.key, "either")
     slot = Slot("amount", at(noun.span.end), direction, noun.span, token.span)
@@ -115,7 +124,12 @@ def ask_graded_noun(context: Context, noun: Noun, *, is_flag: bool) -> bool:
 def _grading_word(noun: Noun, is_flag: bool) -> Token | None:
     first = noun.words[0]
     graded = first.key in words("graded") and first.key not in _NOT_GRADING
-    if is_flag and graded and noun.determiner != "the" and kinds.is_measure(noun):
+    if (
+        is_flag
+        and graded
+        and noun.determiner != "the"
+        and (kinds.is_measure(noun) or noun.head in words("surroundings"))
+    ):
         return first
     return next((token for token in noun.words[:-1] if token.key in words("vague_quality")), None)
 

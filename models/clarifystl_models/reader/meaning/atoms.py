@@ -78,9 +78,8 @@ class Atoms:
         # With an object, the test is about the object, and the subject is the one who acts.
         match actor := clause.subject:
             case Nouns():
-                if not clause.modal or actor.op != "and":
-                    each = [self._positive(clause._replace(subject=n), edges) for n in actor.items]
-                    return self._join(actor, each)
+                each = [self._positive(clause._replace(subject=n), edges) for n in actor.items]
+                return self._join(actor, each)
             case Calculation() | Happening():
                 reason = "I cannot tell whether this acts, or is a condition."
                 raise NoReadingError(actor.span, reason)
@@ -136,6 +135,10 @@ class Atoms:
             return disjunction(*(conjunction(*some) for some in enough))
         if group.op == "neither":
             return conjunction(*map(negation, parts))
+        if group.op == "and" and any(negation(part) in parts for part in parts if part != MISSING):
+            raise NoReadingError(
+                group.span, "These cannot hold at once, and order cannot be read here."
+            )
         if group.op == "and/or":
             grouping.ask_and_or(self._context, group.link)
         return grouping.connect(group.op, parts)

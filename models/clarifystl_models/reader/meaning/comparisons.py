@@ -215,7 +215,7 @@ class Comparison:
 
 def _is_graded(noun: Noun) -> bool:
     """As in "below a safe level"."""
-    first = noun.words[0].key
+    first = noun.words[0].key if noun.words else ""
     grades = first in words("graded") and first not in words("contrast")
     if grades and len(noun.words) > 1 and noun.determiner in ("a", "an", ""):
         return True

@@ -99,7 +99,7 @@ def _ask_grouping(
     context: Context, items: Sequence[Clause | Chain], links: Sequence[Link], ops: list[str]
 ) -> None:
     choices = [_grouped_by(context, op, items, links, ops) for op in ("and", "or")]
-    question = f"Which is meant: {choices[0].label}; or {choices[1].label}?"
+    question = "Which clauses belong together: those around the “and”, or those around the “or”?"
     context.doubt_meaning(Span(links[0].span.start, links[-1].span.end), question, choices)
 
 

@@ -6,7 +6,7 @@ import re
 
 from clarifystl_models.reader import kinds
 from clarifystl_models.reader.lexicon import words
-from clarifystl_models.reader.meaning import references
+from clarifystl_models.reader.meaning import names, references
 from clarifystl_models.reader.meaning.amount_questions import ask_graded_noun
 from clarifystl_models.reader.meaning.comparisons import Comparison
 from clarifystl_models.reader.meaning.context import MISSING, Context, NoReadingError
@@ -19,6 +19,7 @@ from clarifystl_models.reader.syntax import (
     Distance,
     Noun,
     Place,
+    Quantity,
     Range,
     State,
     Test,
@@ -26,6 +27,12 @@ from clarifystl_models.reader.syntax import (
 from clarifystl_models.reader.tokens import Token
 from stl_grammar.tree import Formula
 
+_RATES = (
+    ("speed", "length/time2"),
+    ("speed", "speed/time"),
+    ("speed", "rotation/time"),
+    ("length", "speed"),
+)
 _MEASURE_OF_KIND = {
     "length": "distance",
     "rotation": "speed",
@@ -57,7 +64,7 @@ def read_comparison(
             return MISSING
         subject = _measured(context, clause, subject, test)
         ask_graded_noun(context, subject, is_flag=False)
-        subject = _as_magnitude(subject)
+        subject = _as_magnitude(_as_rate(context, subject, test))
     unsigned = isinstance(subject, Calculation) and subject.op == "distance"
     if marks_in(clause.back, "absolute") and not unsigned:
         subject = Calculation("abs", (subject,), subject.span)
@@ -65,6 +72,15 @@ def read_comparison(
         subject, test = _extreme_as_limit(subject, test)
     elif isinstance(subject, Noun) and isinstance(test, Distance):
         subject, test = _distance_between_things(subject, test)
+    if (
+        isinstance(test, Bound)
+        and test.op == "reach"
+        and not (isinstance(test.value, Quantity) and test.value.value <= 0)
+    ):
+        context.assume(
+            f"“{context.words(test.span)}” counts from below. "
+            "For a falling value, write “falls to”."
+        )
     return Comparison(context, subject, test).formula(clause.predicate.aspect)
 
 
@@ -102,9 +118,30 @@ def _measured(context: Context, clause: Clause, noun: Noun, test: Test) -> Noun:
     return noun._replace(tail=noun.tail + tail) if tail else noun
 
 
+def _as_rate(context: Context, noun: Noun, test: Test) -> Noun:
+    """A temperature that is compared with 2 K/min is its rate of change."""
+    own, given = words("unit_kind").get(noun.head), references.measured_kind(test)
+    if own is None or given is None:
+        return noun
+    if given == f"{own}/time" or (own, given) in _RATES:
+        return _with_word(noun, "rate")
+    declared = context.vocabulary.signal(names.as_written(noun))  # then it is a unit-mismatch
+    if (
+        given != own
+        and given in words("unit_kind").values()
+        and not declared
+        and (own, given) != ("pressure", "length")
+    ):
+        raise NoReadingError(test.span, f"A {noun.head} is not measured in a unit of {given}.")
+    return noun
+
+
 def _named_by_unit(clause: Clause, test: Test) -> str:
     kind = references.measured_kind(test) or ""
     name = _MEASURE_OF_KIND.get(kind, kind)
+    verb = clause.predicate.verb
+    if kind == "length" and (verb is None or verb.key in ("fly", "climb", "descend")):
+        return "altitude"
     if name.isalpha() and name not in ("ratio", "other", "time", "steps"):
         return name
     return clause.predicate.verb.key if clause.predicate.verb else ""
@@ -137,9 +174,13 @@ def _as_magnitude(noun: Noun) -> Noun | Calculation:
 
 def _extreme_as_limit(noun: Noun, test: Bound) -> tuple[Noun, Bound]:
     """The entry "maximum jitter: 5 ms" is a limit on the jitter."""
-    if test.op == "to" and len(noun.words) > 1:
+    if len(noun.words) > 1:
         op = words("extreme").get(noun.words[0].key)
-        if op and not _CAPABILITY.search(noun.words[1].key):
+        if (
+            op
+            and (test.op == "to" or (test.op == op and not noun.determiner))
+            and not _CAPABILITY.search(noun.words[1].key)
+        ):
             return noun._replace(words=noun.words[1:]), test._replace(op=op)
     return noun, test
 

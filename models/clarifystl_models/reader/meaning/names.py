@@ -156,7 +156,13 @@ def _verb_form(state: State) -> str:
 
 
 def flag(
-    context: Context, noun: Noun | None, state: State, span: Span, agent: Noun | None = None
+    context: Context,
+    noun: Noun | None,
+    state: State,
+    span: Span,
+    agent: Noun | None = None,
+    *,
+    held: bool = False,
 ) -> Formula:
     """The Boolean signal that says that `noun` is in `state`."""
     noun, state = _unfold_nominal(noun, state)
@@ -174,11 +180,13 @@ def flag(
     if word in _ON and not rest and not state.manner:
         # What was started or sounded is the same signal when it is later switched off.
         key = "_".join(thing)
-        if not opposite:
-            context.memory.switched_on.setdefault(key, formula)
-        elif key in context.memory.switched_on and formula != context.memory.switched_on[key]:
+        known = context.memory.switched_on
+        # And what has stopped is the same signal when it then stays off.
+        earlier = known.get(key) or (known.get(f"!{key}") if held else None)
+        if opposite and earlier and formula != earlier:
             context.signals.pop()
-            formula = context.memory.switched_on[key]
+            formula = earlier
+        known.setdefault(f"!{key}" if opposite else key, formula)
     return negation(formula) if opposite else formula
 
 

@@ -145,6 +145,12 @@ def resolve(context: Context, noun: Noun, test: Test | None) -> Noun | Nouns:
             candidates = _fitting(earlier, noun, test)  # "this equipment"
         if not candidates:
             return short
+    elif (
+        noun.determiner in ("this", "that")
+        and noun.head not in words("whole_product")
+        and not noun.tail
+    ):
+        candidates = []  # it points outside the requirement
     else:
         return noun
     return _settle(context, noun, candidates)

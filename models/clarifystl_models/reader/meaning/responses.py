@@ -57,6 +57,18 @@ class Responses:
 
     def _held(self, duty: Duty, lasting: bool) -> Formula:
         body = self._repeated(duty, duty.period) if duty.period else duty.formula
+        if (
+            duty.period
+            and duty.hold
+            and duty.hold.span < duty.period.span
+            and not duty.end
+            and not duty.stays
+        ):
+            # In "beep for 200 ms every 5 s", it is the whole beep that recurs.
+            beep = self._lasts(duty, duty.hold, duty.formula)
+            return windows.temporal(
+                self._context, "F", self._window(duty, duty.period), beep, duty.period
+            )
         if duty.end:
             return self._ended(duty, duty.end, body)
         if duty.hold:
@@ -171,7 +183,9 @@ class Responses:
 def _is_for_ever(duty: Duty, lasting: bool) -> bool:
     """As in "shall never restart", or "once A, B no longer"."""
     clause, denial = duty.clause, negation_word(duty.clause)
-    if lasting and (denial in ("never", "no longer") or duty.always or duty.period):
+    verb = clause.predicate.verb
+    remains = verb is not None and verb.key in ("remain", "stay") and not duty.deadline
+    if lasting and (denial in ("never", "no longer") or duty.always or duty.period or remains):
         return True
     resumes = word_of(clause.predicate.test) in ("resume", "restart")
     return denial == "never" and (resumes or bool(marks_in(clause.modifiers, "again")))

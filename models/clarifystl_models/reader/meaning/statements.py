@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from clarifystl_models.analysis import Span
+from clarifystl_models.reader import kinds
 from clarifystl_models.reader.lexicon import words
 from clarifystl_models.reader.meaning import grouping, windows
 from clarifystl_models.reader.meaning.atoms import rise
@@ -27,18 +29,29 @@ from clarifystl_models.reader.meaning.splitting import Run, split_statements
 from clarifystl_models.reader.meaning.time_questions import ask_window_start
 from clarifystl_models.reader.meaning.untriggered import Untriggered, statement_window
 from clarifystl_models.reader.morphology import analyse
-from clarifystl_models.reader.shapes import bare_noun, guards_in, is_numeric, topic, word_of
+from clarifystl_models.reader.shapes import (
+    bare_noun,
+    guards_in,
+    is_numeric,
+    times_in,
+    topic,
+    word_of,
+)
 from clarifystl_models.reader.syntax import Chain, Clause, Guard, Link, Noun, State, Time, alone
 from stl_grammar.tree import (
     TRUE,
     UNBOUNDED,
     ZERO,
     Conditional,
+    Edge,
+    Flag,
     Formula,
+    Name,
     Temporal,
     Window,
     conjunction,
     negation,
+    walk,
 )
 
 _NECESSARY = ("only", "only_after", "iff")
@@ -120,6 +133,15 @@ class _Statement:
                     "since a held trigger would start the clock again and again."
                 )
                 triggers = [t._replace(formula=rise(t.formula)) for t in triggers]
+            elif (
+                guard.kind in EVENT_GUARDS
+                and any(duty.held("for") for duty in duties)
+                and not any(isinstance(trigger.formula, Edge) for trigger in triggers)
+            ):
+                context.assume(
+                    "The time counts anew for as long as the trigger holds. "
+                    "For the change alone, write “becomes”."
+                )
             groups.append(triggers)
         if self._otherwise:
             if context.memory.trigger is None:
@@ -173,6 +195,10 @@ class _Statement:
     def _join(self, duties: list[Duty], links: list[Link], bodies: list[Formula]) -> Formula:
         if not links:
             return bodies[0]
+        if all(link.op == "and" for link in links) and any(
+            negation(b) in bodies for b in bodies if b != MISSING
+        ):
+            raise NoReadingError(links[0].span, "These demands read as opposites of one signal.")
         context, clauses = self._context, [duty.clause for duty in duties]
         if due := _due_together(duties, bodies):
             context.assume("What shares one deadline must hold together at one instant.")
@@ -208,6 +234,8 @@ class _Statement:
         elif guard.kind == "only_after" and not looks_back:
             condition = Temporal("O", UNBOUNDED, condition)
         body = self._join(duties, links, [duty.formula for duty in duties])
+        limited = {node.name for node in walk(body) if isinstance(node, Flag | Name)}
+        context.signals[:] = [replace(u, restricted=u.name in limited) for u in context.signals]
         scope = triggers[0].formula
         if guard.kind == "iff":
             rule = Conditional("<->", body, condition)
@@ -301,6 +329,9 @@ def _as_noun(context: Context, chain: Chain) -> str:
     noun = clause.subject
     if chain.links or clause.predicate.target or not isinstance(noun, Noun) or not noun.words:
         return ""
-    if word_of(clause.predicate.test) not in ("", "detect", "receive") or is_negated(clause):
+    word = word_of(clause.predicate.test)
+    if word not in ("", "detect", "receive") or is_negated(clause) or times_in(clause.modifiers):
+        return ""
+    if word and not noun.determiner and not kinds.is_event(noun):  # "air is detected"
         return ""
     return "the " + context.phrase(Span(noun.words[0].span.start, noun.span.end))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from clarifystl_models.analysis import VAGUE_NUMERICAL, Span
 from clarifystl_models.reader import kinds
-from clarifystl_models.reader.lexicon import words
+from clarifystl_models.reader.lexicon import is_in, words
 from clarifystl_models.reader.meaning import names
 from clarifystl_models.reader.meaning.amount_questions import ask_amount, ask_graded_noun
 from clarifystl_models.reader.meaning.context import MISSING, Context, NoReadingError
@@ -38,9 +38,11 @@ def read_state(
         return MISSING
     if noun and _is_value(context, noun, state):
         return names.has_value(context, names.name_of(context, noun), state.written, span)
+    if noun and not state.word and (mode := names.declared_mode(context, noun, span)):
+        return mode
     if agent and not (noun and _names_agent(context, clause, agent, noun, state)):
         agent = None
-    return names.flag(context, noun, state, span, agent)
+    return names.flag(context, noun, state, span, agent, held=clause.predicate.aspect == "hold")
 
 
 def read_mode(context: Context, subject: Noun | None, mode: Mode, span: Span) -> Formula:
@@ -73,7 +75,9 @@ def _inside_mode(context: Context, subject: Noun | None, mode: Mode, span: Span)
         signal = names.name_of(context, subject)
         return names.has_value(context, signal, names.name_of(context, value), span)
     # A mode is the whole system's, unless the subject has a label: "pump B".
-    if subject is None or (names_mode and len(subject.words[-1].text) > 2):
+    if subject is None or (
+        names_mode and not _is_labelled(subject) and subject.head not in ("master", "slave")
+    ):
         return names.flag(context, noun, occurs(mode.span), span)
     preposition = mode.preposition if mode.preposition in ("at", "on", "under") else "in"
     return names.flag(context, subject, State("", mode.span, tail=((preposition, noun),)), span)
@@ -129,7 +133,9 @@ def _is_value(context: Context, noun: Noun, state: State) -> bool:
         return False
     if context.explicit:
         return True
-    if state.word in words("state") or state.word in words("plain_state"):
+    if len(noun.words) == 1 and noun.head in ("mode", "state") and not noun.tail:
+        return True
+    if is_in(state.word, "state", "plain_state", "on_off"):
         return False
     spelt_as_value = state.written.isupper() or "_" in state.written
     return spelt_as_value or (noun.head in words("enum_noun") and not state.verbal)

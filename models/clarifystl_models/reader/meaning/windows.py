@@ -138,11 +138,11 @@ def demand(context: Context, clause: Clause) -> str:
     said = context.words(predicate.span)
     for modifier in predicate.modifiers:
         said = said.replace(f" {context.words(modifier.span)}", "")
-    if predicate.verb is None:
+    if predicate.verb is None or not clause.finite:
         said = f"be {said}"
     elif not clause.modal:
         said = predicate.verb.key.split(" ")[0] + said[len(said.split(" ")[0]) :]
-    subject = context.phrase(clause.subject.span) if clause.subject else "it"
+    subject = context.phrase(clause.subject.span) if clause.subject else "the system"
     return f"must {subject} {'not ' * bool(clause.negation)}{said}"
 
 

@@ -1,0 +1,91 @@
+"""Sentences that parse and have no gap, and whose formula would still mislead.
+
+Each check names a wording that looks like one that we read, and means something else.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from clarifystl_models.reader.lexicon import words
+from clarifystl_models.reader.meaning.clauses import is_negated
+from clarifystl_models.reader.meaning.context import NoReadingError
+from clarifystl_models.reader.shapes import (
+    guards_in,
+    head_of,
+    is_bare_noun,
+    is_numeric,
+    marks_in,
+    times_in,
+)
+from clarifystl_models.reader.syntax import (
+    Bound,
+    Chain,
+    Clause,
+    Guard,
+    Nouns,
+    Range,
+    Restricted,
+    Same,
+    State,
+    all_clauses,
+)
+
+
+def find_flaw(chain: Chain) -> NoReadingError | None:
+    return next(_flaws(chain), None)
+
+
+def _flaws(chain: Chain) -> Iterator[NoReadingError]:
+    demands = list(chain.clauses())
+    if all(map(_is_permission, demands)):
+        reason = "It allows something, and demands nothing."
+        yield NoReadingError(chain.span, reason, temporal=False)
+    for link, demand in zip(chain.links, demands[1:], strict=False):
+        bare_limit = is_numeric(demand.predicate.test) and not demand.modifiers
+        if link.op == ";" and bare_limit and guards_in(demands[0].modifiers):
+            reason = "Is this under the same condition? Join it by “and”, or give it a sentence."
+            yield NoReadingError(demand.span, reason)
+    for demand in demands:
+        yield from _in_demand(demand)
+    for clause in all_clauses(chain):
+        for guard in guards_in(clause.modifiers):
+            yield from _in_condition(guard, clause)
+
+
+def _is_permission(clause: Clause) -> bool:
+    """As in "the pump may run". With "not", "only" or "at most", a "may" does demand."""
+    if clause.modal != "may" or is_negated(clause) or marks_in(clause.modifiers, "only"):
+        return False
+    test = clause.predicate.test
+    limits = isinstance(test, Range) or (isinstance(test, Bound) and test.op in ("<=", ">="))
+    timed = any(time.high for time in times_in(clause.modifiers))
+    restricted = guards_in(clause.modifiers, "only", "only_after", "iff")
+    neither = isinstance(clause.subject, Nouns) and clause.subject.op == "neither"
+    return not (limits or timed or restricted or neither)
+
+
+def _in_demand(clause: Clause) -> Iterator[NoReadingError]:
+    test, verb = clause.predicate.test, clause.predicate.verb
+    exists = isinstance(test, State) and not test.word and verb is not None and verb.key == "be"
+    if exists and isinstance(clause.subject, Restricted):
+        yield NoReadingError(clause.span, "It says that something exists.", temporal=False)
+    starts = isinstance(test, State) and any(word == "from" for word, _ in test.tail)
+    if starts and guards_in(clause.modifiers, "until"):
+        yield NoReadingError(test.span, "If this says when it starts, write “when …” for “from”.")
+
+
+def _in_condition(guard: Guard, demand: Clause) -> Iterator[NoReadingError]:
+    clauses = list(guard.chain.clauses())
+    for clause in clauses:
+        test, head = clause.predicate.test, head_of(clause.subject)
+        if guard.kind == "unless" and head in words("brief_event"):
+            yield NoReadingError(guard.span, "Say instead for how long at most the limit may fail.")
+        if guard.kind == "before" and is_bare_noun(clause) and head in words("place_in_line"):
+            yield NoReadingError(guard.span, "This names a place, and not a time.")
+        if isinstance(test, Same) and len(clauses) == 1 and not times_in(clause.modifiers):
+            yield NoReadingError(clause.span, "Say for how long this must go on.")
+        exact = isinstance(test, Bound) and test.op == "to" and guard.marker.key == "at"
+        if exact and not is_numeric(demand.predicate.test):
+            reason = "Say whether this holds from this value up, from it down, or just there."
+            yield NoReadingError(guard.span, reason)
