@@ -43,7 +43,6 @@ def test_the_example_is_clarified_and_translated(tmp_path):
     assert open_codes(clarifystl("check", document)) == {
         "BMS-03": ["vague-temporal"],
         "BMS-04": ["vague-numerical"],
-        "BMS-05": ["conflict"],
         "BMS-11": ["ambiguous-referential"],
         "BMS-21": ["ambiguous-semantic"],
         "BMS-22": ["vague-temporal"],

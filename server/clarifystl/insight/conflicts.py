@@ -9,7 +9,7 @@ Repaired by "… below 5 °C and the door is closed …".
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from fractions import Fraction
 
 from clarifystl.insight.asking import Asker
@@ -38,8 +38,9 @@ _MAX_REPORTED = 3
 
 
 class Conflicts:
-    def __init__(self, profiles: Sequence[Profile], asker: Asker) -> None:
+    def __init__(self, profiles: Sequence[Profile], asker: Asker, outputs: Set[str]) -> None:
         self.asker = asker
+        self.outputs = outputs  # set by the system, though no formula demands them
         self.labels = {profile.index: profile.label for profile in profiles}
         self.rules = [rule for profile in profiles for rule in profile.rules]
         self.by_effect: dict[str, list[RuleProfile]] = defaultdict(list)
@@ -102,7 +103,7 @@ class Conflicts:
         """
         if state.unconditional or not state.instant or not is_state(state.rule.trigger):
             return None
-        if any(name in self.by_effect for name in state.causes):
+        if any(name in self.by_effect or name in self.outputs for name in state.causes):
             return None
         windows = [node for node in walk(timed.rule.response) if isinstance(node, Temporal)]
         ends = [n.window.high for n in windows if n.op == "F" and isinstance(n.window.high, Number)]

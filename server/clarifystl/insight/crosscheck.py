@@ -47,7 +47,12 @@ def check_document(
     """
     vocabulary = Vocabulary((use for claim in claims for use in claim.signals), glossary)
     question = [
-        [c.label, to_text(c.formula), c.complete, [(u.name, u.kind, u.unit) for u in c.signals]]
+        [
+            c.label,
+            to_text(c.formula),
+            c.complete,
+            [(u.name, u.kind, u.unit, u.restricted) for u in c.signals],
+        ]
         for c in claims
     ]
     with Asker(vocabulary, cache, cancelled, seconds) as asker:
@@ -64,7 +69,8 @@ def _check(claims: Sequence[Claim], asker: Asker) -> CrossReport:
             findings.append(fault)
         else:
             sound.append(profile)
-    conflicts, redundancies = Conflicts(sound, asker), Redundancies(sound, asker)
+    outputs = {use.name for claim in claims for use in claim.signals if use.restricted}
+    conflicts, redundancies = Conflicts(sound, asker, outputs), Redundancies(sound, asker)
     for profile in sound:
         if asker.has_time():
             findings += conflicts.find(profile)
