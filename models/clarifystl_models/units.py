@@ -162,7 +162,8 @@ def convert(value: Fraction, source: str, target: str, *, difference: bool = Fal
     # pint counts angles, ratios, bits and cycles as plain numbers, and would mix them.
     if len(kinds) > 1 and kinds & {"angle", "ratio", "data", "steps", "level", "frequency"}:
         raise refusal
-    if "steps" in kinds:
+    # Two of our own kinds never convert, and pint need not be loaded to say so.
+    if "steps" in kinds or (len(kinds) > 1 and kinds <= {"time", *_SPELLINGS} - {"other"}):
         raise refusal
     names = [known[1] if known else unit for known, unit in ((ours, source), (theirs, target))]
     if not all(re.fullmatch(r"(?:[^\W\d]\w*|1|\*\*-?[23](?!\*)|[*/() ]){1,40}", n) for n in names):

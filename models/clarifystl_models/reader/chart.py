@@ -45,6 +45,7 @@ class _Rule(NamedTuple):
     elements: tuple[tuple[str, str, bool], ...]  # symbol, "?" or "*" or "", whether it is passed on
     build: Callable[..., Any] | None
     cost: float
+    needs: int  # a bit for each terminal that it cannot do without
 
 
 _Table: TypeAlias = dict[str, list[_Rule]]
@@ -57,6 +58,7 @@ class Grammar:
     def __init__(self) -> None:
         self.rules: _Table = {}
         self.literals: set[str] = set()
+        self.bits: dict[str, int] = {}
         self._firsts: dict[str, frozenset[str]] = {}
         self._viable: dict[frozenset[str], _Table] = {}
 
@@ -76,13 +78,15 @@ class Grammar:
             self._add(name, pattern, None, cost)
 
     def _add(self, name: str, pattern: str, build: Callable[..., Any] | None, cost: float) -> None:
-        elements = []
+        elements, needs = [], 0
         for silent, symbol, repeat in _ELEMENT.findall(pattern):
             literal = symbol.startswith('"')
             if literal:
                 self.literals.add(symbol)
+            if not repeat and (literal or symbol.isupper()):
+                needs |= self.bits.setdefault(symbol, 1 << len(self.bits))
             elements.append((symbol, repeat, not silent and not literal))
-        self.rules.setdefault(name, []).append(_Rule(tuple(elements), build, cost))
+        self.rules.setdefault(name, []).append(_Rule(tuple(elements), build, cost, needs))
 
     def terminals(self) -> set[str]:
         rules = (rule for rules in self.rules.values() for rule in rules)
@@ -136,6 +140,10 @@ class Chart:
         self._tokens = tokens
         self._viable = [grammar.viable(frozenset(here)) for here in marks] + [{}]
         self._found = [dict(here) for here in marks] + [{}]
+        self._absent = [-1] * (len(marks) + 1)  # the terminals that occur nowhere from here on
+        for at in reversed(range(len(marks))):
+            present = sum([grammar.bits.get(terminal, 0) for terminal in marks[at]])
+            self._absent[at] = self._absent[at + 1] & ~present
         self._steps = 0
         self.reached = 0  # the first token that no rule could take
 
@@ -149,7 +157,10 @@ class Chart:
         hits: list[Hit] = []
         found, viable, tokens = self._found, self._viable, self._tokens
         begin = tokens[start].span.start
-        for elements, build, base in viable[start][name]:
+        absent = self._absent[start]
+        for elements, build, base, needs in viable[start][name]:
+            if needs & absent:
+                continue
             states: list[Hit] = [(start, base, ())]
             for symbol, repeat, passed in elements:
                 if repeat == "*":
@@ -213,6 +224,8 @@ class Chart:
 def _prune(hits: list[Hit], beam: int = _BEAM) -> list[Hit]:
     """For each end, the few cheapest hits. The sort is stable, so the earlier rule wins a tie."""
     hits.sort(key=_BY_COST)
+    if len(hits) <= beam and hits and hits[-1][1] <= hits[0][1] + _BEAM_WIDTH:
+        return hits
     kept: list[Hit] = []
     seen: dict[int, tuple[int, float]] = {}
     for hit in hits:
