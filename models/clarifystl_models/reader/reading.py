@@ -20,7 +20,7 @@ from clarifystl_models.reader.meaning.context import (
     NoReadingError,
 )
 from clarifystl_models.reader.meaning.explicit import Explicit, registers
-from clarifystl_models.reader.meaning.flaws import find_flaw
+from clarifystl_models.reader.meaning.flaws import find_false_name, find_flaw
 from clarifystl_models.reader.meaning.references import collect_mentions
 from clarifystl_models.reader.meaning.splitting import starts_statement
 from clarifystl_models.reader.meaning.statements import read_sentence
@@ -163,7 +163,7 @@ class SentenceReader:
             flaw = NoReadingError(span, "It is not said what this is about.")
         elif lost := _unaccounted(context, chain):
             flaw = NoReadingError(lost, f"I cannot place “{context.words(lost)}”.")
-        elif not explicit and (misleading := find_flaw(chain)):
+        elif not explicit and (misleading := find_flaw(chain) or find_false_name(context)):
             flaw = misleading
         else:
             return Reading(span, context, formula)

@@ -52,6 +52,15 @@ G(pressure < 1.2) & G(rinsing -> pressure < 0.4)
 """
 
 CONDITIONS = """
+The pump shall raise an alarm in the event of a blockage within 2 s.
+G(blockage -> F[0,2] alarm_active)
+
+The efficiency shall exceed 92 % at loads of 200 W and up.
+G(load >= 200 -> efficiency > 92)
+
+The heater shall be off, and the pump shall stay on until the boiler is refilled.
+G !heater_on & (pump_on U boiler_refilled)
+
 While the mixer is running, the lid shall be locked.
 G(mixer_running -> lid_locked)
 

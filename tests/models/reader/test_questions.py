@@ -132,6 +132,20 @@ def test_each_reading_is_clear_and_differs_from_the_others(text):
         assert READER.read(option.rewrite).formula == option.formula
 
 
+@pytest.mark.parametrize(
+    ("text", "finding"),
+    [
+        (
+            "If the inlet fan and the outlet fan run, the fan shall be below 900 rpm.",
+            ("ambiguous-referential", "the fan"),
+        ),
+        ("Both heaters shall not be on.", ("ambiguous-semantic", "Both heaters")),
+    ],
+)
+def test_two_of_a_kind_raise_a_doubt(text, finding):
+    assert asked(text) == [finding]
+
+
 def test_a_question_names_the_sentences_own_words():
     (finding,) = READER.read("When a crash is detected, the doors shall unlock promptly.").findings
     assert finding.question == "Within how long of the crash must the doors unlock?"
@@ -210,6 +224,11 @@ def test_what_stl_cannot_say_gets_a_reason(text):
         "The voltage shall stay above 9 V, except for dips of less than 50 ms.",
         "The relief valve shall be open at 8 bar.",
         "The count shall be below 1e100 V.",
+        "The remaining range until empty shall be above 50 km.",
+        "The pressure after the filter shall be above 2 bar.",
+        "When the seal is made after the lid closes, the vacuum shall reach 80 kPa within 9 s.",
+        "If the link flaps for ages, the port shall be shut within 1 s.",
+        "The robot shall drive with an offset below 0.25 m on dry roads.",
     ],
 )
 def test_what_cannot_be_read_gets_no_formula(text):

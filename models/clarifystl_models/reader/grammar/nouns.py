@@ -20,6 +20,10 @@ def _short_noun(span: Span, determiner: Word | None, name: tuple[Token, ...]) ->
     return Costly(noun, 0.5) if noun.determiner in ("both", "either", "that") else noun
 
 
+# "In case of" and the like open a condition or a purpose, which no name may swallow.
+_OPENS_PHRASE = ("order", "case", "event", "absence", "presence", "response")
+
+
 @rule("tail", "PREPOSITION short_noun")
 def _tail(span: Span, preposition: Word, noun: Noun) -> Costly | None:
     """A phrase that belongs to a name. One that gives a time or a condition does not."""
@@ -41,7 +45,7 @@ def _tail(span: Span, preposition: Word, noun: Noun) -> Costly | None:
         return None
     if key in ("at", "with", "over", "by") and kinds.is_measure(noun) and noun.head != "position":
         return Costly((key, noun), 1.5) if key == "at" and noun.determiner == "the" else None
-    if key == "in" and (noun.head in words("surroundings") or noun.head == "order"):
+    if key == "in" and (noun.head in words("surroundings") or noun.head in _OPENS_PHRASE):
         return None
     if key == "to" and not noun.determiner and analyse(noun.words[0].key).known:
         return Costly((key, noun), 1.2)

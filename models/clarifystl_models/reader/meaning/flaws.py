@@ -5,11 +5,13 @@ Each check names a wording that looks like one that we read, and means something
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from clarifystl_models.reader.lexicon import words
 from clarifystl_models.reader.meaning.clauses import is_negated
-from clarifystl_models.reader.meaning.context import NoReadingError
+from clarifystl_models.reader.meaning.context import Context, NoReadingError
 from clarifystl_models.reader.shapes import (
     guards_in,
     head_of,
@@ -28,12 +30,26 @@ from clarifystl_models.reader.syntax import (
     Restricted,
     Same,
     State,
+    Subject,
     all_clauses,
 )
 
 
 def find_flaw(chain: Chain) -> NoReadingError | None:
     return next(_flaws(chain), None)
+
+
+def find_false_name(context: Context) -> NoReadingError | None:
+    """A name made up of words that no signal is called by: the sentence was misread."""
+    for use in context.signals:
+        quoted = re.search('["“`]', context.words(use.span))
+        if quoted or use.name in context.text or context.vocabulary.signal(use.name):
+            continue
+        name = f" {use.name.replace('_', ' ')} "
+        if any(f" {phrase} " in name for phrase in words("never_in_name")):
+            said = context.words(use.span)
+            return NoReadingError(use.span, f"I cannot tell what to measure for “{said}”.")
+    return None
 
 
 def _flaws(chain: Chain) -> Iterator[NoReadingError]:
@@ -51,6 +67,11 @@ def _flaws(chain: Chain) -> Iterator[NoReadingError]:
     for clause in all_clauses(chain):
         for guard in guards_in(clause.modifiers):
             yield from _in_condition(guard, clause)
+        for first, second in pairwise(guards_in(clause.modifiers)):
+            follows = second.marker.key in ("after", "following")
+            if first.kind == "when" and follows and second.span.start - first.span.end < 2:
+                reason = "Say how long before this may have happened: “within 5 s of …”."
+                yield NoReadingError(second.span, reason)
 
 
 def _is_permission(clause: Clause) -> bool:
@@ -70,9 +91,20 @@ def _in_demand(clause: Clause) -> Iterator[NoReadingError]:
     exists = isinstance(test, State) and not test.word and verb is not None and verb.key == "be"
     if exists and isinstance(clause.subject, Restricted):
         yield NoReadingError(clause.span, "It says that something exists.", temporal=False)
+    for guard in guards_in(clause.middle):
+        if clause.subject and is_numeric(test) and _extends_name(guard, clause.subject):
+            reason = "Put this first if it is a condition, or quote the name that it is part of."
+            yield NoReadingError(guard.span, reason)
     starts = isinstance(test, State) and any(word == "from" for word, _ in test.tail)
     if starts and guards_in(clause.modifiers, "until"):
         yield NoReadingError(test.span, "If this says when it starts, write “when …” for “from”.")
+
+
+def _extends_name(guard: Guard, subject: Subject) -> bool:
+    """As in "the range until empty" and "the pressure after the filter"."""
+    head = head_of(next(guard.chain.clauses()).subject)
+    place = guard.marker.key == "after" and head in words("place_in_line")
+    return guard.span.start - subject.span.end < 2 and (place or guard.kind in ("until", "before"))
 
 
 def _in_condition(guard: Guard, demand: Clause) -> Iterator[NoReadingError]:

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from clarifystl_models.analysis import Span
 from clarifystl_models.reader.gaps import ONLY_CUE, Choice, Edits, at
 from clarifystl_models.reader.meaning.context import Context
+from clarifystl_models.reader.morphology import is_plural
 from clarifystl_models.reader.shapes import is_numeric, marks_in, times_in, topic
 from clarifystl_models.reader.syntax import Clause, Link, Noun, Nouns, Tests
 
@@ -25,6 +26,10 @@ def check_negation(context: Context, clause: Clause) -> None:
     elif isinstance(group, Nouns) and _is_plain_and(group):
         _ask_negated_nouns(context, clause, group)
     elif isinstance(group, Noun) and group is clause.subject:
+        if is_plural(group.head) and (opens := marks_in(clause.front, "both")):
+            group = group._replace(
+                determiner="both", span=Span(opens[0].span.start, group.span.end)
+            )
         universal = group.determiner.startswith(("both", "all", "every"))
         if universal and (word := _NOT.search(context.text, group.span.end, test.span.end)):
             _ask_negated_all(context, clause, group, Span(*word.span()))

@@ -252,6 +252,7 @@ def _longer_names(earlier: list[Mention], noun: Noun, test: Test | None) -> list
     if test is None or not short or (not noun.determiner and not is_numeric(test)):
         return []
     found: list[Mention] = []
+    unlike: list[Mention] = []
     for mention in earlier:
         other = mention.noun
         if not isinstance(other, Noun) or mention.role == "limit":
@@ -261,19 +262,20 @@ def _longer_names(earlier: list[Mention], noun: Noun, test: Test | None) -> list
         if full == short and not other.tail:
             if not found:
                 return []
-        elif (full[-len(short) :] == short or labelled) and _is_alike(mention, full, test):
-            found.append(mention)
-    candidates = _distinct(found)
+        elif any(key in words("reference_word") for key in full):
+            continue  # "the set speed" is another signal than "the speed"
+        elif full[-len(short) :] == short or labelled:
+            (found if _is_alike(mention, test) else unlike).append(mention)
+    # After two kinds of fan, "the fan" is in doubt whatever is said of it.
+    candidates = _distinct(found or (unlike if len(_distinct(unlike)) > 1 else []))
     if len(candidates) > 1 and is_plural(noun.head) and not any(map(_is_plural, candidates)):
         items = tuple(c for c in candidates if isinstance(c, Noun))
         return [Nouns("and", items, noun.span, noun.span, marked=True)]
     return candidates
 
 
-def _is_alike(mention: Mention, keys: tuple[str, ...], test: Test) -> bool:
-    """Whether the test could be said of what was mentioned. A reference value is another signal."""
-    if any(key in words("reference_word") for key in keys):
-        return False
+def _is_alike(mention: Mention, test: Test) -> bool:
+    """Whether the test could be said of what was mentioned."""
     kind = measured_kind(test)
     same_role = is_numeric(test) == (mention.role == "number")
     return same_role and (kind is None or mention.kind in (None, kind))

@@ -25,6 +25,7 @@ from clarifystl_models.reader.syntax import (
     Mark,
     Modifier,
     Noun,
+    Place,
     Restricted,
     Same,
     State,
@@ -293,6 +294,8 @@ def _with_extras(clauses: list[Clause], links: list[Link]) -> tuple[list[Clause]
     if times:
         link = Link("and", extra.span, loose=True)
         return [clause._replace(back=rest), *limits], [link, *extra.chain.links]
+    if place := next((m for m in rest if isinstance(m, Place)), None):
+        raise NoReadingError(place.span, "If this is a condition, put it first, with a comma.")
     aside = Aside(clause.predicate.span)
     limits[0] = limits[0]._replace(front=(*clause.front, *clause.middle, *rest, aside))
     return limits, list(extra.chain.links)

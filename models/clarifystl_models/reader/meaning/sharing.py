@@ -62,6 +62,8 @@ def share_times(context: Context, duties: list[Duty], links: list[Link]) -> None
     time = next((t for t in times_in(last.clause.back) if t in own or t.anchor), None)
     if time is None:
         if last.end and last.end in last.clause.back and not last.stays:
+            if links[-1].loose and has_own_modal(context, last.clause):
+                return
             for duty in earlier:
                 duty.end = last.end
         return
