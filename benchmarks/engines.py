@@ -1,6 +1,6 @@
 """Compares the engines on labelled requirements, through the `clarifystl` command.
 
-python benchmarks/engines.py ../shared/bench/dev.jsonl [--engines builtin llm] [--sample 20]
+python benchmarks/engines.py BENCH/dev.jsonl [--engines builtin llm] [--sample 20]
 
 Outcomes are those of the `score.py` that lies beside the cases. `auto` runs with the learned
 parts on, and with an LLM if one is set. The exit status is 1 if `auto` does worse than `builtin`.

@@ -1,6 +1,6 @@
 """Time to find a witness for each ambiguity that the reader detects, with no cache.
 
-python benchmarks/witnesses.py ../shared/bench/dev.jsonl
+python benchmarks/witnesses.py BENCH/dev.jsonl
 """
 
 from __future__ import annotations
