@@ -293,13 +293,13 @@ def test_the_report_is_one_inert_page_and_keeps_a_spike(run, tmp_path):
 
 
 def test_an_export_has_one_unit_for_each_signal(run):
-    spec = "REQ-1: The speed shall not exceed 10 m/s.\n\nREQ-2: The speed shall not exceed 72 km/h.\n\nREQ-3: The speed shall not exceed 5 V.\n"
+    spec = "REQ-1: The speed shall not exceed 10 m/s.\n\nREQ-2: The speed shall not exceed 72 km/h.\n\nREQ-3: The speed shall not exceed 5 rpm.\n"
     status, out, err = run(spec, "--to", "rtamt")
     assert "input float speed  // in m/s" in out
     assert "REQ_2 = always ((speed * 3.6) <= 72)" in out
     assert (status, err) == (
         1,
-        "clarifystl: REQ-3 is not exported: speed is in m/s elsewhere, but in V here\n",
+        "clarifystl: REQ-3 is not exported: speed is in m/s elsewhere, but in rpm here\n",
     )
 
 

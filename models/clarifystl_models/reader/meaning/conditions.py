@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from itertools import product
 from typing import NamedTuple
 
@@ -70,17 +71,17 @@ Triggers = list[Trigger]  # any one of them is enough
 ALWAYS: Triggers = [Trigger(TRUE)]
 
 
-def all_of(groups: list[Triggers]) -> Triggers:
+def all_of(groups: list[Triggers], *, at_once: bool = False) -> Triggers:
+    """Unless they are said to hold `at_once`, opposites ("pressed and released") tell of order."""
+    for some in () if at_once else product(*groups):
+        formulas = [trigger.formula for trigger in some]
+        if any(negation(formula) in formulas for formula in formulas):
+            reason = "This condition contradicts itself, unless its parts come one after the other."
+            raise NoReadingError(Span(0, 0), reason)
     return any_of([[_together(some)] for some in product(*groups)])
 
 
 def _together(triggers: tuple[Trigger, ...]) -> Trigger:
-    formulas = [trigger.formula for trigger in triggers]
-    if any(negation(formula) in formulas for formula in formulas):
-        raise NoReadingError(
-            Span(0, 0),
-            "This condition contradicts itself, unless its parts come one after the other.",
-        )
     delays = {trigger.delay for trigger in triggers} - {ZERO}
     if len(delays) < 2:
         return Trigger(conjunction(*(t.formula for t in triggers)), next(iter(delays), ZERO))
@@ -104,8 +105,8 @@ def any_of(groups: list[Triggers]) -> Triggers:
     return [Trigger(disjunction(*formulas), delay) for delay, formulas in by_delay.items()]
 
 
-def _connect(op: str, groups: list[Triggers]) -> Triggers:
-    return all_of(groups) if op == "and" else any_of(groups)
+def _connect(op: str, groups: list[Triggers], *, at_once: bool) -> Triggers:
+    return all_of(groups, at_once=at_once) if op == "and" else any_of(groups)
 
 
 def ask_condition(context: Context, guard: VagueGuard, what: str) -> None:
@@ -123,14 +124,14 @@ class Conditions:
         self.main_subject: Subject | None = None  # of "once opened, the valve …"
         self._said: list[Formula] = []
 
-    def triggers(self, chain: Chain) -> Triggers:
-        return self._chain(chain, ahead=True)
+    def triggers(self, chain: Chain, *, at_once: bool = False) -> Triggers:
+        return self._chain(chain, ahead=True, at_once=at_once)
 
     def now(self, chain: Chain) -> Formula:
         """The condition as it stands at this instant: "for 3 s" looks back."""
         return disjunction(*(trigger.formula for trigger in self._chain(chain, ahead=False)))
 
-    def _chain(self, chain: Chain, ahead: bool) -> Triggers:
+    def _chain(self, chain: Chain, ahead: bool, *, at_once: bool = False) -> Triggers:
         grouping.refuse_links(chain.links)
         grouping.ask_open_end(self._context, chain)
         items, shared = self._share_time(_with_subjects(chain), chain.links)
@@ -140,7 +141,8 @@ class Conditions:
         ]
         if not chain.links:
             return values[0]
-        joined = grouping.group(self._context, items, chain.links, values, _connect)
+        connect = partial(_connect, at_once=at_once)
+        joined = grouping.group(self._context, items, chain.links, values, connect)
         if shared is None:
             return joined
         if len(joined) > 1 or joined[0].delay != ZERO:

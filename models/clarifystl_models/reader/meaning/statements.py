@@ -93,7 +93,7 @@ class _Statement:
             if guard.kind == "unless":
                 triggers = [Trigger(negation(self._conditions.now(guard.chain)))]
             else:
-                triggers = self._conditions.triggers(guard.chain)
+                triggers = self._conditions.triggers(guard.chain, at_once=guard.kind == "while")
             self._known_triggers[id(guard)] = triggers
         return self._known_triggers[id(guard)]
 
