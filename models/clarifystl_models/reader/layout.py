@@ -27,6 +27,8 @@ def arrange(tokens: list[Token]) -> tuple[list[Token], list[Span]]:
         tokens = tokens[:-1]
     while tokens and tokens[0].kind == "item":
         tokens = tokens[1:]
+    ticked = re.match(r"[-*]?\[x?\]", "".join(token.key for token in tokens[:4]))
+    tokens = tokens[len(ticked[0]) :] if ticked else tokens  # a check box
     label = _label(tokens)
     tokens = _without(_is_stutter, tokens[len(label) :])
     tokens = _without(_closes_abbreviation, tokens)
@@ -118,7 +120,9 @@ def _is_harmless(inside: list[Token], before: list[Token]) -> bool:
 def _opens_aside(keys: list[str]) -> bool:
     if any(is_in(" ".join(keys[:length]), *_ASIDE_OPENERS) for length in (1, 2, 3)):
         return True
-    return len(keys) > 1 and keys[0] == "to" and keys[1] in words("purpose_word")
+    return len(keys) > 1 and (
+        keys[0] == "so" or (keys[0] == "to" and keys[1] in words("purpose_word"))
+    )
 
 
 def _spells_out(short: Token, inside: list[Token]) -> bool:

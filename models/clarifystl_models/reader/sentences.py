@@ -6,6 +6,7 @@ import re
 from typing import NamedTuple
 
 from clarifystl_models.analysis import Span
+from clarifystl_models.reader.lexicon import words
 
 _STOP = re.compile(r"[.!?]+[\"”’)]?(?=\s+\S|[A-Z][a-z]+\b|A )|[()\[\]]")
 _ABBREVIATION = re.compile(
@@ -16,6 +17,7 @@ _MAY_END = re.compile(r"\b(?:max|min|etc|sec|no)$", re.I)
 _SHORT = re.compile(
     r"\b(?:temp|freq|pos|avg|vol|curr|req|esp|cmd|num|alt|press|accel|ext|int)$", re.I
 )
+_CLIPPED = re.compile(r"(?<!\d )\b[A-Za-z]{2,5}$")  # "rel. humidity", but not "5 ms. motor off"
 _LIST_MARK = re.compile(r"(?:^|\n)\s*\(?\w{1,2}$")
 _ITEM = re.compile(r"\n *(?:\(?\w{1,4}[.)]|[-*+•]) +([^\n]+)")
 _MODAL = re.compile(r"\b(?:shall|must|should|will)\b", re.I)
@@ -52,7 +54,7 @@ def _split(text: str, start: int, end: int) -> list[Span]:
             depth += balanced
             continue
         depth = max(0, depth - (stop[0][-1] in ")]"))
-        if stop[0] not in ")]" and not depth and _ends_sentence(text, stop):
+        if stop[0] not in ")]" and not depth and _ends_sentence(text, stop, start):
             spans.append(Span(start, stop.end()))
             start = stop.end()
     spans.append(Span(start, end))
@@ -60,7 +62,7 @@ def _split(text: str, start: int, end: int) -> list[Span]:
     return [span for span in trimmed if span.start < span.end]
 
 
-def _ends_sentence(text: str, stop: re.Match[str]) -> bool:
+def _ends_sentence(text: str, stop: re.Match[str], start: int) -> bool:
     before = text[max(0, stop.start() - 12) : stop.start()]
     after = text[stop.end() : stop.end() + 12]
     if _ABBREVIATION.search(before) or _NEXT_ITEM.match(text, stop.end()):
@@ -68,6 +70,16 @@ def _ends_sentence(text: str, stop: re.Match[str]) -> bool:
     if stop.start() < 24 and re.fullmatch(r"\s*[A-Z][A-Z_-]*[-_]?\d[\d.-]*", text[: stop.start()]):
         return False  # an ID
     if "\n" in before and _LIST_MARK.search(before):
+        return False
+    if stop.start() - start < 6 and _MAY_END.search(before):
+        return False  # "Max. Z speed"
+    following = re.match(r" ([a-z]+)", after)
+    cut_short = following and following[1] not in words("closed") and _CLIPPED.search(before)
+    # With a modal on each side, they are two sentences even so.
+    if cut_short and not (
+        _MODAL.search(text, start, stop.start())
+        and _MODAL.search(text, stop.end(), stop.end() + 60)
+    ):
         return False
     shortened = after.lstrip()[:1].islower() and _SHORT.search(before)
     if shortened or _MAY_END.search(before) or stop[0].startswith(("?", "..")):

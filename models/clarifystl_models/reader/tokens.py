@@ -93,6 +93,8 @@ _SPELT = re.compile(
 )
 _SPELT_START = {*_NUMBER_WORDS, *_PARTS, "a", "an"}
 _CONTRACTIONS = {"won't": "will", "shan't": "shall", "can't": "can", "cannot": "can"}
+_BARE_CONTRACTION = re.compile(r"(?:is|are|was|were|has|have|do|does|did|should|must|wo|ca|sha)nt")
+_COMPARATIVE = re.compile(r"\b(?:more|less|fewer|greater|higher|lower|longer|shorter|faster) $")
 _PLACEHOLDER = re.compile(r"[XNYZxnyz]|X{2,3}|x{2,3}|NN")
 _LONGEST_NUMBER = 40
 _STANDARD_NUMBER = re.compile(r" \d{3,}(?:[-:.]\d+)+")
@@ -141,8 +143,18 @@ def _read(text: str, match: re.Match[str], before: list[Token]) -> list[Token]:
 
 def _word(text: str, raw: str, span: Span) -> list[Token]:
     key = unicodedata.normalize("NFC", raw.lower())
+    if _BARE_CONTRACTION.fullmatch(key):
+        key = f"{key[:-1]}'t"
+    key = words("misspelt").get(key, key)
+    if key in ("atleast", "atmost"):
+        cut = span.start + 2
+        return _word(text, raw[:2], Span(span.start, cut)) + _word(
+            text, raw[2:], Span(cut, span.end)
+        )
+    if key == "then" and _COMPARATIVE.search(text, max(0, span.start - 12), span.start):
+        key = "than" if re.match(r" -?\d", text[span.end : span.end + 3]) else key
     if key in _CONTRACTIONS or key.endswith("n't"):
-        verb, cut = _CONTRACTIONS.get(key, key[:-3]), span.end - 3
+        verb, cut = _CONTRACTIONS.get(key, key[:-3]), span.end - 2 - (raw[-2:].lower() != "nt")
         return [
             Token("word", verb, verb, Span(span.start, cut)),
             Token("word", "not", "not", Span(cut, span.end)),

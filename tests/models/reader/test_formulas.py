@@ -52,6 +52,15 @@ G(pressure < 1.2) & G(rinsing -> pressure < 0.4)
 """
 
 CONDITIONS = """
+The roof must never be moving while the mount isnt parked
+G(!mount_parked -> !roof_moving)
+
+Keep rel. humidity below 80 % whlie the fan is on.
+G(fan_on -> rel_humidity < 80)
+
+The buzzer shall sound for atleast 3 s when the lid opens.
+G(lid_open -> G[0,3] buzzer_sounding)
+
 The pump shall raise an alarm in the event of a blockage within 2 s.
 G(blockage -> F[0,2] alarm_active)
 

@@ -13,6 +13,11 @@ vague-temporal: promptly
 200ms
 When a crash is detected, the doors shall unlock within 200ms.
 
+If the left speed differs significantly from the right speed, the lamp shall be on.
+vague-numerical: differs
+by more than 2 rpm
+If the left speed differs by more than 2 rpm from the right speed, the lamp shall be on.
+
 When the lid opens, the mixer shall quickly stop.
 vague-temporal: quickly
 half a second
@@ -224,6 +229,8 @@ def test_what_stl_cannot_say_gets_a_reason(text):
         "The voltage shall stay above 9 V, except for dips of less than 50 ms.",
         "The relief valve shall be open at 8 bar.",
         "The count shall be below 1e100 V.",
+        "Descent rate under main chute: 25 ft/s max",
+        "Upon power failure or a level alarm and a storm warning, the gate shall close within 5 s.",
         "The remaining range until empty shall be above 50 km.",
         "The pressure after the filter shall be above 2 bar.",
         "When the seal is made after the lid closes, the vacuum shall reach 80 kPa within 9 s.",
@@ -238,7 +245,7 @@ def test_what_cannot_be_read_gets_no_formula(text):
 
 
 def test_an_unread_sentence_is_offered_a_wording_that_reads():
-    (sentence,) = READER.read("If the lid opens, the mixer shall stop withing 1 s.").sentences
+    (sentence,) = READER.read("If the lid opens, the mixer shall stop withim 1 s.").sentences
     assert sentence.rewording.rewrite == "If the lid opens, the mixer shall stop within 1 s."
 
 

@@ -69,6 +69,8 @@ def write_region(_text: str, slot: Slot, answer: str) -> Iterator[Edits]:
 
 def write_trend(text: str, slot: Slot, answer: str) -> Iterator[Edits]:
     if re.match(r"by\b", answer, re.I):
+        if text[slot.span.end :].startswith(" from "):  # "differs much from y"
+            yield ((slot.span, f" {answer}"),)
         raise UnsettledError(
             "STL cannot remember an earlier value. Give the value to reach, such as “below 50”."
         )

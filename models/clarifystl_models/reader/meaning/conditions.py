@@ -19,8 +19,10 @@ from clarifystl_models.reader.meaning.context import (
 )
 from clarifystl_models.reader.meaning.scope_questions import ask_condition_time_scope
 from clarifystl_models.reader.shapes import (
+    bare_noun,
     determiner_of,
     guards_in,
+    is_bare_noun,
     marks_in,
     times_in,
     topic,
@@ -34,6 +36,7 @@ from clarifystl_models.reader.syntax import (
     Link,
     Mark,
     Noun,
+    Nouns,
     Same,
     State,
     Subject,
@@ -132,6 +135,7 @@ class Conditions:
         return disjunction(*(trigger.formula for trigger in self._chain(chain, ahead=False)))
 
     def _chain(self, chain: Chain, ahead: bool, *, at_once: bool = False) -> Triggers:
+        chain = _spread_nouns(chain)
         grouping.refuse_links(chain.links)
         grouping.ask_open_end(self._context, chain)
         items, shared = self._share_time(_with_subjects(chain), chain.links)
@@ -272,6 +276,25 @@ def _is_emphasis(time: Time) -> bool:
     if time.kind == "always":
         return time.moment != "any"
     return time.kind in ("unbroken", "together", "now")
+
+
+def _spread_nouns(chain: Chain) -> Chain:
+    """In "on A or B and C", no verb ties B to C, so the three stand in one row."""
+    for index, item in enumerate(chain.items):
+        pair = item.subject if isinstance(item, Clause) else None
+        if not isinstance(item, Clause) or not isinstance(pair, Nouns) or pair.marked:
+            continue
+        if {pair.op, *(link.op for link in chain.links if not link.loose)} != {"and", "or"}:
+            continue
+        verb = item.predicate.verb
+        if is_bare_noun(item) and len(pair.items) == 2 and not item.modifiers:
+            both = (bare_noun(noun) for noun in pair.items)
+            items = (*chain.items[:index], *both, *chain.items[index + 1 :])
+            links = (*chain.links[:index], Link(pair.op, pair.link), *chain.links[index:])
+            return _spread_nouns(chain._replace(items=items, links=links))
+        if verb is None or (verb.key != "be" and any(noun.tail for noun in pair.items)):
+            raise NoReadingError(pair.span, "Put brackets around what belongs together.")
+    return chain
 
 
 def _with_subjects(chain: Chain) -> list[Clause | Chain]:

@@ -9,6 +9,8 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from clarifystl_models.reader import kinds
+from clarifystl_models.reader.grammar.parts import noun_of
 from clarifystl_models.reader.lexicon import words
 from clarifystl_models.reader.meaning.clauses import is_negated
 from clarifystl_models.reader.meaning.context import Context, NoReadingError
@@ -91,6 +93,15 @@ def _in_demand(clause: Clause) -> Iterator[NoReadingError]:
     exists = isinstance(test, State) and not test.word and verb is not None and verb.key == "be"
     if exists and isinstance(clause.subject, Restricted):
         yield NoReadingError(clause.span, "It says that something exists.", temporal=False)
+    alone = not clause.modal and not clause.predicate.target and isinstance(test, State)
+    if (
+        alone
+        and verb
+        and "third" not in verb.forms
+        and clause.subject
+        and kinds.is_measure(noun_of(verb))
+    ):
+        yield NoReadingError(verb.span, "If this word ends a name, put a verb after it.")
     for guard in guards_in(clause.middle):
         if clause.subject and is_numeric(test) and _extends_name(guard, clause.subject):
             reason = "Put this first if it is a condition, or quote the name that it is part of."
@@ -107,8 +118,18 @@ def _extends_name(guard: Guard, subject: Subject) -> bool:
     return guard.span.start - subject.span.end < 2 and (place or guard.kind in ("until", "before"))
 
 
+def _mixes_and_or(chain: Chain) -> bool:
+    """Whether a row of nouns has both words, and nothing that says which binds first."""
+    groups = (item.subject for item in chain.items if isinstance(item, Clause))
+    inner = {group.op for group in groups if isinstance(group, Nouns) and not group.marked}
+    outer = {link.op for link in chain.links if not link.loose}
+    return bool(inner) and inner | outer == {"and", "or"}
+
+
 def _in_condition(guard: Guard, demand: Clause) -> Iterator[NoReadingError]:
     clauses = list(guard.chain.clauses())
+    if guard.marker.key in words("noun_guard") and _mixes_and_or(guard.chain):
+        yield NoReadingError(guard.span, "Put brackets around what belongs together.")
     for clause in clauses:
         test, head = clause.predicate.test, head_of(clause.subject)
         if guard.kind == "unless" and head in words("brief_event"):

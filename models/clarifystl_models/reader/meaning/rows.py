@@ -282,13 +282,16 @@ def _with_extras(clauses: list[Clause], links: list[Link]) -> tuple[list[Clause]
     """To "run with a jitter below 1 ms" demands the limit; the verb only says of what."""
     clause = clauses[0]
     extras = guards_in(clause.back, "with")
-    if not extras or len(clauses) > 1 or not isinstance(clause.predicate.test, State):
+    if not extras or not isinstance(clause.predicate.test, State):
+        return clauses, links
+    if len(clauses) > 1 and clauses[1].predicate.verb is not None:
         return clauses, links
     extra = extras[0]
     rest = tuple(m for m in clause.back if m is not extra)
     limits = [limit._replace(modal=clause.modal) for limit in extra.chain.clauses()]
     triggered, times = guards_in(clause.modifiers, *EVENT_GUARDS), times_in(rest)
-    if triggered or is_negated(clause) or any(time.kind not in ("every", "rate") for time in times):
+    timed = any(time.kind not in ("every", "rate") for time in times)
+    if triggered or timed or is_negated(clause) or len(clauses) > 1:
         reason = "It is not clear whether this is a condition or a second demand."
         raise NoReadingError(extra.span, reason)
     if times:
