@@ -245,7 +245,7 @@ def test_what_cannot_be_read_gets_no_formula(text):
 
 
 def test_an_unread_sentence_is_offered_a_wording_that_reads():
-    (sentence,) = READER.read("If the lid opens, the mixer shall stop withim 1 s.").sentences
+    (sentence,) = READER.read("If the lid opens, the mixer shall stop withinn 1 s.").sentences
     assert sentence.rewording.rewrite == "If the lid opens, the mixer shall stop within 1 s."
 
 
