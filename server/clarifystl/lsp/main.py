@@ -137,6 +137,7 @@ def create_server(engine_flags: Mapping[str, object]) -> Server:
     lifecycle: dict[str, Callable[..., object]] = {
         types.INITIALIZE: server.initialize,
         types.SHUTDOWN: server.stop_work,
+        types.EXIT: server.protocol.stop_sending,
         types.WORKSPACE_DID_CHANGE_CONFIGURATION: server.change_configuration,
         types.WORKSPACE_DID_CHANGE_WATCHED_FILES: server.files_changed,
         types.TEXT_DOCUMENT_DID_OPEN: server.did_open,

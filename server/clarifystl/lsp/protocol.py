@@ -22,6 +22,7 @@ _ON_REQUEST = {
 class Protocol(LanguageServerProtocol):
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
+        self._exited = False
         # We keep the texts ourselves. pygls splits lines at form feeds and U+2028, which editors
         # do not, so its copy of such a document drifts with every edit.
         for method in (
@@ -34,6 +35,15 @@ class Protocol(LanguageServerProtocol):
     @property
     def was_shut_down(self) -> bool:
         return self._shutdown
+
+    def stop_sending(self, _: None = None) -> None:
+        self._exited = True
+
+    def _send_data(self, data: Any) -> None:
+        # Work that is cancelled at exit still reports its end. pygls would answer the failed
+        # write with an error message, and that one's failure with another, a thousand deep.
+        if not self._exited:
+            super()._send_data(data)
 
     @lsp_method(types.INITIALIZE)
     def lsp_initialize(
