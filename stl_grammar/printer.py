@@ -150,3 +150,8 @@ def _formula(formula: Formula) -> str:
                 return f"{_operator(op, window)} {_formula(operand)}"
             space = " " if window != UNBOUNDED or _is_simple(operand) else ""
             return f"{_operator(op, window)}{space}{_tight(operand)}"
+
+
+def to_tokens(formula: Formula) -> list[str]:
+    """The printed formula, split into operators, numbers, names and brackets."""
+    return re.findall(r"<->|->|[<>=!]=|\d+(?:\.\d+)?|\w+|\S", to_text(formula))

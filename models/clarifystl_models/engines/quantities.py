@@ -9,13 +9,10 @@ from fractions import Fraction
 from clarifystl_models import units
 from clarifystl_models.analysis import Span
 from clarifystl_models.engines.words import COMPARISONS, FILLERS, LINKS, NEGATIONS
+from clarifystl_models.number_words import NUMBER_WORDS
 
-_SMALL = "zero one two three four five six seven eight nine ten eleven twelve"
-_TEENS = "thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _NUMBER_WORDS = {
-    **{word: Fraction(n) for n, word in enumerate(f"{_SMALL} {_TEENS}".split())},
-    **{word: Fraction(20 + 10 * n) for n, word in enumerate(_TENS.split())},
+    **{word: Fraction(n) for word, n in NUMBER_WORDS.items()},
     "hundred": Fraction(100),
     "half": Fraction(1, 2),
     "quarter": Fraction(1, 4),

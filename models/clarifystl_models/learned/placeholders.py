@@ -18,7 +18,7 @@ from fractions import Fraction
 from itertools import combinations, takewhile
 
 from stl_grammar.parser import StlSyntaxError, parse
-from stl_grammar.printer import number_text, to_text
+from stl_grammar.printer import number_text, to_text, to_tokens
 
 _WORDS = {
     "->": "So",
@@ -58,7 +58,6 @@ _MASKED = re.compile(
 )
 # "Between 1 and 3 min": the first number takes the unit of the second.
 _RANGE_REST = r"(?: ?(?:and|to|-|–) ?[\d.]+)?[ -]?"
-_FORMULA_TOKEN = re.compile(r"<->|->|[<>=!]=|\d+(?:\.\d+)?|\w+|\S")
 _TARGET_TOKEN = re.compile(r"#\d+|\d+(?:\.\d+)?(?!\w)|\w+|\S")
 
 
@@ -103,7 +102,7 @@ def _slot(found: re.Match[str]) -> Slot:
 
 def encode(formula: str, masked: Masked) -> str:
     """The text that the model should write for this formula."""
-    tokens = _FORMULA_TOKEN.findall(to_text(parse(formula)))
+    tokens = to_tokens(parse(formula))
     sentence_words = re.findall(r"[a-z]+", masked.text.lower())
     written: list[str] = []
     in_window = False

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -10,10 +9,8 @@ from clarifystl_models.metrics.detection import percent
 from clarifystl_models.metrics.names import with_names_of
 from clarifystl_models.metrics.semantic import agreement
 from stl_grammar.parser import StlSyntaxError, parse
-from stl_grammar.printer import to_text
+from stl_grammar.printer import to_tokens
 from stl_grammar.tree import UNBOUNDED, Compare, Flag, Formula, Name, Node, Window, transform
-
-_TOKEN = re.compile(r"<->|->|[<>=!]=|\d+(?:\.\d+)?|\w+|\S")
 
 
 class _Match(NamedTuple):
@@ -23,11 +20,6 @@ class _Match(NamedTuple):
     template: float = 0
 
 
-def tokens(formula: Formula) -> list[str]:
-    """As our printer spells it, so that spaces and needless brackets do not count."""
-    return _TOKEN.findall(to_text(formula))
-
-
 def _placeholder(node: Node) -> Node:
     if isinstance(node, Flag | Compare):
         return Flag("p")
@@ -35,8 +27,8 @@ def _placeholder(node: Node) -> Node:
 
 
 def _same_places(found: Formula, reference: Formula) -> float:
-    wanted = tokens(reference)
-    return sum(a == b for a, b in zip(tokens(found), wanted, strict=False)) / len(wanted)
+    wanted = to_tokens(reference)
+    return sum(a == b for a, b in zip(to_tokens(found), wanted, strict=False)) / len(wanted)
 
 
 def _match(found: Formula, reference: Formula) -> _Match:
@@ -69,8 +61,8 @@ def translation_scores(cases: Sequence[tuple[str | None, Sequence[str]]]) -> dic
         scored = [(_match(found, r) if found else _Match(), r) for r in references]
         match, reference = max(scored, key=lambda pair: pair[0])
         matches.append(match)
-        outputs.append(" ".join(tokens(found)) if found else "")
-        nearest.append(" ".join(tokens(reference)))
+        outputs.append(" ".join(to_tokens(found)) if found else "")
+        nearest.append(" ".join(to_tokens(reference)))
     bleu = BLEU(tokenize="none", force=True).corpus_score(outputs, [nearest]).score if cases else 0
     return {
         "cases": len(cases),

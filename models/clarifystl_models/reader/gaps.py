@@ -84,3 +84,9 @@ def _capital(text: str) -> str:
     return (
         text[0].upper() + text[1:] if first.isalpha() and first.islower() and text != "x" else text
     )
+
+
+def time_preposition(kind: str) -> str:
+    """The words that lead into an answer about this kind of time."""
+    special = {"for": "for", "for_over": "for more than", "every": "at least once every"}
+    return special.get(kind, "within")

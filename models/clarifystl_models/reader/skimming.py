@@ -15,13 +15,12 @@ from clarifystl_models.analysis import (
     Span,
 )
 from clarifystl_models.reader import kinds
-from clarifystl_models.reader.gaps import Choice, Gap, Slot, at
+from clarifystl_models.reader.gaps import Choice, Gap, Slot, at, time_preposition
 from clarifystl_models.reader.lexicon import find_phrases, is_in, words
 from clarifystl_models.reader.morphology import analyse, is_known_as
 from clarifystl_models.reader.terminals import is_open
 from clarifystl_models.reader.tokens import Token
 
-_PREPOSITION = {"for": "for", "for_over": "for more than", "every": "at least once every"}
 _NUMBER = r"\d{1,9}(?:\.\d{1,9})?"
 _NOTE_TO_SELF = re.compile(r"\((?:(?i:todo|fixme|tbd)\b[^()]{0,80}|[^()]{0,80}\?)\)")
 _RANGE_AND_TOLERANCE = re.compile(
@@ -52,7 +51,7 @@ def _vague_times(text: str, tokens: Sequence[Token], keys: list[str]) -> Iterato
     for start, end, kind in find_phrases(keys, "vague_time"):
         span = _span(tokens, start, end)
         if " ".join(keys[start:end]) not in words("often_harmless") and not numbered:
-            slot = Slot("time", span, _PREPOSITION.get(kind, "within"))
+            slot = Slot("time", span, time_preposition(kind))
             question = f"What length of time does “{text[slice(*span)]}” mean?"
             yield Gap(VAGUE_TEMPORAL, span, question, slot, definable=True)
     for start, end, _ in find_phrases(keys, "vague_length"):

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 from clarifystl_models import units
 from clarifystl_models.analysis import Span
+from clarifystl_models.number_words import NUMBER_WORDS
 from clarifystl_models.reader.lexicon import words
 
 
@@ -72,17 +73,9 @@ _UNIT_NAMES = (
     (r"\w+ (\w*seconds|minutes|hours)", r"\1"),
     (r"(deg(?:rees?)?)\.", r"\1"),
 )
-_SMALL = (
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
-    "sixteen seventeen eighteen nineteen"
-)
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_NUMBER_WORDS = {word: n for n, word in enumerate(_SMALL.split())} | {
-    word: 20 + 10 * n for n, word in enumerate(_TENS.split())
-}
 _SCALES = {"hundred": 100, "thousand": 1000, "million": 10**6}
 _PARTS = {"half": 2, "third": 3, "quarter": 4, "fifth": 5, "tenth": 10, "hundredth": 100}
-_DIGIT_WORD = "|".join(_NUMBER_WORDS)
+_DIGIT_WORD = "|".join(NUMBER_WORDS)
 _SPELT = re.compile(
     rf"""(?:(?P<top>an?|{_DIGIT_WORD})[ -])?(?P<part>{"|".join(_PARTS)})s?(?:\ of)?(?:[ -]an?)?\b
       | (?P<whole>(?:an?(?=\ (?:hundred|thousand|million))|{_DIGIT_WORD})\b
@@ -91,7 +84,7 @@ _SPELT = re.compile(
       | (?P<article>an?(?:\ single|\ full)?)\b""",
     re.VERBOSE | re.IGNORECASE,
 )
-_SPELT_START = {*_NUMBER_WORDS, *_PARTS, "a", "an"}
+_SPELT_START = {*NUMBER_WORDS, *_PARTS, "a", "an"}
 _CONTRACTIONS = {"won't": "will", "shan't": "shall", "can't": "can", "cannot": "can"}
 _BARE_CONTRACTION = re.compile(r"(?:is|are|was|were|has|have|do|does|did|should|must|wo|ca|sha)nt")
 _COMPARATIVE = re.compile(r"\b(?:more|less|fewer|greater|higher|lower|longer|shorter|faster) $")
@@ -203,7 +196,7 @@ def _spelt(text: str, start: int) -> Token | None:
 
 def _spelt_value(match: re.Match[str]) -> Fraction | None:
     if match["part"]:
-        top = _NUMBER_WORDS.get((match["top"] or "").lower(), 1)
+        top = NUMBER_WORDS.get((match["top"] or "").lower(), 1)
         return Fraction(top, _PARTS[match["part"].lower()])
     if not match["whole"]:
         return Fraction(1)
@@ -213,10 +206,10 @@ def _spelt_value(match: re.Match[str]) -> Fraction | None:
             group = max(group, 1) * 100
         elif word in _SCALES:
             done, group = done + max(group, 1) * _SCALES[word], 0
-        elif group % 10 and word in _NUMBER_WORDS:
+        elif group % 10 and word in NUMBER_WORDS:
             return None  # "two three" is no number
         else:
-            group += _NUMBER_WORDS.get(word, 0)
+            group += NUMBER_WORDS.get(word, 0)
     return done + group + (Fraction(1, 2) if match["half"] else Fraction(0))
 
 

@@ -9,6 +9,7 @@ from clarifystl_models.analysis import Span
 from clarifystl_models.reader import kinds
 from clarifystl_models.reader.chart import Costly
 from clarifystl_models.reader.grammar.base import choice, rule
+from clarifystl_models.reader.grammar.parts import adjoins
 from clarifystl_models.reader.lexicon import words
 from clarifystl_models.reader.morphology import analyse, is_plural
 from clarifystl_models.reader.shapes import unit_of
@@ -276,7 +277,7 @@ def _toleranced(span: Span, centre: Value, tolerance: Value) -> Test:
 def _uneven(span: Span, centre: Quantity, up: Quantity, down: Quantity) -> Test | None:
     """As in "5 V +0.2/-0.1 V"."""
     said = {quantity.unit for quantity in (centre, up, down)} - {None}
-    if len(said) > 1 or (down.span.start - up.span.end < 2 and down.value > 0):
+    if len(said) > 1 or (adjoins(up.span, down.span) and down.value > 0):
         return None
     unit = next(iter(said), None)
     low, high = centre.value - abs(down.value), centre.value + up.value

@@ -154,11 +154,7 @@ def _put(
             return None
     # In "cut the fuel above 7000 rpm", the comparison runs against the verb, and is a condition.
     against = {"rise": ("<",), "fall": (">", ">=")}.get(verb.value, ())
-    if (
-        isinstance(goal, Bound)
-        and goal.op in against
-        and goal.span.start - (target or verb).span.end < 2
-    ):
+    if isinstance(goal, Bound) and goal.op in against and adjoins((target or verb).span, goal.span):
         return None
     return with_inner(Predicate(goal, cast(Aspect, verb.value), span, verb, target), inner)
 

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from clarifystl_models.reader import kinds
-from clarifystl_models.reader.grammar.parts import noun_of
+from clarifystl_models.reader.grammar.parts import adjoins, noun_of
 from clarifystl_models.reader.lexicon import words
 from clarifystl_models.reader.meaning.clauses import is_negated
 from clarifystl_models.reader.meaning.context import Context, NoReadingError
@@ -71,7 +71,7 @@ def _flaws(chain: Chain) -> Iterator[NoReadingError]:
             yield from _in_condition(guard, clause)
         for first, second in pairwise(guards_in(clause.modifiers)):
             follows = second.marker.key in ("after", "following")
-            if first.kind == "when" and follows and second.span.start - first.span.end < 2:
+            if first.kind == "when" and follows and adjoins(first.span, second.span):
                 reason = "Say how long before this may have happened: “within 5 s of …”."
                 yield NoReadingError(second.span, reason)
 
@@ -115,7 +115,7 @@ def _extends_name(guard: Guard, subject: Subject) -> bool:
     """As in "the range until empty" and "the pressure after the filter"."""
     head = head_of(next(guard.chain.clauses()).subject)
     place = guard.marker.key == "after" and head in words("place_in_line")
-    return guard.span.start - subject.span.end < 2 and (place or guard.kind in ("until", "before"))
+    return adjoins(subject.span, guard.span) and (place or guard.kind in ("until", "before"))
 
 
 def _mixes_and_or(chain: Chain) -> bool:

@@ -7,7 +7,7 @@ from typing import Literal
 
 from clarifystl_models import units
 from clarifystl_models.analysis import AMBIGUOUS_SEMANTIC, VAGUE_TEMPORAL, SignalUse, Span
-from clarifystl_models.reader.gaps import Choice, Gap, Slot, at
+from clarifystl_models.reader.gaps import Choice, Gap, Slot, at, time_preposition
 from clarifystl_models.reader.meaning import names
 from clarifystl_models.reader.meaning.context import MISSING_TERM, Context, NoReadingError
 from clarifystl_models.reader.syntax import (
@@ -32,7 +32,6 @@ from stl_grammar.tree import (
     Window,
 )
 
-_PREPOSITION = {"for": "for", "for_over": "for more than", "every": "at least once every"}
 _HOW = {
     "for": "For how long",
     "for_over": "For how long",
@@ -157,7 +156,7 @@ def _ask_length(context: Context, value: Quantity | Blank, time: Time, clause: C
         hint = context.words(span) if isinstance(value, Quantity) else ""
         slot = Slot("length", span, hint, Span(time.span.start, span.end), unit=value.unit)
     else:
-        hint = "in the last" if time.frame == "past" else _PREPOSITION.get(time.kind, "within")
+        hint = "in the last" if time.frame == "past" else time_preposition(time.kind)
         slot = _time_slot(time.vague, time, clause, hint)
     definable = isinstance(value, Blank) and value.unit is None
     at_once = time.vague and time.kind == "within" and not time.frame
