@@ -86,6 +86,27 @@ class Part:
 
 
 @dataclass(frozen=True, slots=True)
+class Form:
+    """A sentence as five fields of English, without their linking words. Any may be empty."""
+
+    scope: str = ""  # "the mode is run"
+    trigger: str = ""  # "the lid is open"
+    response: str = ""  # "the motor shall be off"
+    timing: str = ""  # "within 1 s"
+    exception: str = ""  # "the override is on"
+
+    def wording(self) -> str:
+        clauses = [
+            f"while {self.scope}" if self.scope else "",
+            f"when {self.trigger}" if self.trigger else "",
+            f"{self.response} {self.timing}".strip(),
+            f"unless {self.exception}" if self.exception else "",
+        ]
+        text = ", ".join(filter(None, clauses))
+        return f"{text[:1].upper()}{text[1:]}."
+
+
+@dataclass(frozen=True, slots=True)
 class Sentence:
     span: Span
     status: Status
@@ -96,10 +117,11 @@ class Sentence:
     signals: tuple[SignalUse, ...] = ()
     parts: tuple[Part, ...] = ()
     deadlines: tuple[str, ...] = ()  # as written ("200 ms"), to offer to sibling requirements
-    reason: str | None = None  # why it is unread or not temporal, or has no formula though waived
+    reason: str | None = None  # why it has no formula, or why that is only proposed
     stopped_at: Span | None = None  # the words that stopped the reader
     rewording: Option | None = None  # of an unread sentence: a wording that can be read
     proposal: Formula | None = None  # only when proposed
+    form: Form | None = None  # as far as the reader got; only when proposed or unread
 
 
 @dataclass(frozen=True, slots=True)
