@@ -10,6 +10,11 @@ SEVERITIES: tuple[Severity, ...] = ("error", "warning", "information", "hint")
 STALE_FORMULA = "stale-formula"
 INVALID_FORMULA = "invalid-formula"
 FORMULA_DIFFERS = "formula-differs"
+STALE_INTERPRETATION = "stale-interpretation"
+INTERPRETATION_DIFFERS = "interpretation-differs"
+STALE_APPROVAL = "stale-approval"
+MISSING_FORMULA = "missing-formula"
+MISSING_APPROVAL = "missing-approval"
 UNREAD = "unread"
 PROPOSED = "proposed"
 # Reported as `vague-temporal`, but with a severity of its own.
@@ -33,10 +38,15 @@ CODES = {
     STALE_FORMULA: Code("warning", "The sentence or its reading changed under its formula."),
     INVALID_FORMULA: Code("error", "The stored formula does not parse."),
     FORMULA_DIFFERS: Code("warning", "A person's formula means something else than its sentence."),
+    STALE_INTERPRETATION: Code("warning", "The source changed under its interpretation."),
+    INTERPRETATION_DIFFERS: Code("warning", "An interpretation drops or adds a number or a not."),
+    STALE_APPROVAL: Code("warning", "Something above the approval has changed."),
+    MISSING_FORMULA: Code("error", "With --require: a behavioural requirement has no formula."),
+    MISSING_APPROVAL: Code("error", "With --require approval: a formula is not approved."),
     "unsatisfiable": Code("error", "No behaviour satisfies the requirement."),
     "vacuous": Code("warning", "The trigger can never occur."),
     "conflict": Code("error", "Two requirements can both be triggered and not both be met."),
     "redundant": Code("information", "Another requirement already implies this one."),
     UNREAD: Code("hint", "The sentence is about behaviour, but could not be read."),
-    PROPOSED: Code("hint", "A model proposes a formula, for a person to accept."),
+    PROPOSED: Code("hint", "A formula is proposed, for a person to accept or correct."),
 }

@@ -8,8 +8,9 @@ from pathlib import Path
 
 from clarifystl.batch.baseline import Baseline
 from clarifystl.batch.session import BatchSession, add_batch_arguments
-from clarifystl.codes import FORMULA_DIFFERS, SEVERITIES
+from clarifystl.codes import FORMULA_DIFFERS, MISSING_APPROVAL, MISSING_FORMULA, SEVERITIES
 from clarifystl.errors import UserError
+from clarifystl.loop.required import with_required
 from clarifystl.output.as_text import plural
 from clarifystl.output.findings import Totals, Writer, findings_of
 
@@ -41,6 +42,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="the least severity that makes the exit status 1 (default: any finding)",
     )
     parser.add_argument(
+        "--require",
+        action="append",
+        default=[],
+        choices=("formula", "approval"),
+        help="fail while a behavioural requirement lacks one",
+    )
+    parser.add_argument(
         "--baseline", type=Path, metavar="FILE", help="leave out the findings that it lists"
     )
     parser.add_argument(
@@ -60,7 +68,9 @@ def _baseline(arguments: argparse.Namespace) -> Baseline | None:
         if arguments.update_baseline:
             raise UserError("--update-baseline needs --baseline FILE")
         return None
-    unchecked = _SOLVER_CODES if arguments.no_solver else ()
+    unchecked: tuple[str, ...] = _SOLVER_CODES if arguments.no_solver else ()
+    unchecked += () if arguments.require else (MISSING_FORMULA,)
+    unchecked += () if "approval" in arguments.require else (MISSING_APPROVAL,)
     return Baseline(arguments.baseline, create=arguments.update_baseline, unchecked=unchecked)
 
 
@@ -76,6 +86,8 @@ def run(arguments: argparse.Namespace) -> int:
         totals = Totals(errors=session.errors)
         format = "lines" if arguments.lines else None
         for review in session.reviews(format, solver=not arguments.no_solver):
+            if arguments.require:
+                review = with_required(review, approval="approval" in arguments.require)
             if baseline and arguments.update_baseline:
                 baseline.record(review)
             findings = baseline.new_in(review) if baseline else findings_of(review)

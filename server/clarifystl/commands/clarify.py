@@ -35,6 +35,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="CODE=TEXT",
         help="with --text: answers the first open question with that code (may be repeated)",
     )
+    parser.add_argument(
+        "--keep-source",
+        action="store_true",
+        help="write answers to an interpretation under each requirement, not into its text",
+    )
     add_session_arguments(parser)
 
 
@@ -102,6 +107,7 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.answer and arguments.text is None:
         raise UserError("--answer needs --text; in a file, the questions are asked one by one")
     with Session.from_arguments(arguments) as session:
+        session.keep_source = arguments.keep_source
         if arguments.path is None:
             review, all_taken = _clarify_text(session, arguments)
         else:

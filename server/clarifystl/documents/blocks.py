@@ -103,6 +103,8 @@ def continues_note(source: str, block: Block, words: str) -> bool:
     note = source[block.start : min(block.end, block.start + limits.REQUIREMENT_CHARACTERS)]
     if _FINISHED_FORMULA.search(note[-80:]):
         return words.startswith("(covers ")
+    if notes.WORDING.match(note):
+        return not (note.rstrip().endswith((".", ":")) and words[0].isupper())
     ticks = note.count("``") if "``" in note else note.count("`")
     return (
         ticks % 2 == 1

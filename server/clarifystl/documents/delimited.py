@@ -69,7 +69,7 @@ class Csv(Format):
         self, document: Document, changes: Sequence[tuple[Requirement, Notes]]
     ) -> list[Edit]:
         table = _slot(changes[0][0]).table
-        return table.set_notes({_slot(owner).row: wanted for owner, wanted in changes})
+        return table.store({_slot(owner).row: wanted for owner, wanted in changes})
 
 
 def _slot(requirement: Requirement) -> Slot:

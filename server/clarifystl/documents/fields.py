@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from clarifystl.documents import notes
 from clarifystl.documents.blocks import MARKER
 from clarifystl.documents.markup import Markup
 from clarifystl.documents.text import Text
@@ -30,7 +31,7 @@ def paragraph_spans(raw: str) -> list[tuple[int, int]]:
             or above.endswith(":")
             or len(_LINE_END.findall(raw, spans[-1][1], start)) > 1
             or (in_list and not indented and not line[0][0].islower())
-            or line[0].startswith(("STL:", "STL waiver (", "STL answer ("))
+            or notes.START.match(line[0])
         ):
             in_list = marked or above.endswith(":") or (in_list and not indented)
             spans.append((start, end))

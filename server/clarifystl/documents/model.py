@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple, TypeAlias
 
 from clarifystl.documents.text import Text
 from clarifystl.errors import UserError
@@ -43,12 +43,43 @@ class AnswerLine:
 
 
 @dataclass(frozen=True, slots=True)
+class Interpretation:
+    """English that is read in place of the requirement's own text."""
+
+    text: str
+    fingerprints: tuple[str, ...] = ()
+    mapped: Text | None = field(default=None, compare=False, repr=False)  # from its note's start
+
+
+@dataclass(frozen=True, slots=True)
+class Proposal:
+    """An assistant's wording, which counts for nothing until a person accepts it."""
+
+    text: str
+    fingerprints: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Approval:
+    by: str
+    date: str
+    reason: str = ""
+    fingerprints: tuple[str, ...] = ()
+
+
+Value: TypeAlias = Interpretation | StoredFormula | Waiver | Approval | Proposal | AnswerLine
+
+
+@dataclass(frozen=True, slots=True)
 class Notes:
     """What is stored beside a requirement."""
 
     formula: StoredFormula | None = None
     waivers: tuple[Waiver, ...] = ()
     answer: AnswerLine | None = None
+    interpretation: Interpretation | None = None
+    approvals: tuple[Approval, ...] = ()
+    proposal: Proposal | None = None
 
 
 NO_NOTES = Notes()
@@ -57,7 +88,7 @@ NO_NOTES = Notes()
 class Note(NamedTuple):
     """One stored note. `body` is the formula, the reason or the answer, without its frame."""
 
-    value: StoredFormula | Waiver | AnswerLine
+    value: Value
     span: Span
     body: Span
 
@@ -108,10 +139,18 @@ class Requirement:
         formulas = [value for value in values if isinstance(value, StoredFormula)]
         if len(formulas) > 1:  # only a person stores two, and means both
             formulas = [StoredFormula(" & ".join(f"({formula.stl})" for formula in formulas))]
+        wordings = [value for value in values if isinstance(value, Interpretation)]
+        if len(wordings) > 1:  # likewise
+            text = " ".join(wording.text for wording in wordings)
+            stamped = next((w.fingerprints for w in wordings if w.fingerprints), ())
+            wordings = [Interpretation(text, stamped, wordings[0].mapped)]
         return Notes(
             formulas[0] if formulas else None,
             tuple(value for value in values if isinstance(value, Waiver)),
             next((value for value in values if isinstance(value, AnswerLine)), None),
+            wordings[0] if wordings else None,
+            tuple(value for value in values if isinstance(value, Approval)),
+            next((value for value in values if isinstance(value, Proposal)), None),
         )
 
     @property
@@ -131,8 +170,12 @@ class Requirement:
     def answer_span(self) -> Span | None:
         return self._body_of(AnswerLine)
 
+    def note_of(self, kind: type) -> Note | None:
+        return next((note for note in self.located_notes if isinstance(note.value, kind)), None)
+
     def _body_of(self, kind: type) -> Span | None:
-        return next((n.body for n in self.located_notes if isinstance(n.value, kind)), None)
+        note = self.note_of(kind)
+        return note.body if note else None
 
 
 @dataclass(slots=True, eq=False)

@@ -1,7 +1,10 @@
 """The stored syntax of notes. Documents hold it for ever: it may grow, but never change.
 
+STL interpretation: When a crash occurs, the doors shall unlock within 200 ms. [#77c0d4]
 STL: G(crash -> F[0,0.2] unlocked) [#3fa2c1.9b01de] (covers 1 of 3 sentences)
 STL waiver (vague-temporal, "promptly"): the supplier sets the time
+STL approved (safety lead, 2026-12-25): agreed with the customer [#5e01a9c2]
+STL proposal: When a crash occurs, the doors shall be unlocked within 200 ms. [#77c0d4]
 STL answer (vague-temporal, "promptly"): 200 ms
 """
 
@@ -11,25 +14,58 @@ import re
 from itertools import pairwise
 
 from clarifystl.documents.markup import Markup
-from clarifystl.documents.model import AnswerLine, Note, Notes, StoredFormula
+from clarifystl.documents.model import (
+    AnswerLine,
+    Approval,
+    Interpretation,
+    Note,
+    Notes,
+    Proposal,
+    StoredFormula,
+    Value,
+)
 from clarifystl.documents.text import Text
 from clarifystl_models.analysis import Span, Waiver
 
-Value = StoredFormula | Waiver | AnswerLine
+# The order in which they stand. A fingerprint is of what stands above it.
+ORDER = (Interpretation, StoredFormula, Waiver, Approval, Proposal, AnswerLine)
 
-START = re.compile(r"[*_]{0,2}STL(?:[*_]{0,2}\s?:| (?:waiver|answer) \()")
+WORDING = re.compile(r"[*_]{0,2}STL (?P<kind>[Ii]nterpretation|proposal)[*_]{0,2}\s?:")
+_BRACKETED = r"STL (?:waiver|answer|approved) \("
+START = re.compile(rf"[*_]{{0,2}}STL[*_]{{0,2}}\s?:|[*_]{{0,2}}{_BRACKETED}|{WORDING.pattern}")
 
 _LABEL = re.compile(r"[*_]{0,2}STL[*_]{0,2}\s?:(?:[*_]{1,2}(?=\s))?\s*")
 _FINGERPRINTS = re.compile(r"\\?\[#([0-9a-f]+(?:\.[0-9a-f]+)*)\\?\]")
 _COVERAGE = re.compile(r"\((covers [^()]*)\)\s*$")
 _QUESTION = re.compile(r'STL (waiver|answer) \(([\w-]+), ["“”](.*?)["“”]\)(?:\s?:\s*|$)', re.DOTALL)
-_NEXT_IN_CELL = re.compile(r"(?:<br ?/?>|\s)(?=STL (?:waiver|answer) \()")
+_LAST_FINGERPRINTS = re.compile(rf"{_FINGERPRINTS.pattern}(?!.*\[#[0-9a-f])", re.DOTALL)
+_APPROVAL = re.compile(
+    r"STL approved \((?:(?P<by>.*?), (?P<date>\d{4}-\d\d-\d\d)|(?P<undated>[^()]*))\)(?:\s?:|$)",
+    re.DOTALL,
+)
+_NEXT_IN_CELL = re.compile(rf"(?:<br ?/?>|\s)(?=STL:|{_BRACKETED}|{WORDING.pattern})")
+# A note is one line, but the wording of a list has several.
+_LINE_BREAK = re.compile(r" ?¶ ?")
 # Tells a formula from the expansion of the abbreviation in a list of terms.
 _LOOKS_LIKE_WORDS = re.compile(r"[A-Z][a-z]+ [A-Za-z]+ [A-Za-z]+")
 
 
 def values_of(notes: Notes) -> list[Value]:
-    return [value for value in (notes.formula, *notes.waivers, notes.answer) if value is not None]
+    above = (notes.interpretation, notes.formula, *notes.waivers)
+    below = (*notes.approvals, notes.proposal, notes.answer)
+    return [value for value in (*above, *below) if value is not None]
+
+
+def render_all(notes: Notes, markup: Markup, *, headed: type | None = None) -> list[str]:
+    """`headed` is the kind that a column's header or a field's name stands for."""
+    return [
+        render(value, markup, label=index > 0 or type(value) is not headed)
+        for index, value in enumerate(values_of(notes))
+    ]
+
+
+def _stamp(fingerprints: tuple[str, ...]) -> str:
+    return f" [#{'.'.join(fingerprints)}]" if fingerprints else ""
 
 
 def render(value: Value, markup: Markup, *, label: bool = True) -> str:
@@ -38,10 +74,17 @@ def render(value: Value, markup: Markup, *, label: bool = True) -> str:
 
     if isinstance(value, StoredFormula):
         line = ("STL: " if label else "") + markup.code(" ".join(value.stl.splitlines()))
-        if value.fingerprints:
-            line += f" [#{'.'.join(value.fingerprints)}]"
+        line += _stamp(value.fingerprints)
         if value.remark:
             line += f" ({words(value.remark)})"
+    elif isinstance(value, Interpretation | Proposal):
+        name = "STL interpretation: " if isinstance(value, Interpretation) else "STL proposal: "
+        text = words(" ¶ ".join(value.text.splitlines()))
+        line = (name if label else "") + text + _stamp(value.fingerprints)
+    elif isinstance(value, Approval):
+        line = f"STL approved ({', '.join(filter(None, (words(value.by), value.date)))})"
+        line += f": {words(value.reason)}" if value.reason.strip() else ""
+        line += _stamp(value.fingerprints)
     elif isinstance(value, Waiver):
         line = f'STL waiver ({value.code}, "{words(value.phrase)}")'
         if value.reason.strip():
@@ -63,6 +106,10 @@ def parse(raw: str, markup: Markup, *, labelled: bool = True) -> Note | None:
         body = text.source_span(match.end(), len(text.text)) if rest else (len(raw), len(raw))
         kind = Waiver if match[1] == "waiver" else AnswerLine
         return Note(kind(match[2], match[3], rest), whole, Span(*body))
+    if raw.startswith("STL approved ("):
+        return _approval(markup.plain(raw), whole)
+    if WORDING.match(raw):
+        return wording_in(markup.plain(raw), whole)
     label = _LABEL.match(raw)
     if label is None and labelled:
         return None
@@ -76,6 +123,37 @@ def parse(raw: str, markup: Markup, *, labelled: bool = True) -> Note | None:
         return None
     value = StoredFormula(formula.text, fingerprints, markup.plain(remark).text)
     return Note(value, whole, Span(formula.start, formula.end))
+
+
+def _unstamped(text: Text) -> tuple[Text, tuple[str, ...]]:
+    """Words typed after the fingerprints belong to the text."""
+    match = _LAST_FINGERPRINTS.search(text.text)
+    if match is None:
+        return text.strip(), ()
+    before, after = text.slice(0, match.start()).strip(), text.slice(match.end()).strip()
+    return Text.join(" ", (before, after)), tuple(match[1].split("."))
+
+
+def wording_in(text: Text, span: Span) -> Note:
+    """An interpretation or a proposal, from its plain text. In its own column it has no label."""
+    label = WORDING.match(text.text) or _LABEL.match(text.text)
+    text, fingerprints = _unstamped(text.slice(label.end() if label else 0))
+    if not text.text:
+        text = Text.verbatim("", span.end)
+    text = text.sub(_LINE_BREAK, "\n")
+    body = Span(text.start, text.end)
+    if label and "proposal" in label[0]:
+        return Note(Proposal(text.text, fingerprints), span, body)
+    return Note(Interpretation(text.text, fingerprints, text.shifted(-span.start)), span, body)
+
+
+def _approval(text: Text, span: Span) -> Note | None:
+    text, fingerprints = _unstamped(text)
+    match = _APPROVAL.match(text.text)
+    if match is None:
+        return None
+    by, reason = match["by"] or match["undated"] or "", text.text[match.end() :].strip()
+    return Note(Approval(by, match["date"] or "", reason, fingerprints), span, span)
 
 
 def parse_cell(raw: str, markup: Markup, offset: int = 0) -> tuple[Note, ...]:

@@ -13,13 +13,13 @@ from clarifystl.documents import limits, notes, rewriting
 from clarifystl.documents.blocks import Block, line_end_of, read_block
 from clarifystl.documents.markup import Markup
 from clarifystl.documents.model import (
+    Approval,
     Document,
     DocumentError,
     Edit,
     Format,
     Notes,
     Requirement,
-    StoredFormula,
 )
 from clarifystl.documents.outline import Outline, Place
 from clarifystl.documents.tables import Slot, Table
@@ -88,32 +88,37 @@ class ProseFormat(Format):
             gap = blank + line_end + indent
             edits += note_lines(source, requirement, wanted, self.markup, end, gap)
         for table, rows in tables.items():
-            edits += table.set_notes(rows)
+            edits += table.store(rows)
         return edits
 
 
 def note_lines(
     source: str, requirement: Requirement, wanted: Notes, markup: Markup, end: int, gap: str
 ) -> Iterator[Edit]:
-    """Change or remove the notes that are there, and add the rest at `end`, each after `gap`."""
-    missing = notes.values_of(wanted)
-    keeps_formula = wanted.formula is not None and wanted.formula == requirement.notes.formula
-    if keeps_formula:
-        del missing[0]
+    """Change or remove the notes that are there, and add the rest in order, with `gap` between."""
+    missing, now = notes.values_of(wanted), requirement.notes
+    # Several formulas or interpretations count as one, and stay as they are while that one does.
+    kept = [new for new in missing if new in (now.formula, now.interpretation)]
+    missing = [new for new in missing if new not in kept]
+    standing: list[tuple[int, int]] = []
     for value, span, _ in requirement.located_notes:
         end = max(end, span.end)
         same_kind = [new for new in missing if type(new) is type(value)]
-        if keeps_formula and isinstance(value, StoredFormula):
-            continue
-        if value in missing:
+        if any(type(new) is type(value) for new in kept):
+            pass
+        elif value in missing:
             missing.remove(value)
-        elif same_kind and not isinstance(value, Waiver):
+        elif same_kind and not isinstance(value, Waiver | Approval):
             missing.remove(same_kind[0])
             yield Edit(*span, notes.render(same_kind[0], markup))
         else:
             yield Edit(end_of_line_above(source, span.start), span.end, "")
-    if missing:
-        yield Edit(end, end, "".join(gap + notes.render(value, markup) for value in missing))
+            continue
+        standing.append((notes.ORDER.index(type(value)), span.start))
+    for value in missing:
+        line, rank = notes.render(value, markup), notes.ORDER.index(type(value))
+        below = next((start for other, start in standing if other > rank), None)
+        yield Edit(end, end, gap + line) if below is None else Edit(below, below, line + gap)
 
 
 def end_of_line_above(source: str, offset: int) -> int:

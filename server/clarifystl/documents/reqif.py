@@ -17,7 +17,7 @@ from clarifystl.documents.fields import field_text
 from clarifystl.documents.imported import Listed, listing, open_archive
 from clarifystl.documents.markup import PLAIN
 from clarifystl.documents.model import Document, DocumentError, ImportedFormat
-from clarifystl.documents.tables import header_role
+from clarifystl.documents.tables import header_role, joined_notes
 
 _STANDARD_ROLES = {
     "reqif.text": "statement",
@@ -125,7 +125,8 @@ def _requirements(data: bytes) -> Iterator[Listed]:
             continue
         name = values.get("id") or element.get("LONG-NAME", "")
         name = name if "id" in values or wording.is_id(name) else identifier
-        yield Listed(text, name, name, title, section, values.get("stl", ""))
+        stored = joined_notes(values.get("stl", ""), values.get("interpretation", ""))
+        yield Listed(text, name, name, title, section, stored)
 
 
 def _attributes(element: Element, names: dict[str, str]) -> tuple[dict[str, str], list[str]]:

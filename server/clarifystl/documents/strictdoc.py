@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -20,12 +21,15 @@ from clarifystl.documents.model import (
     DocumentError,
     Edit,
     Format,
+    Interpretation,
     Note,
     Notes,
     Requirement,
+    StoredFormula,
 )
 from clarifystl.documents.prose import note_lines
 from clarifystl.documents.text import Text
+from clarifystl_models.analysis import Span
 
 # A multi-line value that is never closed runs to the end, as it does for StrictDoc.
 _MULTILINE = r">>>[ \t]*\r?\n(?P<lines>(?:(?!<<<)[^\n]*+\n)*+)(?:<<<|(?P<unclosed>))"
@@ -38,6 +42,7 @@ _NODE = re.compile(
 _ELEMENT = re.compile(r"^- TAG: (\w+)|^  - TITLE: (\S+)\s+(?:HUMAN_TITLE: .*\s+)?TYPE: (\w+)", re.M)
 _LINK = re.compile(r"\[LINK: ([^\],]{1,200})(?:, [^\]]{1,200})?\]|\[ANCHOR: [^\]]{1,200}\]")
 _CONTENT_FIELDS = ("STATEMENT", "DESCRIPTION", "CONTENT")
+_INTERPRETATION = "STL_INTERPRETATION"
 _DEFAULT_FIELDS = ("MID", "UID", "LEVEL", "STATUS", "TAGS", "TITLE", "STATEMENT", "RATIONALE")
 _DEFAULT_GRAMMAR = {"REQUIREMENT": dict.fromkeys((*_DEFAULT_FIELDS, "COMMENT"), "String")}
 _NOT_REQUIREMENTS = re.compile(r"TEXT|SECTION|DOCUMENT.*|GRAMMAR|/.*|.*TEST.*")
@@ -202,6 +207,9 @@ def _fields(node: str, markup: Markup) -> tuple[_Field, ...]:
         parts, stored = [], []
         if name == "STL":
             stored = list(notes.parse_cell(raw, PLAIN if group == "line" else markup, start))
+        elif name == _INTERPRETATION and len(raw) <= limits.REQUIREMENT_CHARACTERS:
+            words = (PLAIN if group == "line" else markup).plain(raw).shifted(start)
+            stored = [notes.wording_in(words, Span(start, start + len(raw)))]
         elif name not in (*_CONTENT_FIELDS, "COMMENT") or len(raw) > limits.REQUIREMENT_CHARACTERS:
             parts.append(Text.verbatim(raw, start).strip())
         else:
@@ -224,10 +232,29 @@ def _node_of(requirement: Requirement) -> _Node:
 
 
 def _note_edits(source: str, requirement: Requirement, wanted: Notes) -> Iterator[Edit]:
+    """The interpretation has a field of its own, where the grammar declares one."""
+    node = _node_of(requirement)
+    own = next((field for field in node.fields if field.name == _INTERPRETATION), None)
+    others = [field for field in node.fields if field is not own]
+    if own is not None or node.allowed.get(_INTERPRETATION) == "String":
+        alone = replace(requirement, stored=own.stored if own else ())
+        if alone.notes.interpretation != wanted.interpretation:
+            notes_of_own = Notes(interpretation=wanted.interpretation)
+            yield from _field_edits(source, alone, notes_of_own, own, _INTERPRETATION)
+        requirement = replace(requirement, stored=tuple(n for f in others for n in f.stored))
+        wanted = replace(wanted, interpretation=None)
+    if wanted != requirement.notes:
+        holder = next((field for field in others if field.stored or field.name == "STL"), None)
+        name = next((n for n in ("STL", "COMMENT") if node.allowed.get(n) == "String"), None)
+        yield from _field_edits(source, requirement, wanted, holder, name)
+
+
+def _field_edits(
+    source: str, requirement: Requirement, wanted: Notes, holder: _Field | None, name: str | None
+) -> Iterator[Edit]:
+    """The notes go to `holder`, else to a new field of this name, else under the statement."""
     node, base = _node_of(requirement), requirement.base
     line_end = line_end_of(source)
-    holder = next((field for field in node.fields if field.stored or field.name == "STL"), None)
-    name = next((n for n in ("STL", "COMMENT") if node.allowed.get(n) == "String"), None)
     if holder is None and name is not None:
         order = list(node.allowed)
         earlier = [f for f in node.fields if f.name in order[: order.index(name) + 1]]
@@ -256,7 +283,8 @@ def _whole_field(name: str, wanted: Notes, node: _Node, line_end: str) -> str:
         order.index(name) < order.index(node.content.name)
     )
     markup = PLAIN if is_meta else node.markup
-    lines = [notes.render(value, markup, label=name != "STL") for value in notes.values_of(wanted)]
+    headed = {"STL": StoredFormula, _INTERPRETATION: Interpretation}.get(name)
+    lines = notes.render_all(wanted, markup, headed=headed)
     if is_meta:
         return f"{name}: {' '.join(lines)}"
     return line_end.join([f"{name}: >>>", (line_end * 2).join(lines), "<<<"])

@@ -5,15 +5,24 @@ from __future__ import annotations
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple
 
 from clarifystl.documents import limits, notes, wording
 from clarifystl.documents.definitions import Entry, has_decimal_comma
 from clarifystl.documents.markup import Markup
-from clarifystl.documents.model import Edit, Note, Notes, Requirement
+from clarifystl.documents.model import (
+    Edit,
+    Interpretation,
+    Note,
+    Notes,
+    Requirement,
+    StoredFormula,
+)
 from clarifystl.documents.text import Text
+from clarifystl_models.analysis import Span
 
 STL_HEADER = "STL"
 
@@ -22,6 +31,7 @@ _TITLE_ROWS = 30
 _REQUIREMENT = r"(?:requirements?|req|anforderung|exigence)"
 _HEADERS = {
     "stl": r"stl(?: formula)?",
+    "interpretation": r"stl interpretation",
     "id": rf"(?:(?:{_REQUIREMENT}|object|item|issue|unique|foreign) ?)?"
     r"(?:u?id|identifier|key|no|nr|number|#|ref|tag)",
     "statement": rf"(?:\w+ )?{_REQUIREMENT}(?: (?:text|statement|description))?"
@@ -46,6 +56,7 @@ _ROLE = re.compile(
 )
 _NO_CONDITION = re.compile(r"[-–—*]?|(?:all|any)(?: modes?)?|always|none|n/?a", re.IGNORECASE)
 _OPENED_CONDITION = re.compile(r"(?:when(?:ever)?|while|if|during|(?:up)?on|in|at|after) ", re.I)
+_BLANK = ("", "-", "–", "—")
 _BRACKETED = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
 
 
@@ -93,6 +104,8 @@ class Table(ABC):
         self.rows = rows
         self.columns = _find_columns(rows, _find_header(rows) if header is None else header)
         self.stl_column = self.columns.roles.get("stl")
+        self.interpretation_column = self.columns.roles.get("interpretation")
+        self._headed: type = StoredFormula  # what the header of `stl_column` stands for
         self.first_row = 0 if self.columns.header is None else self.columns.header + 1
 
     @abstractmethod
@@ -108,13 +121,48 @@ class Table(ABC):
 
     def render(self, wanted: Notes, markup: Markup) -> str:
         """A cell of the STL column. Its header, if it has one, stands in for the label."""
-        label = self.columns.header is None
-        lines = [notes.render(value, markup, label=label) for value in notes.values_of(wanted)]
-        return markup.line_break.join(lines)
+        headed = None if self.columns.header is None else self._headed
+        return markup.line_break.join(notes.render_all(wanted, markup, headed=headed))
+
+    def store(self, notes_by_row: Mapping[int, Notes]) -> list[Edit]:
+        """Like `set_notes`, but interpretations go to their own column, where there is one."""
+        column = self.interpretation_column
+        if column is None:
+            return self.set_notes(notes_by_row)
+        own: dict[int, Notes] = {}
+        rest: dict[int, Notes] = {}
+        for index, wanted in notes_by_row.items():
+            row = self.rows[index]
+            if column < len(row.cells):
+                if wanted.interpretation != _as_notes(self._interpretation_in(row)).interpretation:
+                    own[index] = Notes(interpretation=wanted.interpretation)
+                wanted = replace(wanted, interpretation=None)
+            if wanted != _as_notes(self._stl_notes_in(row)):
+                rest[index] = wanted
+        twin = copy(self)
+        twin.stl_column, twin._headed = column, Interpretation
+        return (twin.set_notes(own) if own else []) + (self.set_notes(rest) if rest else [])
+
+    def notes_as_text(self, row: Row) -> str:
+        """All of a row's notes, as one cell would hold them."""
+        return joined_notes(row.words(self.stl_column), row.words(self.interpretation_column))
+
+    def _stl_notes_in(self, row: Row) -> tuple[Note, ...]:
+        column = self.stl_column
+        if column is None or not row.words(column):
+            return ()
+        return self.notes_in(row, row.cells[column])
+
+    def _interpretation_in(self, row: Row) -> tuple[Note, ...]:
+        column = self.interpretation_column
+        if column is None or row.words(column) in _BLANK:
+            return ()
+        text = row.cells[column].text
+        return (notes.wording_in(text, Span(text.start, text.end)),)
 
     def requirements(self, section: str = "") -> Iterator[tuple[Requirement, int]]:
         """Each row that may be a requirement, with its force."""
-        columns, stl = self.columns, self.stl_column
+        columns = self.columns
         if columns.text is None:
             return
         title_column, section_column = columns.roles.get("title"), columns.roles.get("section")
@@ -136,9 +184,7 @@ class Table(ABC):
             force = wording.IDENTIFIED if identifier and columns.named else _force(words)
             if columns.id is None and (label := wording.label(words)) and label.certain:
                 identifier, text, force = label.id, text.slice(label.end), wording.IDENTIFIED
-            stored = (
-                self.notes_in(row, row.cells[stl]) if stl is not None and row.words(stl) else ()
-            )
+            stored = self._interpretation_in(row) + self._stl_notes_in(row)
             title = row.words(title_column) if title_column != columns.text else ""
             requirement = Requirement(
                 text,
@@ -204,6 +250,18 @@ _force = lru_cache(maxsize=1 << 14)(wording.force)
 _has_decimal_comma = lru_cache(maxsize=1 << 14)(has_decimal_comma)
 
 
+def _as_notes(stored: tuple[Note, ...]) -> Notes:
+    return Requirement(Text.verbatim(""), 0, 0, stored=stored).notes
+
+
+def joined_notes(stl: str, interpretation: str) -> str:
+    """For a listing, which has one place for what its source keeps in two columns."""
+    if interpretation in _BLANK:
+        return stl
+    label = "" if notes.WORDING.match(interpretation) else "STL interpretation: "
+    return f"{stl} {label}{interpretation}".lstrip()
+
+
 def header_role(header: str) -> str | None:
     """Jira writes "Custom field (Requirement ID)", and others "Value [ms]"."""
     header = header[:100].casefold()
@@ -227,7 +285,7 @@ def _find_columns(rows: Sequence[Row], header: int | None) -> Columns:
     for column, role in roles.items():
         found.setdefault(role, column)
     width = max((len(row.cells) for row in body), default=0)
-    usable = [c for c in range(width) if roles.get(c) not in ("stl", "aside")]
+    usable = [c for c in range(width) if roles.get(c) not in ("stl", "interpretation", "aside")]
     filled = {c: [words for row in body if (words := row.words(c))] for c in usable}
     with_ids = [
         c for c in usable if 2 * sum(map(wording.is_id, filled[c][:20])) > len(filled[c][:20])

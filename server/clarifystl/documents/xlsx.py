@@ -104,7 +104,7 @@ class _Sheet(Table):
                 place,
                 found.title,
                 section,
-                row.words(self.stl_column),
+                self.notes_as_text(row),
                 found.lead_in,
             )
 

@@ -47,7 +47,7 @@ class _Checker:
                 continue
             requirement, other = group[found["index"]].requirement, found["other"]
             related = () if other is None else (Related(group[other].requirement, found["note"]),)
-            whole = Span(0, len(requirement.text))
+            whole = Span(0, len(group[found["index"]].text))
             yield (
                 requirement,
                 Problem(found["code"], severity, found["message"], whole, related=related),
@@ -58,7 +58,7 @@ class _Checker:
         if not (severity and stored and stored.by_person and stored.formula):
             return
         meant = reviewed.analysis.formula
-        if meant is None or meant == stored.formula:
+        if meant is None or meant == stored.formula or reviewed.is_approved:
             return
         difference = insight.differs(
             stored.formula,

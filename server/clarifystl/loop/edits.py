@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import replace
+from datetime import date
 
 from clarifystl.documents import AnswerLine, Edit, Notes, Requirement, StoredFormula
+from clarifystl.loop import approval, interpretation
 from clarifystl.loop.review import Review, Reviewed
 from clarifystl.loop.stored import coverage_note, vouched_for, written_by_us
 from clarifystl_models.analysis import Finding, UnsettledError, Waiver
@@ -19,20 +21,37 @@ def _set(review: Review, reviewed: Reviewed, notes: Notes) -> list[Edit]:
     return review.document.set_notes([(reviewed.requirement, notes)])
 
 
+def _with_formula(requirement: Requirement, formula: StoredFormula) -> Notes:
+    stamped = interpretation.stamped(requirement)
+    return replace(requirement.notes, formula=formula, interpretation=stamped)
+
+
 def _store(review: Review, reviewed: Reviewed, formula: StoredFormula) -> list[Edit]:
-    return _set(review, reviewed, replace(reviewed.requirement.notes, formula=formula))
+    return _set(review, reviewed, _with_formula(reviewed.requirement, formula))
+
+
+def keeps_source(review: Review, reviewed: Reviewed) -> bool:
+    """Whether answers go to the interpretation. A lone sentence has no place for one."""
+    wanted = review.settings.keep_source or reviewed.requirement.notes.interpretation is not None
+    return wanted and review.has_context
 
 
 def rewrite_all(review: Review, texts: Iterable[tuple[Reviewed, str]]) -> list[Edit]:
-    """Give requirements new texts. An answer line has then served, and goes."""
+    """Give requirements new English. An answer line has then served, and goes."""
     edits: list[Edit] = []
-    answered: list[tuple[Requirement, Notes]] = []
+    changed: list[tuple[Requirement, Notes]] = []
     for reviewed, text in texts:
         requirement = reviewed.requirement
-        edits += review.document.rewrite(requirement, text)
-        if requirement.notes.answer:
-            answered.append((requirement, replace(requirement.notes, answer=None)))
-    return edits + (review.document.set_notes(answered) if answered else [])
+        notes = replace(requirement.notes, answer=None)
+        if keeps_source(review, reviewed):
+            # An answer must not hide a difference that was there before it.
+            differed = reviewed.interpretation is not None and bool(reviewed.interpretation.drift)
+            note = interpretation.interpreting(requirement, text, vouched=not differed)
+            notes = replace(notes, interpretation=note)
+        else:
+            edits += review.document.rewrite(requirement, text)
+        changed.append((requirement, notes))
+    return edits + review.document.set_notes(changed)
 
 
 def rewrite(review: Review, reviewed: Reviewed, text: str) -> list[Edit]:
@@ -68,7 +87,7 @@ def answered_alike(
             except UnsettledError:
                 break
             analysis = review.reread(reviewed, text)
-        if analysis.text != reviewed.requirement.text:
+        if analysis.text != reviewed.text:
             texts.append((reviewed, analysis.text))
     return texts
 
@@ -105,7 +124,7 @@ def waive_all(
         waiver = Waiver(finding.code, _phrase(finding), " ".join(reason.split()))
         others = [w for w in notes.waivers if (w.code, w.phrase) != (waiver.code, waiver.phrase)]
         answer = None if is_line_for(notes.answer, finding) else notes.answer
-        wanted[reviewed.requirement] = Notes(notes.formula, (*others, waiver), answer)
+        wanted[reviewed.requirement] = replace(notes, waivers=(*others, waiver), answer=answer)
     return review.document.set_notes(wanted.items())
 
 
@@ -118,9 +137,13 @@ def formula_to_insert(reviewed: Reviewed, *, replace_persons: bool = False) -> S
     formula, stored = reviewed.analysis.formula, reviewed.stored
     if formula is None or (stored and stored.by_person and not replace_persons):
         return None
+    if reviewed.has_stale_interpretation:
+        return None
     if stored and stored.state == "current" and stored.text == to_text(formula):
         return None
-    note = written_by_us(formula, reviewed.analysis, reviewed.requirement.lead_in)
+    note = written_by_us(
+        formula, reviewed.analysis, interpretation.above_wording(reviewed.requirement)
+    )
     return None if note == reviewed.requirement.notes.formula else note
 
 
@@ -129,7 +152,7 @@ def insert(
 ) -> list[Edit]:
     """Insert or update formulas. A second time, there are no edits."""
     return review.document.set_notes(
-        (reviewed.requirement, replace(reviewed.requirement.notes, formula=note))
+        (reviewed.requirement, _with_formula(reviewed.requirement, note))
         for reviewed in requirements
         if (note := formula_to_insert(reviewed, replace_persons=replace_persons))
     )
@@ -138,18 +161,62 @@ def insert(
 def keep(review: Review, reviewed: Reviewed) -> list[Edit]:
     """The stored formula still says what the sentence means."""
     stored, requirement = reviewed.stored, reviewed.requirement
-    if stored is None:
+    if stored is None or reviewed.has_stale_interpretation:
         return []
-    note = vouched_for(stored.text, stored.remark, requirement.text, requirement.lead_in)
+    above = interpretation.above_wording(requirement)
+    note = vouched_for(stored.text, stored.remark, reviewed.text, above)
     return _store(review, reviewed, note)
 
 
 def accept(review: Review, reviewed: Reviewed) -> list[Edit]:
-    """Store a model's proposal as the person's own."""
+    """Store a proposal as the person's own."""
     analysis = reviewed.analysis
-    if analysis.proposal is None:
+    if reviewed.proposal is None:
         return []
-    stl, lead_in = to_text(analysis.proposal), reviewed.requirement.lead_in
-    return _store(
-        review, reviewed, vouched_for(stl, coverage_note(analysis), analysis.text, lead_in)
+    stl, above = to_text(reviewed.proposal), interpretation.above_wording(reviewed.requirement)
+    return _store(review, reviewed, vouched_for(stl, coverage_note(analysis), analysis.text, above))
+
+
+def keep_interpretation(review: Review, reviewed: Reviewed) -> list[Edit]:
+    """It says what the source means, although the source has changed or has other numbers."""
+    requirement, interpreted = reviewed.requirement, reviewed.interpretation
+    if interpreted is None:
+        return []
+    # What a changed source now lacks or adds is yet to be pointed out.
+    note = interpretation.interpreting(
+        requirement, interpreted.text, vouched=interpreted.state == "current"
     )
+    return _set(review, reviewed, replace(requirement.notes, interpretation=note))
+
+
+def remove_interpretation(review: Review, reviewed: Reviewed) -> list[Edit]:
+    return _set(review, reviewed, replace(reviewed.requirement.notes, interpretation=None))
+
+
+def approved_notes(reviewed: Reviewed, by: str, reason: str = "") -> Notes:
+    """With the formula, if that is not stored yet. Raises UnsettledError if there is none."""
+    requirement, by, reason = reviewed.requirement, " ".join(by.split()), " ".join(reason.split())
+    if not by:
+        raise UnsettledError("An approval needs the name of who approves.")
+    if reviewed.formula is None:
+        raise UnsettledError(
+            f"{reviewed.label} has no formula to approve: {reviewed.why_no_formula}"
+        )
+    notes = requirement.notes
+    if formula := notes.formula or formula_to_insert(reviewed):
+        notes = _with_formula(requirement, formula)
+    others = [a for a in notes.approvals if a.by != by and approval.holds(a, requirement, notes)]
+    own = approval.signed(requirement, notes, by, date.today().isoformat(), reason)
+    return replace(notes, approvals=(*others, own))
+
+
+def approve(
+    review: Review, requirements: Iterable[Reviewed], by: str, reason: str = ""
+) -> list[Edit]:
+    return review.document.set_notes(
+        (reviewed.requirement, approved_notes(reviewed, by, reason)) for reviewed in requirements
+    )
+
+
+def remove_approvals(review: Review, reviewed: Reviewed) -> list[Edit]:
+    return _set(review, reviewed, replace(reviewed.requirement.notes, approvals=()))

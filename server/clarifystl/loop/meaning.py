@@ -41,6 +41,8 @@ def shown_formula(reviewed: Reviewed) -> Shown | None:
     if stored and reviewed.formula is not None:
         origin: Literal["person", "stored"] = "person" if stored.by_person else "stored"
         return Shown(reviewed.formula, origin, reviewed.coverage_note)
+    if reviewed.has_stale_interpretation:
+        return None
     if analysis.formula is not None:
         return Shown(analysis.formula, "sentence", coverage_note(analysis))
     if analysis.proposal is not None:

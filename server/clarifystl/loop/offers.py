@@ -64,7 +64,7 @@ def _constants(review: Review, reviewed: Reviewed, finding: Finding) -> Iterator
     if not review.glossary.constants:
         return
     wants_time = finding.code == VAGUE_TEMPORAL
-    words = reviewed.requirement.text.casefold().replace("_", " ")
+    words = reviewed.text.casefold().replace("_", " ")
     units = {
         signal.unit
         for signal in review.glossary.signals

@@ -7,11 +7,14 @@ from typing import NamedTuple
 
 from clarifystl import codes
 from clarifystl.codes import Severity
-from clarifystl.documents import Requirement
+from clarifystl.documents import Approval, Interpretation, Requirement
 from clarifystl.loop import separators
+from clarifystl.loop.approval import Approved
+from clarifystl.loop.interpretation import Interpreted
 from clarifystl.loop.stored import Stored
 from clarifystl.settings import Settings
 from clarifystl_models.analysis import Analysis, Finding, Sentence, Span
+from clarifystl_models.engines.drift import described
 from stl_grammar.printer import to_text
 
 
@@ -24,10 +27,11 @@ class Problem(NamedTuple):
     code: str
     severity: Severity
     message: str
-    span: Span  # in the requirement's text, or in its stored formula
+    span: Span  # in the English that is read, or in its stored formula
     on_formula: bool = False
     finding: Finding | None = None
     related: tuple[Related, ...] = ()
+    on_note: type | None = None  # it is about the whole note of this kind
 
     @property
     def is_finding(self) -> bool:
@@ -72,3 +76,20 @@ def problems_of(analysis: Analysis, stored: Stored | None, settings: Settings) -
         for code, message, span in filter(None, map(_notice, analysis.sentences)):
             if severity := settings.severity_of(code):
                 yield Problem(code, severity, message, span)
+
+
+def problems_of_notes(
+    interpreted: Interpreted | None, approved: Approved | None, settings: Settings
+) -> Iterator[Problem]:
+    found: list[tuple[str, str, type]] = []
+    if interpreted and interpreted.state == "stale":
+        message = "The requirement has changed since this interpretation was written."
+        found.append((codes.STALE_INTERPRETATION, message, Interpretation))
+    elif interpreted and interpreted.drift and not (approved and approved.state == "current"):
+        message = f"This interpretation {described(interpreted.drift)}, and no answer says so."
+        found.append((codes.INTERPRETATION_DIFFERS, message, Interpretation))
+    if approved and approved.state == "stale":
+        found.append((codes.STALE_APPROVAL, approved.why, Approval))
+    for code, message, kind in found:
+        if severity := settings.severity_of(code):
+            yield Problem(code, severity, message, Span(0, 0), on_note=kind)

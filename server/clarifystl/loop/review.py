@@ -10,9 +10,12 @@ from functools import cached_property
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from clarifystl.documents import Document, Requirement
+from clarifystl.documents import Document, Interpretation, Requirement
+from clarifystl.errors import UserError
 from clarifystl.lines import Lines
-from clarifystl.loop import separators
+from clarifystl.loop import interpretation, separators
+from clarifystl.loop.approval import Approved
+from clarifystl.loop.interpretation import Interpreted
 from clarifystl.loop.problems import Problem
 from clarifystl.loop.reviewer import Assessment, Reviewer, log_fault, request_for
 from clarifystl.loop.stored import Stored, coverage_note
@@ -67,6 +70,32 @@ class Reviewed:
         return self.assess().analysis
 
     @property
+    def text(self) -> str:
+        """The English that is read: the interpretation, or else the requirement's own text."""
+        return interpretation.wording_of(self.requirement)
+
+    @property
+    def interpretation(self) -> Interpreted | None:
+        return self.assess().interpreted
+
+    @property
+    def has_stale_interpretation(self) -> bool:
+        return self.interpretation is not None and self.interpretation.state == "stale"
+
+    @property
+    def approval(self) -> Approved | None:
+        return self.assess().approved
+
+    @property
+    def is_approved(self) -> bool:
+        return self.approval is not None and self.approval.state == "current"
+
+    @property
+    def is_behavioural(self) -> bool:
+        notes = self.requirement.notes
+        return self.status != "not-temporal" or bool(notes.formula or self.has_stale_interpretation)
+
+    @property
     def status(self) -> Status:
         return self.analysis.status
 
@@ -89,7 +118,14 @@ class Reviewed:
         """The formula to put to work: the stored one first, and never an outdated one."""
         if self.stored:
             return self.stored.formula if self.stored.state == "current" else None
-        return self.analysis.formula
+        return None if self.has_stale_interpretation else self.analysis.formula
+
+    @property
+    def proposal(self) -> Formula | None:
+        """The formula that waits to be accepted, unless a stored one has settled the matter."""
+        if self.formula is not None or self.has_stale_interpretation:
+            return None
+        return self.analysis.proposal
 
     @property
     def coverage_note(self) -> str:
@@ -101,6 +137,8 @@ class Reviewed:
     def why_no_formula(self) -> str:
         if self.formula is not None:
             return ""
+        if self.has_stale_interpretation:
+            return "its interpretation is stale"
         if self.stored:
             return f"its stored formula is {self.stored.state}"
         status = self.status
@@ -112,17 +150,40 @@ class Reviewed:
         reasons = (s.reason for s in self.analysis.sentences if s.status == status and s.reason)
         return ": ".join(filter(None, [status.replace("-", " "), next(reasons, "")]))
 
+    def span_of(self, span: Span) -> Span:
+        """Where a part of `text` stands in the source."""
+        wording = interpretation.in_force(self.requirement)
+        note = self.requirement.note_of(Interpretation) if wording else None
+        if wording is None or note is None:
+            return self.requirement.source_span(*span)
+        if wording.mapped is None or span.end > len(wording.mapped.text):
+            return note.body
+        start, end = (note.span.start + offset for offset in wording.mapped.source_span(*span))
+        return Span(start, end) if end <= note.body.end else note.body
+
+    def text_offset(self, source_offset: int) -> int:
+        """The offset in `text` that is nearest to an offset in the source."""
+        wording = interpretation.in_force(self.requirement)
+        note = self.requirement.note_of(Interpretation) if wording else None
+        if wording is None or wording.mapped is None or note is None:
+            return self.requirement.text_offset(source_offset)
+        return wording.mapped.text_offset(source_offset - note.span.start)
+
     def source_span(self, problem: Problem) -> Span:
+        if problem.on_note and (note := self.requirement.note_of(problem.on_note)):
+            return note.body
         body = self.requirement.formula_span if problem.on_formula else None
         if body is None:
-            return self.requirement.source_span(*problem.span)
+            return self.span_of(problem.span)
         # A formula whose source has escapes is longer there, so the end is always the body's.
         return Span(min(body.start + problem.span.start, body.end), body.end)
 
     def phrase(self, problem: Problem) -> str:
         if problem.finding:
             return problem.finding.phrase
-        text = self.stored.text if problem.on_formula and self.stored else self.requirement.text
+        if problem.on_note is Interpretation and self.interpretation:
+            return self.interpretation.text
+        text = self.stored.text if problem.on_formula and self.stored else self.text
         return text[problem.span.start : problem.span.end]
 
 
@@ -177,6 +238,14 @@ class Review:
     def at(self, offset: int) -> Reviewed | None:
         return next(iter(self.within(offset, offset)), None)
 
+    def labelled(self, label: str) -> Reviewed:
+        """By ID, or by where it stands if it has none."""
+        found = [reviewed for reviewed in self.requirements if reviewed.label == label]
+        if len(found) != 1:
+            how_many = f"{len(found)} requirements have" if found else "no requirement has"
+            raise UserError(f"{self.path}: {how_many} the ID {label}")
+        return found[0]
+
     def section_of(self, reviewed: Reviewed) -> list[Reviewed]:
         """Its neighbours under the same heading. A heading that recurs starts another section."""
         sections = (list(run) for _, run in groupby(self.requirements, _section))
@@ -230,7 +299,7 @@ class Review:
         requirement = reviewed.requirement
         try:
             return self.engine.answer(
-                requirement.text if text is None else text,
+                reviewed.text if text is None else text,
                 finding,
                 typed,
                 lead_in=requirement.lead_in,

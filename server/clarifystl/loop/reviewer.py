@@ -6,13 +6,17 @@ from collections.abc import Iterable, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
-from clarifystl.documents import Requirement, StoredFormula
-from clarifystl.loop.problems import Problem, problems_of
+from clarifystl.documents import Notes, Requirement
+from clarifystl.loop import interpretation
+from clarifystl.loop.approval import Approved, examine_approvals
+from clarifystl.loop.interpretation import Interpreted
+from clarifystl.loop.problems import Problem, problems_of, problems_of_notes
 from clarifystl.loop.separators import question_separators
 from clarifystl.loop.stored import Stored, examine
 from clarifystl.settings import Settings
 from clarifystl_models.analysis import Analysis, Sentence, Span
 from clarifystl_models.engines import CancelledError, Engine, Job, Request
+from clarifystl_models.engines.drift import Drift, drift
 
 # Texts that are kept beyond the document's own, so that undo finds its results again.
 _SPARE = 1000
@@ -24,6 +28,8 @@ class Assessment(NamedTuple):
     analysis: Analysis
     stored: Stored | None
     problems: tuple[Problem, ...]
+    interpreted: Interpreted | None = None
+    approved: Approved | None = None
 
 
 class _Depth(IntEnum):
@@ -35,11 +41,12 @@ class _Depth(IntEnum):
 class _Entry(NamedTuple):
     analysis: Analysis
     depth: _Depth
-    assessments: dict[StoredFormula | None, Assessment]
+    assessments: dict[tuple[str, Notes] | None, Assessment]  # by source and notes
 
 
 def request_for(requirement: Requirement) -> Request:
-    return Request(requirement.text, requirement.lead_in, requirement.notes.waivers)
+    text = interpretation.wording_of(requirement)
+    return Request(text, requirement.lead_in, requirement.notes.waivers)
 
 
 def log_fault(what: str) -> None:
@@ -62,20 +69,44 @@ class Reviewer:
         return self._entry(request).analysis
 
     def assess(self, requirement: Requirement) -> Assessment:
-        notes = requirement.notes
-        analysis, _, known = self._entry(
-            Request(requirement.text, requirement.lead_in, notes.waivers)
-        )
-        assessment = known.get(notes.formula)
+        analysis, _, known = self._entry(request_for(requirement))
+        key = (requirement.text, requirement.notes) if requirement.stored else None
+        assessment = known.get(key)
         if assessment is None:
-            stored = (
-                examine(notes.formula, analysis, requirement.lead_in) if notes.formula else None
-            )
-            problems = tuple(problems_of(analysis, stored, self.settings))
             if len(known) > _SPARE:
                 known.clear()
-            assessment = known[notes.formula] = Assessment(analysis, stored, problems)
+            assessment = known[key] = self._assessed(requirement, analysis)
         return assessment
+
+    def drift_of(self, requirement: Requirement, wording: str) -> tuple[Drift, ...]:
+        """What this wording drops or adds, beyond answers to the source's own questions."""
+        source = self._read_now(Request(requirement.text, requirement.lead_in, ()))
+        return tuple(drift(source, wording))
+
+    def _assessed(self, requirement: Requirement, analysis: Analysis) -> Assessment:
+        notes, stored = requirement.notes, None
+        interpreted = self._interpreted(requirement)
+        if notes.formula:
+            stored = examine(notes.formula, analysis, interpretation.above_wording(requirement))
+            if interpreted and interpreted.state == "stale" and stored.state != "invalid":
+                why = "The requirement has changed under its interpretation and this formula."
+                stored = stored._replace(state="stale", why=why)
+        approved = examine_approvals(requirement, notes, stored)
+        problems = (
+            *problems_of(analysis, stored, self.settings),
+            *problems_of_notes(interpreted, approved, self.settings),
+        )
+        return Assessment(analysis, stored, problems, interpreted, approved)
+
+    def _interpreted(self, requirement: Requirement) -> Interpreted | None:
+        note = requirement.notes.interpretation
+        if note is None or not note.text:
+            return None
+        if not interpretation.is_current(note, requirement):
+            return Interpreted(note.text, "stale")
+        if interpretation.is_vouched_for(note):
+            return Interpreted(note.text, "current")
+        return Interpreted(note.text, "current", self.drift_of(requirement, note.text))
 
     def consult(self, requests: Iterable[Request], job: Job) -> bool:
         """Let the models read what they have not yet. Tells whether there was anything."""

@@ -64,6 +64,7 @@ class Session:
     ) -> None:
         self.engines = Engines(config, notify=notify)
         self.failed = False  # an engine that the user asked for by name broke down
+        self.keep_source = False  # whatever the settings say
         self._settings_path = settings_path
         self._load_settings = lru_cache(maxsize=None)(load_settings)
         self._settings_file_for = lru_cache(maxsize=None)(settings_file_for)
@@ -91,7 +92,8 @@ class Session:
 
     def settings_for(self, folder: Path) -> Settings:
         file = self._settings_path or self._settings_file_for(folder)
-        return self._load_settings(file) if file else DEFAULTS
+        settings = self._load_settings(file) if file else DEFAULTS
+        return replace(settings, keep_source=True) if self.keep_source else settings
 
     def forget_settings(self) -> None:
         """After a settings file was written."""
@@ -120,10 +122,11 @@ class Session:
     def review(self, document: Document, settings: Settings = DEFAULTS) -> Review:
         return self.consulted(Review(document, self.reviewer(document, settings)))
 
-    def review_file(self, path: Path, format: str | None = None) -> Review:
+    def review_file(self, path: Path, format: str | None = None, *, consult: bool = True) -> Review:
         file = documents.load(path, format)
         reviewer = self.reviewer(file.document, self.settings_for(path.parent))
-        return self.consulted(Review(file.document, reviewer, str(path), file))
+        review = Review(file.document, reviewer, str(path), file)
+        return self.consulted(review) if consult else review
 
     def review_text(self, text: str) -> Review:
         """One requirement, under the settings of the current folder."""
@@ -132,14 +135,15 @@ class Session:
             raise UserError("the requirement's text is empty")
         return self.review(document, self.settings_for(Path.cwd()))
 
-    def saved(self, review: Review, edits: list[documents.Edit]) -> Review:
+    def saved(self, review: Review, edits: list[documents.Edit], *, consult: bool = True) -> Review:
         """Write the edits to the review's file, and review the result."""
         if review.file is None:
             raise ValueError("this review is not of a file")
         file = review.file.save(edits)
         settings = self.settings_for(file.path.parent)
         reviewer = self.reviewer(file.document, settings, review.reviewer)
-        return self.consulted(Review(file.document, reviewer, review.path, file))
+        review = Review(file.document, reviewer, review.path, file)
+        return self.consulted(review) if consult else review
 
     def _show_progress(self, message: str, _done: float | None) -> None:
         if message != self._last_progress and sys.stderr.isatty():

@@ -71,7 +71,7 @@ def _readings(page: _Page, context: Context, reviewed: Reviewed, offset: int) ->
     ambiguities = [f for f in reviewed.questions if f.code.startswith("ambiguous") and f.options]
     if not ambiguities:
         return
-    at = reviewed.requirement.text_offset(offset)
+    at = reviewed.text_offset(offset)
     finding = next((f for f in ambiguities if f.span.start <= at <= f.span.end), ambiguities[0])
     for number, option in enumerate(finding.options, 1):
         page.text(option.label, f"Reading {number}:")

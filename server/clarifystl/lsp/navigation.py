@@ -10,6 +10,7 @@ from lsprotocol import types
 
 from clarifystl.documents import read_text
 from clarifystl.lsp.context import Context
+from clarifystl_models.analysis import Span
 from clarifystl_models.glossary import Glossary
 from stl_grammar.printer import number_text
 
@@ -108,9 +109,12 @@ def _entry_at(context: Context, offset: int) -> _Entry | None:
     ]
     if written:
         return max(written)[1]
-    if reviewed is None or offset > reviewed.requirement.span.end:
+    if reviewed is None:
         return None
-    at = reviewed.requirement.text_offset(offset)
+    first, last = reviewed.span_of(Span(0, len(reviewed.text)))
+    if not first <= offset <= last:
+        return None
+    at = reviewed.text_offset(offset)
     names = {use.name for use in reviewed.analysis.signals if use.span.start <= at <= use.span.end}
     return next((entry for entry in entries if entry.name in names), None)
 

@@ -35,8 +35,8 @@ def _question(context: Context, reviewed: Reviewed, finding: Finding) -> Json:
     return {
         "ref": context.reference(reviewed, finding),
         "label": reviewed.label,
-        "text": reviewed.requirement.text,
-        "range": context.positions.range_json(reviewed.requirement.source_span(*finding.span)),
+        "text": reviewed.text,
+        "range": context.positions.range_json(reviewed.span_of(finding.span)),
         "code": finding.code,
         "phrase": finding.phrase,
         "question": asked(finding),
@@ -99,7 +99,7 @@ def _answered(context: Context, params: Json) -> Json:
         return result | {"edit": context.workspace_edit(edits.rewrite_all(review, texts))}
     definition_from(review, reviewed, finding, typed)
     saved = steps.define(context, reviewed, finding, typed) if final else None
-    return result | {"rewrite": reviewed.requirement.text, "edit": None, "saved": saved}
+    return result | {"rewrite": reviewed.text, "edit": None, "saved": saved}
 
 
 def answer(context: Context, params: Json) -> Json:

@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 
 from clarifystl.codes import SEVERITIES
 from clarifystl.loop import meaning, offers
+from clarifystl.loop.approval import Approved
 from clarifystl.loop.problems import Problem
 from clarifystl.loop.review import STATUSES, Review, Reviewed
 from clarifystl.output.findings import Found, Totals, by_requirement
@@ -42,6 +43,11 @@ def _sentence(text: str, sentence: Sentence) -> Json:
     }
 
 
+def _approval(approved: Approved) -> Json:
+    by, date, reason, state, _ = approved
+    return {"by": by, "date": date, "reason": reason or None, "state": state}
+
+
 def _finding(review: Review, reviewed: Reviewed, problem: Problem) -> Json:
     line, column = review.lines.locate(reviewed.source_span(problem).start)
     options = offers.options(review, reviewed, problem.finding) if problem.finding else []
@@ -66,12 +72,14 @@ def requirement_json(
     requirement, analysis, stored = reviewed.requirement, reviewed.analysis, reviewed.stored
     text, sentences, status = analysis.text, analysis.sentences, analysis.status
     formula, proposal = analysis.formula, analysis.proposal
+    interpreted, approved = reviewed.interpretation, reviewed.approval
     meant = formula or proposal
     return {
         "id": requirement.id,
         "line": requirement.line,
         "place": requirement.place or None,
-        "text": text,
+        "text": requirement.text,
+        "interpretation": interpreted and {"text": interpreted.text, "state": interpreted.state},
         "status": status,
         "stl": stl_of(formula),
         "proposal": stl_of(proposal),
@@ -82,6 +90,7 @@ def requirement_json(
         "reason": next((s.reason for s in sentences if s.status == status and s.reason), None),
         "stored": stored
         and {"stl": stored.text, "state": stored.state, "by_person": stored.by_person},
+        "approval": approved and _approval(approved),
         "sentences": [_sentence(text, sentence) for sentence in sentences],
         "findings": [_finding(review, reviewed, p) for p in problems if p.is_finding],
     }

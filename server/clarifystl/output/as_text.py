@@ -95,6 +95,7 @@ def formula_line(reviewed: Reviewed) -> str:
     if formula is None and edits.formula_to_insert(reviewed):
         formula, note = reviewed.analysis.formula, coverage_note(reviewed.analysis)
     if formula is not None:
+        note = "; ".join(filter(None, (note, reviewed.approval and reviewed.approval.summary)))
         return f"{to_text(formula)}  ({note})" if note else to_text(formula)
     if reviewed.analysis.proposal is not None:
         return f"no formula, but a model proposes {to_text(reviewed.analysis.proposal)}"

@@ -28,6 +28,7 @@ class Settings:
     severities: Mapping[str, Severity | None] = field(default_factory=dict)  # None turns it off
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
+    keep_source: bool = False  # answers go to an interpretation
 
     def severity_of(self, code: str) -> Severity | None:
         return self.severities.get(code, CODES[code].severity if code in CODES else "warning")

@@ -21,7 +21,7 @@ from stl_grammar.printer import safe_name
 T = TypeVar("T", bound=str)
 
 _TABLES = ("signals", "constants", "terms", "severity")
-_KEYS = (*_TABLES, "default_deadline", "until", "include", "exclude")
+_KEYS = (*_TABLES, "default_deadline", "until", "include", "exclude", "keep_source")
 _ENGINE_KEYS = ("engine", "llm_url", "llm_model", "llm_key", "python", "device", "learned")
 _LARGEST_EXPONENT = 300  # 1e999999999 as an exact fraction would fill the memory
 
@@ -194,7 +194,11 @@ def _settings(table: dict[str, Any], path: Path) -> Settings:
         until,  # type: ignore[arg-type]
     )
     include, exclude = (_texts((name,), table.get(name, [])) for name in ("include", "exclude"))
-    return Settings(path, glossary, _severities(table.get("severity", {})), include, exclude)
+    keep_source = table.get("keep_source", False)
+    if not isinstance(keep_source, bool):
+        raise _BadValueError(("keep_source",), "must be true or false")
+    severities = _severities(table.get("severity", {}))
+    return Settings(path, glossary, severities, include, exclude, keep_source)
 
 
 def _syntax_error(source: str, path: Path, error: Exception) -> SettingsError:

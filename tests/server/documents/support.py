@@ -2,7 +2,16 @@
 
 from pathlib import Path
 
-from clarifystl.documents import AnswerLine, Notes, StoredFormula, apply_edits, parse
+from clarifystl.documents import (
+    AnswerLine,
+    Approval,
+    Interpretation,
+    Notes,
+    Proposal,
+    StoredFormula,
+    apply_edits,
+    parse,
+)
 from clarifystl_models.analysis import Waiver
 
 FORMULA = Notes(StoredFormula("G(a -> b)", ("3fa2c1",)))
@@ -17,6 +26,12 @@ AWKWARD = Notes(
         Waiver("vague-numerical", "high"),
     ),
     AnswerLine("vague-conditional", "if needed", "x < 5"),
+    Interpretation('The *unit* shall:\n- keep "x_" < 5 | [y]\n- stop.', ("77c0d4", "0a1b2c")),
+    (
+        Approval("Lead (safety), site 2", "2026-12-25", "agreed: see *minutes*", ("5e01a9c2",)),
+        Approval("QA", "2026-12-26", "", ("5e01a9c2",)),
+    ),
+    Proposal("The pump shall be off.", ("77c0d4",)),
 )
 
 SAMPLES = {

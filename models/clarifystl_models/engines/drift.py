@@ -1,0 +1,118 @@
+"""What a rewording drops from its source, or adds to it: numbers and negations."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from clarifystl_models.analysis import (
+    VAGUE_CONDITIONAL,
+    VAGUE_NUMERICAL,
+    VAGUE_TEMPORAL,
+    Analysis,
+    Span,
+)
+from clarifystl_models.engines.quantities import Quantity, find_quantities
+from clarifystl_models.engines.words import NEGATIONS
+
+_NEGATION = re.compile(rf"\b(?:{'|'.join(sorted(NEGATIONS))}|none|\w+n['’]t)\b|!=?|[¬≠]", re.I)
+# "Not exceed" and "no later than" state a bound, which other words can state as well.
+_OPENS_BOUND = re.compile(
+    r"\s+(?:\w+\s+){0,3}?(?:exceed\w*|(?:more|less|\w+er) than|above|below|under|over)\b", re.I
+)
+_BOUND = re.compile(
+    r"\b(?:at (?:most|least)|or (?:less|more|equal)|within|up to|below|above|between|less than"
+    r"|maximum|minimum)\b|[<>≤≥]",
+    re.IGNORECASE,
+)
+_NEGATIVE_WORD = re.compile(
+    r"\b(?:only|off|false|absent|free|in(?:active|valid|hibit\w*)|prevent\w*|prohibit\w*|forbid\w*"
+    r"|refus\w+|fails?|avoid\w*|block\w*|ignor\w+|(?:un|dis)\w+(?:ed|able))\b",
+    re.IGNORECASE,
+)
+
+
+class Drift(NamedTuple):
+    change: Literal["drops", "adds"]
+    words: str
+    span: Span  # in the source if it is dropped, in the wording if it is added
+
+
+def drift(source: Analysis, wording: str, *, answered: bool = True) -> list[Drift]:
+    """With `answered`, the wording may hold what the source's open questions ask for."""
+    asked = [finding.code for finding in source.findings] if answered else []
+    free = [span for sentence in source.sentences for span in sentence.set_aside]
+    free += [
+        finding.span for finding in source.findings if answered and not finding.missing_deadline
+    ]
+    found = [*_numbers(source.text, wording, asked), *_negations(source.text, wording, asked)]
+    return [d for d in found if d.change == "adds" or not any(_within(d.span, s) for s in free)]
+
+
+def described(changes: Sequence[Drift]) -> str:
+    """As in: drops “not” and adds “5 s”."""
+    by_kind = {
+        kind: ", ".join(f"“{change.words}”" for change in changes if change.change == kind)
+        for kind in ("drops", "adds")
+    }
+    return " and ".join(f"{kind} {words}" for kind, words in by_kind.items() if words)
+
+
+def _within(inner: Span, outer: Span) -> bool:
+    return outer.start <= inner.start and inner.end <= outer.end
+
+
+def _same(old: Quantity, new: Quantity) -> bool:
+    if old.unit is None or new.unit is None:
+        return old.value == new.value and old.unit is None
+    return new.to(old.unit) == old.value
+
+
+def _numbers(source: str, wording: str, asked: Sequence[str]) -> Iterator[Drift]:
+    old, new = find_quantities(source), find_quantities(wording)
+    for quantity in old:
+        if not quantity.optional and not any(_same(quantity, other) for other in new):
+            yield Drift("drops", quantity.text, quantity.span)
+    if VAGUE_CONDITIONAL in asked:
+        return
+    times, amounts = asked.count(VAGUE_TEMPORAL), 2 * asked.count(VAGUE_NUMERICAL)  # a range
+    for quantity in new:
+        if quantity.optional or any(_same(other, quantity) for other in old):
+            continue
+        if times and quantity.seconds is not None:
+            times -= 1
+        elif amounts:
+            amounts -= 1
+        else:
+            yield Drift("adds", quantity.text, quantity.span)
+
+
+def _negations(source: str, wording: str, asked: Sequence[str]) -> Iterator[Drift]:
+    for of_bounds in (True, False):
+        old, new = _negations_in(source, of_bounds), _negations_in(wording, of_bounds)
+        stand_in = _BOUND if of_bounds else _NEGATIVE_WORD
+        gained = len(stand_in.findall(wording)) - len(stand_in.findall(source))
+        if (lost := len(old) - len(new) - max(gained, 0)) > 0:
+            yield from _unmatched("drops", old, new)[:lost]
+        explained = VAGUE_CONDITIONAL in asked or (of_bounds and asked)
+        if not explained and (extra := len(new) - len(old) - max(-gained, 0)) > 0:
+            yield from _unmatched("adds", new, old)[:extra]
+
+
+def _negations_in(text: str, of_bounds: bool) -> list[re.Match[str]]:
+    found = _NEGATION.finditer(text)
+    return [word for word in found if bool(_OPENS_BOUND.match(text, word.end())) == of_bounds]
+
+
+def _unmatched(
+    change: Literal["drops", "adds"], these: list[re.Match[str]], others: list[re.Match[str]]
+) -> list[Drift]:
+    """First those that the other text does not have before the same word."""
+
+    def context(word: re.Match[str]) -> list[str]:
+        return word.string[word.start() :].casefold().split()[:3]
+
+    known = list(map(context, others))
+    ranked = sorted(these, key=lambda word: context(word) in known)
+    return [Drift(change, word[0], Span(*word.span())) for word in ranked]
