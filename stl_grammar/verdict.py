@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
 from stl_grammar.monitor import Clock, Evaluation, Parameters, Stretch, with_parameters
 from stl_grammar.steps import Steps, compact
-from stl_grammar.trace import Trace
+from stl_grammar.trace import Array, Trace
 from stl_grammar.tree import (
     TRUE,
     UNBOUNDED,
@@ -69,10 +69,20 @@ class Judgement:
         return self.violations[0].start if self.violations else None
 
 
+class Hearing(NamedTuple):
+    """The instants at which a rule was violated, was owed and decided, or stayed undecided."""
+
+    rule: Rule
+    violated: Steps
+    decided: Steps
+    undecided: Steps
+
+
 def judge(formula: Formula, trace: Trace, *, parameters: Parameters = None) -> Judgement:
-    formula = with_parameters(formula, trace, parameters)
-    court = _Court(formula, trace)
-    parts = [court.judge(rule) for rule in rules(formula)]
+    return Court(with_parameters(formula, trace, parameters), trace).judgement
+
+
+def _combined(parts: list[Judgement]) -> Judgement:
     verdicts = {part.verdict for part in parts}
     failures = [part for part in parts if part.violations]
     first = min(failures, key=lambda part: part.violations[0].start, default=Judgement("pass"))
@@ -126,30 +136,49 @@ def _count(mask: Steps) -> int:
     return int(np.count_nonzero(compact(mask.breaks, mask.values).values > 0))
 
 
-class _Court:
-    def __init__(self, formula: Formula, trace: Trace) -> None:
-        self._clock = Clock(formula, trace)
-        self._truth = Evaluation(self._clock, finite=True)
-        self._margins = Evaluation(self._clock, finite=True, robust=True)
+def spans(mask: Steps) -> tuple[Array, Array]:
+    """The first cell of each positive stretch, and the cell after its last."""
+    turns = compact(mask.breaks, mask.values > 0).breaks
+    return turns[::2], turns[1::2]
 
-    def judge(self, rule: Rule) -> Judgement:
-        clock = self._clock
+
+def least_within(signal: Steps, starts: Array, stops: Array) -> Array:
+    first = np.searchsorted(signal.breaks, starts, "right")
+    last = np.searchsorted(signal.breaks, stops)
+    # Every other result is the least of `values[first:last]`, which leaves `last` to add.
+    inner = np.minimum.reduceat(signal.values, np.stack((first, last), 1).ravel())[::2]
+    return np.asarray(np.minimum(inner, signal.values[last]))
+
+
+class Court:
+    """Judges a formula, and keeps its working for `evidence`."""
+
+    def __init__(self, formula: Formula, trace: Trace) -> None:
+        self.clock = Clock(formula, trace)
+        self.truth = Evaluation(self.clock, finite=True)
+        self.margins = Evaluation(self.clock, finite=True, robust=True)
+        self.hearings: list[Hearing] = []
+        self.judgement = _combined([self._judge(rule) for rule in rules(formula)])
+
+    def _judge(self, rule: Rule) -> Judgement:
+        clock = self.clock
         reach = clock.reach(rule.scope)
         end = clock.last if reach.high is None else reach.high - reach.high_open
         first, last = reach.low + reach.low_open, min(end, clock.last)
-        scope = self._truth.of(TRUE).before(first, -1).after(last, -1)
+        scope = self.truth.of(TRUE).before(first, -1).after(last, -1)
         cut_short = not reach.empty and max(first, end) > clock.last
 
-        truth = self._truth.of(rule.body)
+        truth = self.truth.of(rule.body)
         violated, undecided = scope & _where(truth, -1), scope & _where(truth, 0)
         settled = scope & -undecided
         # What is still unknown once every bounded window is settled in our favour has no end.
         unending = scope.constant(-1)
         if _count(undecided) and any(isinstance(n, Window) and not n.high for n in walk(rule.body)):
-            unending = undecided & _where(self._truth.of(rule.body, 1), 0)
+            unending = undecided & _where(self.truth.of(rule.body, 1), 0)
         opened = clock.stretches(unending, 1)
-        fired = scope & _where(self._truth.of(rule.trigger), 1)
-        decided = _count(settled & fired)
+        fired = scope & _where(self.truth.of(rule.trigger), 1)
+        self.hearings.append(Hearing(rule, violated, settled & fired, undecided))
+        decided = _count(self.hearings[-1].decided)
         left_out = _count(undecided & -unending) or int(cut_short)
 
         verdict: Verdict
@@ -178,33 +207,33 @@ class _Court:
     def _least_margin(self, rule: Rule, settled: Steps) -> float | None:
         if not _count(settled):
             return None
-        margins = self._margins.of(rule.body)
-        turns = compact(settled.breaks, settled.values).breaks
-        first = np.searchsorted(margins.breaks, turns[::2], "right")
-        last = np.searchsorted(margins.breaks, turns[1::2])
-        # Every other result is the least of `values[first:last]`, which leaves `last` to add.
-        inner = np.minimum.reduceat(margins.values, np.stack((first, last), 1).ravel())[::2]
-        return float(min(inner.min(), margins.values[last].min())) + 0.0
+        return float(least_within(self.margins.of(rule.body), *spans(settled)).min()) + 0.0
 
     def _warm(self, rule: Rule) -> int:
         """The first cell after each signal got its first value. A logger that starts its
         channels one by one does not make a rule that never fires inconclusive."""
         row = 0
         for node in walk(rule.body):
-            if isinstance(node, Name | Flag) and node.name in self._clock.trace.signals:
-                column = self._clock.trace.signals[node.name]
+            if isinstance(node, Name | Flag) and node.name in self.clock.trace.signals:
+                column = self.clock.trace.signals[node.name]
                 known = column != "" if column.dtype.kind == "U" else column == column
                 row = max(row, int(np.argmax(known)))
-        return int(self._clock.breaks[row - 1]) + 1 if row else 0
+        return int(self.clock.breaks[row - 1]) + 1 if row else 0
 
     def _blame(self, rule: Rule, violated: Steps) -> list[Stretch]:
-        found = self._clock.stretches(violated, STRETCHES_KEPT)
+        found = self.clock.stretches(violated, STRETCHES_KEPT)
+        if found and (cells := self.forbidden_stretch(rule)):
+            during = violated.constant(1).before(cells[0], -1).after(cells[1] - 1, -1)
+            return self.clock.stretches(during)
+        return found
+
+    def forbidden_stretch(self, rule: Rule) -> tuple[int, int] | None:
+        """There is no trigger in "B not before A". What a reader looks for is the time of B."""
         response = rule.response
         untriggered = (rule.scope, rule.trigger) == (_AT_THE_START, TRUE)
-        if found and untriggered and isinstance(response, Until) and response.op != "S":
-            # "B not before A" has no trigger. What a reader looks for is the moment of B.
-            reach = self._clock.reach(response.window)
-            end = self._clock.last if reach.high is None else min(reach.high, self._clock.last)
-            broken = _where(self._truth.of(response.left), -1).after(end, -1)
-            return self._clock.stretches(broken, 1) or found
-        return found
+        if not (untriggered and isinstance(response, Until) and response.op != "S"):
+            return None
+        reach = self.clock.reach(response.window)
+        end = self.clock.last if reach.high is None else min(reach.high, self.clock.last)
+        starts, stops = spans(_where(self.truth.of(response.left), -1).before(0, -1).after(end, -1))
+        return (int(starts[0]), int(stops[0])) if len(starts) else None
