@@ -15,6 +15,11 @@ class Signal:
     unit: str | None = None
     range: tuple[Fraction, Fraction] | None = None
     values: tuple[str, ...] = ()
+    # The rest says how it is logged, and has no bearing on how a sentence is read.
+    codes: tuple[tuple[str, int | str], ...] = ()  # the number or label that a log has for a value
+    max_gap: Fraction | float | None = None  # seconds, or infinity
+    difference: bool | None = None  # of two temperatures, which converts without an offset
+    define: str | None = None  # what it is computed from, if no log has it
 
 
 @dataclass(frozen=True, slots=True)
