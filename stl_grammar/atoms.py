@@ -40,9 +40,9 @@ def exact_value(term: Term, values: Mapping[str, Fraction]) -> Fraction:
             return values[name]
         case Abs(operand):
             return abs(exact_value(operand, values))
-    return Fraction(
-        _OPERATIONS[term.op](exact_value(term.left, values), exact_value(term.right, values))
-    )
+        case Arithmetic(op, left, right):
+            return Fraction(_OPERATIONS[op](exact_value(left, values), exact_value(right, values)))
+    raise MonitorError("A measure cannot be evaluated here.")
 
 
 def truth(atom: Flag | Compare, trace: Trace) -> Array:
@@ -148,6 +148,8 @@ def _rounded(term: Term, columns: Mapping[str, Array]) -> tuple[Any, Any]:
         case Abs(operand):
             inner, scale = _rounded(operand, columns)
             return np.abs(inner), scale
+    if not isinstance(term, Arithmetic):
+        raise MonitorError("A measure cannot be evaluated here.")
     left, left_scale = _rounded(term.left, columns)
     right, right_scale = _rounded(term.right, columns)
     if term.op == "*":

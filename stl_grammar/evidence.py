@@ -150,7 +150,7 @@ def _violations(court: Court, hearing: Hearing) -> Iterator[Episode]:
             came_at = None if lateness[n] == np.inf else until
             deadline = Deadline(clock.seconds(int(dues[n])), came_at, until)
         if culprits[n] >= 0:
-            limit = _limit(court, *limits[culprits[n]], start, stop)
+            limit = _limit(court, *limits[int(culprits[n])], start, stop)
         elif blamed := court.forbidden_stretch(rule):
             (start, stop), deadline = blamed, None
         yield Episode(rule, clock.seconds(start), clock.seconds(stop), deadline, limit)

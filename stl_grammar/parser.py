@@ -14,6 +14,7 @@ from stl_grammar.tree import (
     ZERO,
     Abs,
     Arithmetic,
+    At,
     Compare,
     Conditional,
     Constant,
@@ -21,13 +22,18 @@ from stl_grammar.tree import (
     Flag,
     Formula,
     Junction,
+    Moving,
     Name,
     Not,
     Number,
+    Rate,
+    Tally,
     Temporal,
     Term,
     Until,
     Window,
+    is_event,
+    last,
 )
 
 if TYPE_CHECKING:
@@ -63,6 +69,13 @@ _SECONDS = {
     "s": Fraction(1),
     "min": Fraction(60),
     "h": Fraction(3600),
+}
+_MEASURE_FORMS = {
+    "count": "count(rise(p), seconds)",
+    "time": "time(p, seconds)",
+    **{op: f"{op}(x, seconds)" for op in ("mean", "min", "max", "ago")},
+    "rate": "rate(x)",
+    "at": "at(x, rise(p))",
 }
 # What to call the terminals that could come next. One stands for each family.
 _EXPECTED = {
@@ -216,6 +229,10 @@ class _Builder:
                 return Name(_name(token))
             case "absolute", [_, _, operand, _]:
                 return Abs(inner(operand))
+            case "measure", [op, _, operand, argument, _]:
+                if timed:
+                    raise _error(node, "a window cannot depend on a measure")
+                return self.measure(op, operand, argument, depth + 1)
             case "positive", [_, operand]:
                 return inner(operand)
             case "negative", [_, operand]:
@@ -226,6 +243,29 @@ class _Builder:
             case "arithmetic", [left, op, right]:
                 return self.arithmetic(inner(left), op, inner(right))
         raise _error(node, "expected a number or a numeric signal, found a condition")
+
+    def measure(self, op: Any, operand: Any, argument: Any, depth: int) -> Term:
+        if (argument is None) != (op == "rate"):
+            raise _error(op, f"{op} is written {_MEASURE_FORMS[op]}")
+        if op == "rate":
+            return Rate(self.term(operand, depth))
+        if op == "at":
+            return At(self.term(operand, depth), self.event(op, argument, depth))
+        length = self.term(argument, depth, timed=True)
+        if isinstance(length, Number) and length.value <= 0:
+            raise _error(argument, f"{op} looks back over a time, which must be above 0")
+        if op == "count":
+            return Tally("count", self.event(op, operand, depth), last(length))
+        if op == "time":
+            return Tally("time", self.formula(operand, depth), last(length))
+        return Moving(op.value, self.term(operand, depth), last(length))
+
+    def event(self, op: Any, node: Any, depth: int) -> Formula:
+        if _unwrap(node, depth).data in ("edge", "conjunction", "disjunction"):
+            event = self.formula(node, depth)
+            if is_event(event):
+                return event
+        raise _error(node, f"{op} needs an edge: it is written {_MEASURE_FORMS[op]}")
 
     def arithmetic(self, left: Term, op: Any, right: Term) -> Term:
         if op.type == "OVER" and right == ZERO:

@@ -10,6 +10,7 @@ from stl_grammar.tree import (
     ZERO,
     Abs,
     Arithmetic,
+    At,
     Compare,
     Conditional,
     Constant,
@@ -17,14 +18,18 @@ from stl_grammar.tree import (
     Flag,
     Formula,
     Junction,
+    Moving,
     Name,
     Node,
     Not,
     Number,
+    Rate,
+    Tally,
     Temporal,
     Term,
     Until,
     Window,
+    length_of,
 )
 
 _NAME = re.compile(r"[^\W\d]\w*(?:\.\w+)*")
@@ -89,6 +94,12 @@ def _term(term: Term, floor: int = 0) -> str:
             return _name(name, flag=False)
         case Abs(operand):
             return f"abs({_term(operand)})"
+        case Tally() | Moving():
+            return f"{term.op}({to_text(term.operand)}, {_term(length_of(term))})"
+        case Rate(operand):
+            return f"rate({_term(operand)})"
+        case At(operand, event):
+            return f"at({_term(operand)}, {_formula(event)})"
         case Arithmetic("-", left, Name() | Abs() as right) if left == ZERO:
             return f"-{_term(right)}"
         case Arithmetic(op, left, right):

@@ -15,6 +15,7 @@ from stl_grammar.tree import (
     ZERO,
     Abs,
     Arithmetic,
+    At,
     Compare,
     Conditional,
     Constant,
@@ -22,14 +23,18 @@ from stl_grammar.tree import (
     Flag,
     Formula,
     Junction,
+    Moving,
     Name,
     Not,
     Number,
+    Rate,
+    Tally,
     Temporal,
     Term,
     Until,
     Window,
-    walk,
+    has_measure,
+    length_of,
 )
 
 _RELATIONS = {
@@ -40,6 +45,8 @@ _RELATIONS = {
     "==": "equal to",
     "!=": "different from",
 }
+_STATISTICS = {"mean": "mean", "min": "lowest value", "max": "highest value"}
+_OPERATIONS = {"+": "plus", "-": "minus", "*": "times", "/": "divided by"}
 
 
 def read_back(
@@ -190,20 +197,72 @@ class _Speaker:
         return to_text(term) if isinstance(term, Name) else f"({to_text(term)})"
 
     def comparison(self, compare: Compare) -> str:
-        unit = self.unit_of(compare)
+        unit = self.unit_of(compare.left, compare.right)
 
         def amount(term: Term) -> str:
-            return f"{to_text(term)} {unit}" if unit and isinstance(term, Number) else to_text(term)
+            text = self.term(term)
+            return f"{text} {unit}" if unit and isinstance(term, Number) else text
 
         match compare:
             case Compare("<=", Abs(Arithmetic("-", value, centre)), margin):
                 return f"{amount(value)} is within {amount(margin)} of {amount(centre)}"
         return f"{amount(compare.left)} is {_RELATIONS[compare.op]} {amount(compare.right)}"
 
-    def unit_of(self, compare: Compare) -> str | None:
-        """The unit of the comparison's numbers, where its signals leave no doubt about it."""
-        nodes = list(walk(compare))
-        if any(isinstance(node, Arithmetic) and node.op in "*/" for node in nodes):
-            return None
-        units = {self.units.get(node.name) for node in nodes if isinstance(node, Name)} - {None}
+    def term(self, term: Term) -> str:
+        """Plain arithmetic keeps its symbols. A measure, and what is done to it, is in words."""
+        match term:
+            case Tally(op, operand):
+                what = "the number of times" if op == "count" else "the total time"
+                span = self.time(length_of(term))
+                return f"{what} in the last {span} that {self.past(operand)}"
+            case Moving("ago", operand):
+                return f"the value of {self.part(operand)} {self.time(length_of(term))} ago"
+            case Moving(op, operand):
+                span = self.time(length_of(term))
+                return f"the {_STATISTICS[op]} of {self.part(operand)} over the last {span}"
+            case Rate(operand):
+                return f"the rate of change of {self.part(operand)}"
+            case At(operand, event):
+                return f"the value of {self.part(operand)} the last time that {self.past(event)}"
+            case Abs(operand) if has_measure(term):
+                inner = (
+                    self.part(operand) if isinstance(operand, Arithmetic) else self.term(operand)
+                )
+                return f"the magnitude of {inner}"
+            case Arithmetic(op, left, right) if has_measure(term):
+                return f"{self.part(left)} {_OPERATIONS[op]} {self.part(right)}"
+        return to_text(term)
+
+    def part(self, term: Term) -> str:
+        return self.term(term) if isinstance(term, Name | Number) else f"({self.term(term)})"
+
+    def past(self, formula: Formula) -> str:
+        match formula:
+            case Flag(name):
+                return f"{name} was true"
+            case Not(Flag(name)):
+                return f"{name} was false"
+            case Edge(op, Flag(name)):
+                return f"{name} became {'true' if op == 'rise' else 'false'}"
+        return f"({self.clause(formula)})"
+
+    def unit_of(self, *terms: Term) -> str | None:
+        """The unit that terms share, where their signals leave no doubt about it."""
+        units = {unit for term in terms for unit in self.units_in(term)}
         return units.pop() if len(units) == 1 else None
+
+    def units_in(self, term: Term) -> list[str | None]:
+        """None stands for a part whose unit is in doubt, or that has none."""
+        match term:
+            case Number():
+                return []
+            case Name(name):
+                return [unit] if (unit := self.units.get(name)) else []
+            case Arithmetic(op, left, right):
+                return [None] if op in "*/" else self.units_in(left) + self.units_in(right)
+            case Tally(op):
+                return [self.time_unit if op == "time" else None]
+            case Rate(operand):
+                unit = self.unit_of(operand)
+                return [f"{unit} per second" if unit else None]
+        return self.units_in(term.operand)

@@ -34,7 +34,42 @@ class Abs:
     operand: Term
 
 
-Term: TypeAlias = Number | Name | Arithmetic | Abs
+@dataclass(frozen=True, slots=True)
+class Tally:
+    """`count(rise(p), w)` or `time(p, w)`. Its window is `last(w)`."""
+
+    op: Literal["count", "time"]
+    operand: Formula
+    window: Window
+
+
+@dataclass(frozen=True, slots=True)
+class Moving:
+    """`mean(x, w)`, `min(x, w)`, `max(x, w)` or `ago(x, w)`. Its window is `last(w)`."""
+
+    op: Literal["mean", "min", "max", "ago"]
+    operand: Term
+    window: Window
+
+
+@dataclass(frozen=True, slots=True)
+class Rate:
+    """`rate(x)`: the slope between the last two samples, per second."""
+
+    operand: Term
+
+
+@dataclass(frozen=True, slots=True)
+class At:
+    """`at(x, rise(p))`: the value at the latest such event."""
+
+    operand: Term
+    event: Formula
+
+
+# A signal that is derived from the past of others.
+Measure: TypeAlias = Tally | Moving | Rate | At
+Term: TypeAlias = Number | Name | Arithmetic | Abs | Measure
 ZERO = Number(Fraction(0))
 
 
@@ -49,6 +84,16 @@ class Window:
 
 
 UNBOUNDED = Window()
+
+
+def last(length: Term) -> Window:
+    """The window of a measure. It looks back, as that of `O` does, so it covers `(t-length, t]`."""
+    return Window(ZERO, length, high_open=True)
+
+
+def length_of(measure: Tally | Moving) -> Term:
+    assert measure.window.high is not None
+    return measure.window.high
 
 
 @dataclass(frozen=True, slots=True)
@@ -125,8 +170,12 @@ FALSE = Constant(False)
 
 def children(node: Node) -> tuple[Node, ...]:
     match node:
-        case Abs() | Not() | Edge():
+        case Abs() | Not() | Edge() | Rate():
             return (node.operand,)
+        case Tally() | Moving():
+            return (node.operand, node.window)
+        case At():
+            return (node.operand, node.event)
         case Arithmetic() | Compare() | Conditional():
             return (node.left, node.right)
         case Junction():
@@ -155,6 +204,14 @@ def transform(node: N, change: Callable[[Node], Node]) -> N:
     match built:
         case Abs(operand):
             built = Abs(transform(operand, change))
+        case Tally(op, condition, window):
+            built = Tally(op, transform(condition, change), transform(window, change))
+        case Moving(op, operand, window):
+            built = Moving(op, transform(operand, change), transform(window, change))
+        case Rate(operand):
+            built = Rate(transform(operand, change))
+        case At(operand, event):
+            built = At(transform(operand, change), transform(event, change))
         case Not() | Edge():
             built = replace(built, operand=transform(built.operand, change))
         case Arithmetic() | Compare():
@@ -173,6 +230,17 @@ def transform(node: N, change: Callable[[Node], Node]) -> N:
             end = None if high is None else transform(high, change)
             built = replace(built, low=transform(low, change), high=end)
     return cast(N, change(built))
+
+
+def has_measure(node: Node) -> bool:
+    return any(isinstance(part, Measure) for part in walk(node))
+
+
+def is_event(formula: Formula) -> bool:
+    """Whether it can hold only at single instants, as `rise(p)` and `rise(p) & q` do."""
+    if isinstance(formula, Junction):
+        return (any if formula.op == "&" else all)(map(is_event, formula.operands))
+    return isinstance(formula, Edge)
 
 
 def _join(op: Literal["&", "|"], operands: tuple[Formula, ...], neutral: Constant) -> Formula:

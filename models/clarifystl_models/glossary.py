@@ -47,3 +47,4 @@ class Glossary:
     terms: tuple[Definition, ...] = ()
     default_deadline: Fraction | None = None  # seconds
     until: Literal["strong", "weak", "inclusive"] = "strong"
+    cycle: Fraction | None = None  # seconds; without it, a window of cycles keeps its number

@@ -15,17 +15,22 @@ from stl_grammar.export.model import (
 from stl_grammar.printer import number_text, to_text
 from stl_grammar.tree import (
     Abs,
+    At,
     Compare,
     Constant,
     Flag,
+    Moving,
     Name,
     Node,
     Not,
     Number,
+    Rate,
+    Tally,
     Temporal,
     Until,
     Window,
     children,
+    length_of,
 )
 
 
@@ -74,6 +79,12 @@ def _tree(node: Node, variables: dict[str, Variable]) -> dict[str, Any]:
             }
         case Compare(relation) if test := enum_test(node, variables):
             return {"op": relation, "args": [{"name": test[0]}, {"value": test[1]}]}
+        case Tally() | Moving():
+            operands = node.operand, length_of(node)
+            return {"op": node.op, "args": [_tree(part, variables) for part in operands]}
+        case Rate() | At():
+            name = "rate" if isinstance(node, Rate) else "at"
+            return {"op": name, "args": [_tree(part, variables) for part in children(node)]}
     op = "abs" if isinstance(node, Abs) else "!" if isinstance(node, Not) else node.op
     window = {"window": _tree(node.window, variables)} if isinstance(node, Temporal | Until) else {}
     parts = (part for part in children(node) if not isinstance(part, Window))

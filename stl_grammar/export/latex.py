@@ -12,19 +12,24 @@ from stl_grammar.tree import (
     ZERO,
     Abs,
     Arithmetic,
+    At,
     Compare,
     Conditional,
     Constant,
     Edge,
     Flag,
     Junction,
+    Moving,
     Name,
     Node,
     Not,
     Number,
+    Rate,
+    Tally,
     Temporal,
     Until,
     Window,
+    length_of,
 )
 
 _PREAMBLE = r"""\documentclass{article}
@@ -143,6 +148,12 @@ def _math(node: Node) -> str:
             return rf"\stlname{{{_words(name)}}}"
         case Abs(operand):
             return rf"\lvert {_math(operand)} \rvert"
+        case Tally() | Moving():
+            return rf"\operatorname{{{node.op}}}({_math(node.operand)}, {_math(length_of(node))})"
+        case Rate(operand):
+            return rf"\operatorname{{rate}}({_math(operand)})"
+        case At(operand, event):
+            return rf"\operatorname{{at}}({_math(operand)}, {_math(event)})"
         case Constant(value):
             return r"\top" if value else r"\bot"
         case Arithmetic(op, left, right):

@@ -33,6 +33,7 @@ from stl_grammar.tree import (
     Window,
     conjunction,
     disjunction,
+    has_measure,
     transform,
     walk,
 )
@@ -88,6 +89,8 @@ def includes_hand_over(formula: Until) -> bool:
 
 def plain(formula: Formula, tool: str) -> Formula:
     """Without `<->`, `W` and windows like `[2,inf]`. Refuses open and symbolic windows."""
+    if has_measure(formula):
+        raise InexpressibleError(f"{tool} has no measures")
     for node in walk(formula):
         if isinstance(node, Temporal | Until):
             _check_window(node, tool)

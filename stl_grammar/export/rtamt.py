@@ -162,4 +162,5 @@ def _text(node: Node, names: Mapping[str, str]) -> str:
             return f"{_WORDS[op]}{_text(window, names)} {inner(operand)}"
         case Until(op, window, left, right):
             return f"{inner(left)} {_WORDS[op]}{_text(window, names)} {inner(right)}"
+    assert isinstance(node, Window), "measures became signals"
     return "" if node.high is None else to_text(node)

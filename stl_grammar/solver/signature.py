@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal, TypeAlias
 
-from stl_grammar.tree import Compare, Flag, Formula, Name, Node, Window, walk
+from stl_grammar.tree import Compare, Flag, Formula, Measure, Name, Node, Window, walk
 
 Kind: TypeAlias = Literal["boolean", "number", "enum"]
 
@@ -46,6 +46,8 @@ class Signature:
     def __init__(self, formulas: Iterable[Formula], domain: Domain) -> None:
         self.domain = domain
         nodes = [node for formula in formulas for node in walk(formula)]
+        if any(isinstance(node, Measure) for node in nodes):
+            raise UnsupportedError("the formula has a measure")
         windows = [node for node in nodes if isinstance(node, Window)]
         self.parameters = list(dict.fromkeys(n for window in windows for n in names_in(window)))
         pairs = [pair for node in nodes if (pair := equated(node))]

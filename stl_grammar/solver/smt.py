@@ -119,6 +119,7 @@ class Instant:
                 if op == "/":
                     self.divisors.append(second)
                 return f"({op} {self.term(left)} {second})"
+        raise TypeError(f"not about one instant: {term}")
 
     def within_declaration(self, name: str) -> str:
         declared, value = self.signature.declaration(name), self.variable(name)

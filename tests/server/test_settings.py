@@ -16,6 +16,7 @@ FILE = Path("clarifystl.toml")
 EVERYTHING = """\
 default_deadline = "250 ms"
 until = "weak"
+cycle = "10 ms"
 
 [signals.temp]
 aliases = ["coolant temperature"]
@@ -53,6 +54,7 @@ def test_every_kind_of_entry(tmp_path, encoding):
         (Definition("overheated", "temp > 110 °C"),),
         Fraction(1, 4),
         "weak",
+        Fraction(1, 100),
     )
 
 
@@ -61,6 +63,8 @@ def test_every_kind_of_entry(tmp_path, encoding):
     [
         ('\nuntill = "weak"', ":2: untill: unknown key; did you mean until?"),
         ('until = "feeble"', ":1: until: cannot be 'feeble'"),
+        ("cycle = 10", ":1: cycle: must be a time with its unit"),
+        ('cycle = "0 ms"', ":1: cycle: must be longer than 0"),
         ("default_deadline = 200", ":1: default_deadline: must be a time with its unit"),
         ('default_deadline = "5 V"', ":1: default_deadline: must be a time"),
         ('[signals.a]\nunit = "V"\n[signals.b]\nunit = 5', ":4: signals.b.unit: must be some text"),

@@ -18,13 +18,36 @@ NUMBERS = tuple(
 )
 
 
-def term(rng: random.Random, depth: int, names: tuple[str, ...]) -> t.Term:
+def measure(rng: random.Random, depth: int, names: tuple[str, ...]) -> t.Term:
+    operand, condition = term(rng, depth - 1, names, True), formula(rng, depth - 1, names)
+    edge = t.Edge(rng.choice(["rise", "fall"]), condition)
+    span = t.last(rng.choice([t.Number(Fraction(1, 3)), t.Number(Fraction(5)), t.Name(names[0])]))
+    return rng.choice(
+        [
+            t.Tally("count", edge, span),
+            t.Tally("time", condition, span),
+            *(t.Moving(op, operand, span) for op in ("mean", "min", "max", "ago")),
+            t.Rate(operand),
+            t.At(operand, edge),
+        ]
+    )
+
+
+def measured(rng: random.Random, names: tuple[str, ...] = PLAIN_NAMES) -> t.Formula:
+    return t.Compare(
+        rng.choice(["<", "<=", "=="]), measure(rng, 2, names), term(rng, 2, names, True)
+    )
+
+
+def term(rng: random.Random, depth: int, names: tuple[str, ...], measures: bool = False) -> t.Term:
     roll = rng.random()
     if depth <= 0 or roll < 0.5:
         return t.Number(rng.choice(NUMBERS)) if rng.random() < 0.5 else t.Name(rng.choice(names))
     if roll < 0.6:
         return t.Abs(term(rng, depth - 1, names))
-    left, right = term(rng, depth - 1, names), term(rng, depth - 1, names)
+    if measures and roll < 0.8:
+        return measure(rng, depth, names)
+    left, right = term(rng, depth - 1, names, measures), term(rng, depth - 1, names)
     return t.Arithmetic(rng.choice("+-*" if right == t.ZERO else "+-*/"), left, right)
 
 

@@ -21,7 +21,7 @@ from stl_grammar.printer import safe_name
 T = TypeVar("T", bound=str)
 
 _TABLES = ("signals", "constants", "terms", "severity")
-_KEYS = (*_TABLES, "default_deadline", "until", "include", "exclude", "keep_source")
+_KEYS = (*_TABLES, "default_deadline", "cycle", "until", "include", "exclude", "keep_source")
 _ENGINE_KEYS = ("engine", "llm_url", "llm_model", "llm_key", "python", "device", "learned")
 _LARGEST_EXPONENT = 300  # 1e999999999 as an exact fraction would fill the memory
 
@@ -92,6 +92,12 @@ def _duration(key: Key, value: object) -> Fraction:
     if quantity is None or seconds is None or quantity[0] < 0:
         raise _BadValueError(key, 'must be a time with its unit, such as "200 ms"')
     return quantity[0] * seconds
+
+
+def _cycle(value: object) -> Fraction:
+    if not (length := _duration(("cycle",), value)):
+        raise _BadValueError(("cycle",), 'must be longer than 0, such as "10 ms"')
+    return length
 
 
 def _name(key: Key) -> str:
@@ -192,6 +198,7 @@ def _settings(table: dict[str, Any], path: Path) -> Settings:
         tuple(_term(key, value) for key, value in entries("terms")),
         None if deadline is None else _duration(("default_deadline",), deadline),
         until,  # type: ignore[arg-type]
+        _cycle(table["cycle"]) if "cycle" in table else None,
     )
     include, exclude = (_texts((name,), table.get(name, [])) for name in ("include", "exclude"))
     keep_source = table.get("keep_source", False)
