@@ -8,7 +8,7 @@ import pytest
 from clarifystl.settings import SettingsError, find_settings
 from clarifystl.settings.parsing import parse_settings
 from clarifystl.settings.spellings import two_spellings
-from clarifystl.settings.writing import with_term
+from clarifystl.settings.writing import with_log_setting, with_term
 from clarifystl_models.glossary import Definition, Glossary, NamedValue, Signal
 from tests.server.support import ANSWERED, CLEAR, VAGUE, markdown, run
 
@@ -173,3 +173,47 @@ def test_init_drafts_a_glossary_that_changes_no_formula(tmp_path, monkeypatch):
     FILE.write_text("# mine\n")
     assert (run("init").status, FILE.read_text()) == (2, "# mine\n")
     assert "[signals.speed]" in run("init", "--print").out
+
+
+def signal_from(entry):
+    return parse_settings(f"[signals]\nx = {entry}\n", Path("clarifystl.toml")).glossary.signals[0]
+
+
+def test_how_a_signal_is_logged():
+    mode = signal_from('{ values = { idle = 0, standby = "STBY" }, max_gap = "200 ms" }')
+    assert (mode.type, mode.values) == ("enum", ("idle", "standby"))
+    assert (mode.codes, mode.max_gap) == ((("idle", 0), ("standby", "STBY")), Fraction(1, 5))
+    assert signal_from('{ define = "speed > 0.5 km/h and not parked" }').type == "boolean"
+    assert signal_from('{ define = "u * i", unit = "W" }').type == "number"
+
+
+@pytest.mark.parametrize(
+    ("entry", "reason"),
+    [
+        ("{ values = { a = 1, b = 1 } }", "1 already stands for a"),
+        ("{ values = { a = 1.5 } }", "whole number"),
+        ("{ max_gap = 3 }", "a time with its unit"),
+        ('{ define = "speed >" }', "must be a formula or a term"),
+        ('{ define = "x + 1" }', "defined by itself"),
+        ('{ define = "a > 1", type = "number" }', 'must be "boolean"'),
+    ],
+)
+def test_a_bad_way_of_logging_is_named(entry, reason):
+    with pytest.raises(SettingsError, match=reason):
+        signal_from(entry)
+
+
+def test_a_picked_channel_joins_the_others_and_declares_nothing():
+    path, source = Path("a/clarifystl.toml"), "# Ours\r\n"
+    for pick in (
+        ("channel", "A.v", "speed"),
+        ("time", "Clk"),
+        ("channel", "B.v", "speed"),
+        ("dbc", "bus.dbc"),
+    ):
+        source = with_log_setting(source, path, *pick)
+    settings = parse_settings(source, path)
+    assert source.startswith("# Ours\r\n")
+    assert settings.logs.channels == (("speed", ("A.v", "B.v")),)
+    assert (settings.logs.time, settings.logs.dbc) == ("Clk", (Path("a/bus.dbc"),))
+    assert settings.glossary.signals == ()

@@ -22,6 +22,16 @@ class SettingsError(UserError):
 
 
 @dataclass(frozen=True, slots=True)
+class LogSettings:
+    """How the project's logs are read. It declares no signal, so it changes no formula."""
+
+    time: str | None = None
+    time_unit: str | None = None
+    dbc: tuple[Path, ...] = ()
+    channels: tuple[tuple[str, tuple[str, ...]], ...] = ()  # for a signal, in order of preference
+
+
+@dataclass(frozen=True, slots=True)
 class Settings:
     path: Path | None = None
     glossary: Glossary = field(default_factory=Glossary)
@@ -29,6 +39,7 @@ class Settings:
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     keep_source: bool = False  # answers go to an interpretation
+    logs: LogSettings = field(default_factory=LogSettings)
 
     def severity_of(self, code: str) -> Severity | None:
         return self.severities.get(code, CODES[code].severity if code in CODES else "warning")

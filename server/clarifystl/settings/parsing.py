@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 import tomllib
 from collections.abc import Collection, Iterable
@@ -12,16 +13,18 @@ from typing import Any, TypeVar, cast
 
 from clarifystl.codes import CODES, MISSING_DEADLINE, SEVERITIES, Severity
 from clarifystl.settings.files import table_prefix
-from clarifystl.settings.model import Settings, SettingsError
+from clarifystl.settings.formulas import derivation, needed_by
+from clarifystl.settings.model import LogSettings, Settings, SettingsError
 from clarifystl.settings.places import Key, key_on_line, line_of
 from clarifystl_models.glossary import Definition, Glossary, NamedValue, Signal
-from clarifystl_models.units import parse_quantity, seconds_per
+from clarifystl_models.units import kind_of, parse_quantity, seconds_per
 from stl_grammar.printer import safe_name
 
 T = TypeVar("T", bound=str)
 
-_TABLES = ("signals", "constants", "terms", "severity")
+_TABLES = ("signals", "constants", "terms", "severity", "logs")
 _KEYS = (*_TABLES, "default_deadline", "cycle", "until", "include", "exclude", "keep_source")
+_SIGNAL_KEYS = ("aliases", "type", "unit", "range", "values", "define", "max_gap", "difference")
 _ENGINE_KEYS = ("engine", "llm_url", "llm_model", "llm_key", "python", "device", "learned")
 _LARGEST_EXPONENT = 300  # 1e999999999 as an exact fraction would fill the memory
 
@@ -118,26 +121,95 @@ def _range(key: Key, value: object) -> tuple[Fraction, Fraction]:
     return low, high
 
 
+def _codes(key: Key, value: object) -> tuple[tuple[str, int | str], ...]:
+    taken: dict[object, str] = {}
+    for name, code in _table(key, value).items():
+        if isinstance(code, bool) or not isinstance(code, int | str) or not str(code).strip():
+            raise _BadValueError((*key, name), "must be a whole number, or a label in quotes")
+        if (other := taken.setdefault(str(code).strip().casefold(), name)) != name:
+            raise _BadValueError((*key, name), f"{code!r} already stands for {other}")
+    return tuple(_table(key, value).items())
+
+
+def _max_gap(key: Key, value: object) -> Fraction | float:
+    if value in ("inf", Decimal("inf")):
+        return math.inf
+    if not (seconds := _duration(key, value)):
+        raise _BadValueError(key, "must be longer than 0")
+    return seconds
+
+
+def _usual_type(key: Key, table: dict[str, Any]) -> str:
+    if "define" not in table:
+        return "enum" if "values" in table else "number"
+    try:
+        derived = derivation(key[-1], _text((*key, "define"), table["define"]))
+    except ValueError as error:
+        raise _BadValueError((*key, "define"), str(error)) from None
+    kind = "number" if derived.condition is None else "boolean"
+    # A lone name could be of either type.
+    if table.get("type", kind) != kind and not table["define"].strip().isidentifier():
+        raise _BadValueError((*key, "type"), f'must be "{kind}", as its definition is')
+    return kind
+
+
 def _signal(key: Key, value: object) -> Signal:
-    table = _table(key, value, ("aliases", "type", "unit", "range", "values"))
+    table = _table(key, value, _SIGNAL_KEYS)
     kind = _choice(
-        (*key, "type"),
-        table.get("type", "enum" if "values" in table else "number"),
-        ("boolean", "number", "enum"),
+        (*key, "type"), table.get("type", _usual_type(key, table)), ("boolean", "number", "enum")
     )
-    for name, owner in (("unit", "number"), ("range", "number"), ("values", "enum")):
-        if name in table and kind != owner:
+    listed = table.get("values", [])
+    codes = _codes((*key, "values"), listed) if isinstance(listed, dict) else ()
+    spelt_flag = kind == "boolean" and {name for name, _ in codes} == {"true", "false"}
+    owners = {"unit": "number", "range": "number", "difference": "number", "values": "enum"}
+    for name, owner in owners.items():
+        if name in table and kind != owner and not (name == "values" and spelt_flag):
             raise _BadValueError((*key, name), f'is only for a signal of type "{owner}"')
-    values = _texts((*key, "values"), table.get("values", []))
+    values = _texts((*key, "values"), list(listed) if isinstance(listed, dict) else listed)
     if kind == "enum" and not values:
         raise _BadValueError((*key, "values"), "must list the values of the enum")
+    if not isinstance(table.get("difference", False), bool):
+        raise _BadValueError((*key, "difference"), "must be true or false")
+    if "define" in table and (extra := {"values", "max_gap"} & set(table)):
+        raise _BadValueError((*key, min(extra)), "is not for a signal that has a definition")
     return Signal(
         _name(key),
         _texts((*key, "aliases"), table.get("aliases", [])),
         kind,  # type: ignore[arg-type]
         _text((*key, "unit"), table["unit"]) if "unit" in table else None,
         _range((*key, "range"), table["range"]) if "range" in table else None,
-        values,
+        () if spelt_flag else values,
+        codes,
+        _max_gap((*key, "max_gap"), table["max_gap"]) if "max_gap" in table else None,
+        table.get("difference"),
+        _text((*key, "define"), table["define"]) if "define" in table else None,
+    )
+
+
+def _require_no_circle(signals: dict[Key, Signal]) -> None:
+    definitions = {signal.name: signal.define for signal in signals.values() if signal.define}
+    for key, signal in signals.items():
+        if signal.define and signal.name in needed_by(signal.name, definitions):
+            raise _BadValueError((*key, "define"), f"{signal.name} is defined by itself")
+
+
+def _one_or_more(key: Key, value: object) -> tuple[str, ...]:
+    return _texts(key, [value] if isinstance(value, str) else value)
+
+
+def _logs(value: object, folder: Path) -> LogSettings:
+    table = _table(("logs",), value, ("time", "time_unit", "dbc", "channels"))
+    time, unit = (
+        _text(("logs", n), table[n]) if n in table else None for n in ("time", "time_unit")
+    )
+    if unit and kind_of(unit) not in ("time", "steps"):
+        raise _BadValueError(("logs", "time_unit"), 'must be a unit of time, such as "ms"')
+    channels = _table(("logs", "channels"), table.get("channels", {}))
+    return LogSettings(
+        time,
+        unit,
+        tuple(folder / name for name in _one_or_more(("logs", "dbc"), table.get("dbc", []))),
+        tuple((n, _one_or_more(("logs", "channels", n), v)) for n, v in channels.items()),
     )
 
 
@@ -190,6 +262,7 @@ def _settings(table: dict[str, Any], path: Path) -> Settings:
     signals = {key: _signal(key, value) for key, value in entries("signals")}
     constants = {key: _constant(key, value) for key, value in entries("constants")}
     _require_one_owner([*signals.items(), *constants.items()])
+    _require_no_circle(signals)
     deadline = table.get("default_deadline")
     until = _choice(("until",), table.get("until", "strong"), ("strong", "weak", "inclusive"))
     glossary = Glossary(
@@ -205,7 +278,8 @@ def _settings(table: dict[str, Any], path: Path) -> Settings:
     if not isinstance(keep_source, bool):
         raise _BadValueError(("keep_source",), "must be true or false")
     severities = _severities(table.get("severity", {}))
-    return Settings(path, glossary, severities, include, exclude, keep_source)
+    logs = _logs(table.get("logs", {}), path.parent)
+    return Settings(path, glossary, severities, include, exclude, keep_source, logs)
 
 
 def _syntax_error(source: str, path: Path, error: Exception) -> SettingsError:
