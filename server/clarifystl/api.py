@@ -102,16 +102,17 @@ def export(spec: Spec, to: str, *, partial: bool = False, config: FilePath | Non
 
 
 def examples(text: str, *, config: FilePath | None = None) -> Examples:
-    """A trace that meets one clear requirement, and a trace that breaks it."""
+    """A trace that meets one clear or proposed requirement, and a trace that breaks it."""
     from clarifystl.insight import draw
 
     with _session(config) as session:
         review = session.review_text(text)
         reviewed = review.requirements[0]
-        if reviewed.formula is None:
+        formula = reviewed.formula or reviewed.proposal
+        if formula is None:
             raise UserError(f"the requirement has no formula: {reviewed.why_no_formula}")
         cache, job = session.engines.cache, session.job()
-        scenarios = meaning.example_traces(review, reviewed, reviewed.formula, cache, job)
+        scenarios = meaning.example_traces(review, reviewed, formula, cache, job)
     return Examples(*(Example(s["story"], draw(s["diagram"])) if s else None for s in scenarios))
 
 
@@ -146,14 +147,19 @@ def _requirement(review: Review, reviewed: Reviewed) -> Requirement:
         Finding(f["code"], f["phrase"], f["question"], tuple(o["label"] for o in f["options"]))
         for f in requirement_json(review, reviewed)["findings"]
     )
-    assumed = meaning.assumptions(analysis) if formula == analysis.formula else []
+    meant, approval = formula or reviewed.proposal, reviewed.approval
+    is_read = meant == (analysis.formula or analysis.proposal)
+    assumed = meaning.assumptions(analysis) if is_read else []
     return Requirement(
         reviewed.label,
         reviewed.requirement.text,
         reviewed.status,
         stl_of(formula),
-        None if formula is None else meaning.in_english(formula, analysis, review.glossary),
+        None if meant is None else meaning.in_english(meant, analysis, review.glossary),
         reviewed.why_no_formula or None,
         tuple(filter(None, (reviewed.coverage_note, *assumed))),
         findings,
+        stl_of(reviewed.proposal),
+        reviewed.text if reviewed.text != reviewed.requirement.text else None,
+        approval.by if approval and reviewed.is_approved else None,
     )

@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Sequence
+from dataclasses import asdict
 from pathlib import Path
 from string import ascii_lowercase
 
 from clarifystl.documents import Edit
-from clarifystl.loop import edits, meaning, offers
+from clarifystl.loop import edits, form, meaning, offers
 from clarifystl.loop.definitions import definition_from, save_definition
 from clarifystl.loop.review import Review, Reviewed
 from clarifystl.loop.session import Session
-from clarifystl.output.as_text import plural, printable, problem_text
-from clarifystl_models.analysis import Finding, Option, UnsettledError
+from clarifystl.output.as_text import plural, printable, problem_text, proposal_notes
+from clarifystl_models.analysis import Analysis, Finding, Form, Option, UnsettledError
+from clarifystl_models.engines import suggestions
+from clarifystl_models.engines.suggestions import suggested_text
 from stl_grammar.printer import to_text
 
 _HELP = """\
@@ -23,6 +26,7 @@ Type an answer, or an option's letter. Enter skips the question.
   /all ANSWER     answer this question wherever the file raises it
   /quit           stop; what was answered is kept"""
 _LETTERS = ascii_lowercase[:13]  # stops short of "n" and "y"
+_MOST_NAMES = 30
 _YES_NO = {"y": "yes", "yes": "yes", "n": "no", "no": "no"}
 
 
@@ -48,6 +52,13 @@ def _confirm(question: str) -> bool:
     while (reply := _YES_NO.get(_prompt(f"{question} [Y/n] ").lower() or "y")) is None:
         _say("Please answer y or n.")
     return reply == "yes"
+
+
+def _choose(question: str) -> str | None:
+    """Gives "yes", "no", or None for Enter alone."""
+    while (typed := _prompt(f"{question} ").lower()) and typed not in _YES_NO:
+        _say("Please answer y or n.")
+    return _YES_NO.get(typed)
 
 
 class Dialogue:
@@ -76,17 +87,31 @@ class Dialogue:
         self.review = self._commit(self.review, changes)
 
     def _clarify(self, index: int) -> None:
+        first = self.review.requirements[index]
+        if first.has_stale_interpretation and not first.off:
+            self._offer_interpretation(first)
+            if self.review.requirements[index].has_stale_interpretation:
+                return  # an answer would replace it
         skipped: list[tuple[str, str]] = []
         while index < len(self.review.requirements):
             reviewed = self.review.requirements[index]
             waiting = [f for f in reviewed.questions if (f.code, f.phrase) not in skipped]
             if not waiting:
-                self._offer_proposal(reviewed)
-                return
+                if not self._offer_reading(reviewed):
+                    return
+                continue
             before = self.review
             self._ask(reviewed, waiting[0])
             if self.review is before:
                 skipped.append((waiting[0].code, waiting[0].phrase))
+
+    def _offer_reading(self, reviewed: Reviewed) -> bool:
+        """Tells whether there is more to ask about this requirement."""
+        if reviewed.off or reviewed.formula is not None:
+            return False
+        if reviewed.proposal is not None:
+            return self._offer_proposal(reviewed) and self.review.file is not None
+        return reviewed.status == "unread" and self._offer_form(reviewed)
 
     def _ask(self, reviewed: Reviewed, finding: Finding) -> None:
         problem = next(p for p in reviewed.problems if p.finding is finding)
@@ -137,18 +162,21 @@ class Dialogue:
         elif command.startswith("/"):
             raise UnsettledError(_HELP.splitlines()[0] + " Commands: /waive /define /all /quit")
         elif option := lettered.get(typed.lower().removesuffix(")")):
-            self._rewrite(reviewed, option.rewrite, confirm=False)
+            self._rewrite(reviewed, option.rewrite, confirm=finding.engine == suggestions.ENGINE)
         else:
             text = self.review.answer(reviewed, finding, typed, job=self.session.job())
             # A model may have worded it, so the author sees it first.
-            self._rewrite(reviewed, text, confirm=not self.review.engine.instant)
+            self._rewrite(
+                reviewed,
+                text,
+                confirm=finding.engine == suggestions.ENGINE or not self.review.engine.instant,
+            )
 
     def _rewrite(self, reviewed: Reviewed, text: str, *, confirm: bool) -> None:
         _say(f"  {printable(text)}")
         analysis = self.review.reread(reviewed, text, self.session.job())
-        if analysis.formula is not None:
-            _say(f"  {to_text(analysis.formula)}")
-            _say(f"  {meaning.in_english(analysis.formula, analysis, self.review.glossary)}")
+        if analysis.formula is not None:  # a proposal is shown next, to be accepted
+            self._show(analysis)
         if confirm and not _confirm("Use this wording?"):
             raise UnsettledError("Left as it was. Answer again, or press Enter to skip.")
         self._apply(edits.rewrite(self.review, reviewed, text))
@@ -162,7 +190,7 @@ class Dialogue:
 
     def _define(self, reviewed: Reviewed, finding: Finding, typed: str) -> None:
         definition = definition_from(self.review, reviewed, finding, typed)
-        file = save_definition(self.review, definition, Path(self.review.path).parent)
+        file = save_definition(self.review, definition, Path(self.review.path).parent).file
         _say(f"  {file}: “{definition.term}” now means {definition.meaning}")
         self.session.forget_settings()
         self._apply([])
@@ -175,15 +203,74 @@ class Dialogue:
         _say(f"  Answered in {plural(len(texts), 'requirement')}.")
         self._apply(edits.rewrite_all(self.review, texts))
 
-    def _offer_proposal(self, reviewed: Reviewed) -> None:
-        analysis = reviewed.analysis
-        if analysis.proposal is None or reviewed.stored or self.review.file is None:
-            return
-        _say(f"\n{printable(reviewed.label)}: {printable(analysis.text)}")
-        _say(f"  A model proposes {to_text(analysis.proposal)}")
-        _say(f"  {meaning.in_english(analysis.proposal, analysis, self.review.glossary)}")
-        if _YES_NO.get(_prompt("Is that what it means? [y/N] ").lower()) == "yes":
+    def _introduce(self, reviewed: Reviewed) -> None:
+        _say(f"\n{printable(reviewed.label)}: {printable(reviewed.requirement.text)}")
+        if reviewed.interpretation:
+            _say(f"  interpreted as: {printable(reviewed.interpretation.text)}")
+
+    def _show(self, analysis: Analysis) -> None:
+        if formula := analysis.formula or analysis.proposal:
+            _say(f"  {to_text(formula)}")
+            _say(f"  {meaning.in_english(formula, analysis, self.review.glossary)}")
+
+    def _offer_interpretation(self, reviewed: Reviewed) -> None:
+        self._introduce(reviewed)
+        _say("  The requirement has changed since this interpretation was written.")
+        reply = _choose("Does it still hold? y keeps it, n removes it, Enter skips:")
+        if reply == "yes":
+            self._apply(edits.keep_interpretation(self.review, reviewed))
+        elif reply == "no":
+            self._apply(edits.remove_interpretation(self.review, reviewed))
+
+    def _offer_proposal(self, reviewed: Reviewed) -> bool:
+        """Tells whether the requirement was reworded, and may have new questions."""
+        self._introduce(reviewed)
+        self._show(reviewed.analysis)
+        for note in proposal_notes(reviewed.analysis):
+            _say(f"  {printable(note)}")
+        reply = _choose("Is that what it means? y accepts, n corrects it, Enter skips:")
+        # A lone sentence has no place for a formula, but it can take a model's wording.
+        if reply == "yes" and (self.review.file or suggested_text(reviewed.analysis)):
             self._apply(edits.accept(self.review, reviewed))
+        return reply == "no" and self._fill_in(reviewed)
+
+    def _offer_form(self, reviewed: Reviewed) -> bool:
+        self._introduce(reviewed)
+        _say(f"  {printable(suggestions.complaint(reviewed.analysis) or '')}")
+        return _choose("Say it in parts? y starts, Enter skips:") == "yes" and self._fill_in(
+            reviewed
+        )
+
+    def _fill_in(self, reviewed: Reviewed) -> bool:
+        _say("Enter keeps what is in brackets, and - empties it.")
+        if names := form.signal_names(self.review)[:_MOST_NAMES]:
+            _say(printable(f"Signals: {', '.join(names)}"))
+        values = asdict(form.started(reviewed))
+        while True:
+            for name, opening, example in form.FIELDS:
+                shown = f"[{values[name]}]" if values[name] else f"(such as “{example}”)"
+                title = f"{name}: {opening.lower()} …" if opening else name
+                typed = _prompt(printable(f"  {title} {shown} > "))
+                values[name] = "" if typed == "-" else typed or values[name]
+            try:
+                if self._take_form(reviewed, form.filled_in(values)):
+                    return True
+            except UnsettledError as error:
+                _say(f"  {printable(str(error))}")
+            if _choose("Change it? y starts again, Enter skips:") != "yes":
+                return False
+
+    def _take_form(self, reviewed: Reviewed, filled: Form) -> bool:
+        tried = form.tried(self.review, reviewed, filled)
+        _say(f"  {printable(tried.wording)}")
+        if tried.complaint:
+            raise UnsettledError(tried.complaint)
+        self._show(tried.reading)
+        if tried.difference:
+            _say(f"  Against the source, it {printable(tried.difference)}.")
+        if accepted := _confirm("Use this wording?"):
+            self._apply(edits.adopt(self.review, reviewed, tried.wording))
+        return accepted
 
     def _offer_formulas(self) -> None:
         count = sum(edits.formula_to_insert(r) is not None for r in self.review.requirements)

@@ -28,6 +28,9 @@ class Requirement:
     reason: str | None  # why there is no formula
     notes: tuple[str, ...]  # how many sentences the formula covers, and what was assumed
     findings: tuple[Finding, ...]
+    proposal: str | None = None  # a formula that waits to be accepted; `read_back` is then its own
+    interpretation: str | None = None  # the English that is read in place of `text`
+    approved_by: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -87,7 +87,7 @@ def test_from_diagnostic_to_answer_to_inserted_formula(editor, suffix, language,
     editor.choose("crash", "STL")
     assert editor.text.count(ANSWERED_STL) == 1
     assert editor.marks() == []
-    assert editor.actions("crash") == []
+    assert editor.actions("crash", triggerKind=2) == []
 
 
 def test_an_answer_that_does_not_settle_is_told_why(editor):
@@ -222,9 +222,11 @@ def test_markup_in_a_requirement_stays_text_on_hover(editor):
 
 def test_the_solver_reports_in_the_background_and_explains_on_hover(start):
     editor = start(options={"solver": True}).open(markdown(CLEAR, CONTRARY, AMBIGUOUS))
-    [conflict] = [
+    [other_side, conflict] = [
         d for d in editor.current(lambda found: len(found) > 1) if d["code"] == "conflict"
     ]
+    assert editor.words(other_side["range"]) == CLEAR
+    assert other_side["relatedInformation"][0]["location"]["range"] == conflict["range"]
     assert editor.words(conflict["range"]) == CONTRARY
     assert editor.words(conflict["relatedInformation"][0]["location"]["range"]) == CLEAR
 
@@ -362,7 +364,8 @@ def test_a_client_that_pulls_gets_each_diagnostic_once(start, can_refresh):
     elif len(pulled) == 1:
         editor.current(lambda found: found)
     pushed = editor.diagnostics.get(editor.uri, {"diagnostics": []})["diagnostics"]
-    assert [found["code"] for found in pulled + pushed] == ["vague-temporal", "conflict"]
+    codes = sorted(found["code"] for found in pulled + pushed)
+    assert codes == ["conflict", "conflict", "vague-temporal"]
 
 
 def test_bad_options_earn_a_message_and_the_default(start):

@@ -50,7 +50,8 @@ def test_a_typed_answer_is_previewed_then_applied(opened):
     assert "doors_locked" in preview["readBack"]
 
     editor.apply(preview["edit"])
-    assert editor.ask("questions") == {"version": editor.version, "questions": [], "insertable": 2}
+    left = editor.ask("questions")
+    assert (left["version"], left["questions"], left["insertable"]) == (editor.version, [], 2)
     with pytest.raises(ResponseError, match="changed"):
         editor.ask("answer", **reference, answer="200 ms")
     assert editor.ask("insert", position=editor.at("speed"))["count"] == 1
@@ -72,6 +73,7 @@ def test_a_definition_is_written_only_when_final(opened):
     assert not list(editor.folder.rglob("clarifystl.toml"))
     assert "200 ms" in editor.ask("answer", **reference, final=True)["saved"]
     assert editor.ask("questions")["questions"] == []
+    editor.ask("undefine")
 
 
 def test_yes_or_no_picks_a_reading(opened):

@@ -44,6 +44,10 @@ class EngineConfig:
         return bool(self.llm_url or self.llm_model)
 
     @property
+    def uses_llm(self) -> bool:
+        return self.has_llm and self.engine in ("auto", "llm")
+
+    @property
     def has_learned(self) -> bool:
         folders = (self.vagueness_model, self.ambiguity_model, self.translator_model)
         return self.learned or any(folders)

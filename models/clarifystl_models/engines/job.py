@@ -31,6 +31,7 @@ class Job:
 
     def __init__(self, *, allow_llm: bool = True, progress: Progress | None = None) -> None:
         self.allow_llm = allow_llm
+        self.again = False  # the user asks once more, so an earlier reply does not count
         self.failed = False  # a model could not be used, so the result is only in part its own
         self._progress = progress
         self._cancelled = threading.Event()

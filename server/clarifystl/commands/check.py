@@ -93,6 +93,7 @@ def run(arguments: argparse.Namespace) -> int:
             findings = baseline.new_in(review) if baseline else findings_of(review)
             files += 1
             totals.statuses.update(review.counts())
+            totals.standings.update(review.standings())
             totals.severities.update(problem.severity for _, problem in findings)
             totals.in_baseline += review.count_findings() - len(findings)
             writer.add(review, findings)

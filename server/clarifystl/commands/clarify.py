@@ -81,8 +81,8 @@ def _clarify_text(session: Session, arguments: argparse.Namespace) -> tuple[Revi
     if reviewed.formula is not None:
         note = f"  ({reviewed.coverage_note})" if reviewed.coverage_note else ""
         print(to_text(reviewed.formula) + note)
-    elif not reviewed.problems:
-        print(as_text.printable(f"no formula ({reviewed.why_no_formula})"))
+    elif reviewed.proposal is not None or not reviewed.problems:
+        print(as_text.printable(as_text.formula_line(reviewed)))
     as_text.print_problems(review)
     return review, all_taken
 
@@ -97,7 +97,7 @@ def _clarify_file(session: Session, arguments: argparse.Namespace) -> Review:
     if arguments.format == "json":
         as_json.print_json({"files": [as_json.file_json(review)]})
     else:
-        print(as_text.summary(review.counts(), review.count_findings()))
+        print(as_text.summary(review.counts(), review.count_findings(), review.standings()))
     return review
 
 

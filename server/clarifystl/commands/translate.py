@@ -45,7 +45,7 @@ def _print_formulas(review: Review) -> None:
 def _outdated(review: Review) -> Iterator[tuple[Reviewed, str, str]]:
     """Each requirement whose formula is not as it should be, with its state and the remedy."""
     for reviewed in review.requirements:
-        stored = reviewed.stored
+        stored = None if reviewed.off else reviewed.stored
         if review.document.writable and edits.formula_to_insert(reviewed):
             yield reviewed, "stale" if stored else "missing", "--write puts that right."
         elif stored and stored.state != "current":
@@ -70,6 +70,8 @@ def _print_written(review: Review, written: int) -> None:
             whose = "a person's" if reviewed.stored.by_person else "a"
             print(f"{place}: left {whose} formula as it is, although it is {reviewed.stored.state}")
     remark = f"; open questions in {as_text.plural(waiting, 'requirement')}" if waiting else ""
+    if proposed := review.standings()["proposed"]:
+        remark += f"; {as_text.plural(proposed, 'proposal')} to accept with `clarifystl clarify`"
     print(f"{review.path}: wrote {as_text.plural(written, 'formula')}{remark}")
 
 

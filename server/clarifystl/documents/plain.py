@@ -19,6 +19,7 @@ from clarifystl.documents.prose import ProseFormat
 
 _RULE = re.compile(r"([-=~*_#])\1{2,}\s*$")
 _HEADING = re.compile(r"#{1,6} |\d{1,3}(?:\.\d{1,3})*\.? (?=[A-Z][^.:;,]{0,60}$)")
+_SWITCH = re.compile(r"(?:#|//|%|<!--)\s*clarifystl:")  # a comment that turns checking off or on
 _REFERS_BACK = re.compile(r"(?:It|Its|They|Their|This|That|These|Those|Otherwise|Then|Else)\b")
 
 
@@ -36,7 +37,7 @@ class PlainText(ProseFormat):
             line = raw.removesuffix("\r")
             words = line.lstrip()
             end = line_start + len(line)
-            if not words:
+            if not words or _SWITCH.match(words):
                 open_block = None
             elif _RULE.match(words):
                 if open_block and open_block.line == number - 1 and _is_title(lines[number - 2]):

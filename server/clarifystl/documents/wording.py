@@ -56,7 +56,8 @@ _CLAUSE_NUMBER = re.compile(r"(\d{1,3}(?:\.\d{1,3}){1,6})[.:)]?\s(?=[A-Z][a-z]|A
 _NAMES_A_REQUIREMENT = re.compile(r"req|^(?:srs|sys|swr|syrs|spec|n?fr|fsr|tsr|hlr|llr)[-_]", re.I)
 _NOT_AN_ID = re.compile(
     r"(?:ISO|IEC|IEEE|RFC|EN|DIN|MIL|DO|ARINC|UTF|SHA|AES|CRC|MD|RS|USB|CVE|PEP|ADR|COVID|IP|IPV"
-    r"|CO|SO|NO|PM|FIG|TC|TEST|STEP|GPIO|UART|SPI|ADC|STM|ESP|SIL|ASIL|[HOQVXYI])[-_.]?\d"
+    r"|CO|SO|NO|PM|FIG|TC|TEST|STEP|GPIO|UART|SPI|ADC|STM|ESP|SIL|ASIL)[-_.]?\d"
+    r"|[HOQVXYI]\.?\d"  # H2O, Q3, V1.2; with a hyphen, as in X-1, they are IDs
 )
 _FIELD = re.compile(
     r"[*_]{0,2}(?:(?P<statement>(?:requirement )?(?:description|statement|text)|requirement)"

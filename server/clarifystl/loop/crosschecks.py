@@ -73,7 +73,11 @@ class _Checker:
             yield reviewed.requirement, Problem(FORMULA_DIFFERS, severity, message, whole, True)
 
     def everything(self) -> _Found:
-        usable = [reviewed for reviewed in self.review.requirements if reviewed.formula is not None]
+        usable = [
+            reviewed
+            for reviewed in self.review.requirements
+            if reviewed.formula is not None and not reviewed.off
+        ]
         for reviewed in usable:
             yield from self.against_sentence(reviewed)
         for group in [usable] if self.review.has_context else ([one] for one in usable):

@@ -8,10 +8,12 @@ from datetime import date
 
 from clarifystl.documents import AnswerLine, Edit, Notes, Requirement, StoredFormula
 from clarifystl.loop import approval, interpretation
-from clarifystl.loop.review import Review, Reviewed
+from clarifystl.loop.proposals import proposing
+from clarifystl.loop.review import Review, Reviewed, term_of
 from clarifystl.loop.stored import coverage_note, vouched_for, written_by_us
 from clarifystl_models.analysis import Finding, UnsettledError, Waiver
 from clarifystl_models.engines import Job
+from clarifystl_models.engines.suggestions import suggested_text
 from stl_grammar.printer import to_text
 
 _MOST_ALIKE = 20  # in one requirement; it bounds a reader whose answer leaves the gap open
@@ -32,7 +34,11 @@ def _store(review: Review, reviewed: Reviewed, formula: StoredFormula) -> list[E
 
 def keeps_source(review: Review, reviewed: Reviewed) -> bool:
     """Whether answers go to the interpretation. A lone sentence has no place for one."""
-    wanted = review.settings.keep_source or reviewed.requirement.notes.interpretation is not None
+    notes = reviewed.requirement.notes
+    # Someone else's wording never takes the place of the source.
+    wanted = review.settings.keep_source or any(
+        (notes.interpretation, notes.proposal, suggested_text(reviewed.analysis))
+    )
     return wanted and review.has_context
 
 
@@ -42,7 +48,7 @@ def rewrite_all(review: Review, texts: Iterable[tuple[Reviewed, str]]) -> list[E
     changed: list[tuple[Requirement, Notes]] = []
     for reviewed, text in texts:
         requirement = reviewed.requirement
-        notes = replace(requirement.notes, answer=None)
+        notes = replace(requirement.notes, answer=None, proposal=None)
         if keeps_source(review, reviewed):
             # An answer must not hide a difference that was there before it.
             differed = reviewed.interpretation is not None and bool(reviewed.interpretation.drift)
@@ -62,7 +68,7 @@ def is_alike(finding: Finding, other: Finding) -> bool:
     """Whether one answer can serve both: two missing deadlines, or one vague term used twice."""
     if finding.missing_deadline or other.missing_deadline:
         return finding.missing_deadline and other.missing_deadline
-    same_words = finding.phrase.casefold() == other.phrase.casefold()
+    same_words = term_of(finding).casefold() == term_of(other).casefold()
     return finding.definable and other.definable and finding.code == other.code and same_words
 
 
@@ -137,7 +143,7 @@ def formula_to_insert(reviewed: Reviewed, *, replace_persons: bool = False) -> S
     formula, stored = reviewed.analysis.formula, reviewed.stored
     if formula is None or (stored and stored.by_person and not replace_persons):
         return None
-    if reviewed.has_stale_interpretation:
+    if reviewed.has_stale_interpretation or reviewed.off:
         return None
     if stored and stored.state == "current" and stored.text == to_text(formula):
         return None
@@ -173,8 +179,40 @@ def accept(review: Review, reviewed: Reviewed) -> list[Edit]:
     analysis = reviewed.analysis
     if reviewed.proposal is None:
         return []
+    if wording := suggested_text(analysis):
+        return adopt(review, reviewed, wording)
     stl, above = to_text(reviewed.proposal), interpretation.above_wording(reviewed.requirement)
     return _store(review, reviewed, vouched_for(stl, coverage_note(analysis), analysis.text, above))
+
+
+def adopt(review: Review, reviewed: Reviewed, wording: str) -> list[Edit]:
+    """Store a wording that a person has seen, and the formula that it gives if it gives one."""
+    if not review.has_context:
+        return rewrite(review, reviewed, wording)
+    requirement, reading = reviewed.requirement, review.read_plainly(reviewed, wording)
+    note, above = None, requirement.lead_in
+    if wording.split() != requirement.text.split():
+        note = interpretation.interpreting(requirement, wording, vouched=True)
+        above = interpretation.above_interpretation(requirement)
+    formula = requirement.notes.formula
+    if reading.formula is not None:
+        formula = written_by_us(reading.formula, reading, above)
+    elif reading.proposal is not None:
+        formula = vouched_for(to_text(reading.proposal), coverage_note(reading), wording, above)
+    notes = replace(requirement.notes, answer=None, proposal=None)
+    return _set(review, reviewed, replace(notes, interpretation=note, formula=formula))
+
+
+def open_interpretation(review: Review, reviewed: Reviewed, wording: str) -> list[Edit]:
+    """A line for the author to go on with, in an editor that has no form."""
+    note = interpretation.interpreting(reviewed.requirement, wording, vouched=False)
+    return _set(review, reviewed, replace(reviewed.requirement.notes, interpretation=note))
+
+
+def propose(review: Review, reviewed: Reviewed, wording: str | None) -> list[Edit]:
+    """With None, the proposal is removed."""
+    note = None if wording is None else proposing(reviewed.requirement, wording)
+    return _set(review, reviewed, replace(reviewed.requirement.notes, proposal=note))
 
 
 def keep_interpretation(review: Review, reviewed: Reviewed) -> list[Edit]:

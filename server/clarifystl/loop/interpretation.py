@@ -10,7 +10,7 @@ from __future__ import annotations
 from hashlib import sha256
 from typing import Literal, NamedTuple
 
-from clarifystl.documents import Interpretation, Proposal, Requirement
+from clarifystl.documents import Interpretation, Requirement
 from clarifystl_models.engines.drift import Drift
 
 
@@ -26,10 +26,10 @@ def fingerprint(*texts: str, length: int = 6) -> str:
 
 
 def of_source(requirement: Requirement) -> str:
-    return fingerprint(requirement.lead_in, requirement.text)
+    return fingerprint(above_interpretation(requirement))
 
 
-def is_current(note: Interpretation | Proposal, requirement: Requirement) -> bool:
+def is_current(note: Interpretation, requirement: Requirement) -> bool:
     return not note.fingerprints or note.fingerprints[0] == of_source(requirement)
 
 
@@ -51,9 +51,11 @@ def wording_of(requirement: Requirement) -> str:
 
 def above_wording(requirement: Requirement) -> str:
     """What a formula's fingerprint covers besides the English that it was read from."""
-    if in_force(requirement):
-        return f"{requirement.lead_in} {requirement.text}"
-    return requirement.lead_in
+    return above_interpretation(requirement) if in_force(requirement) else requirement.lead_in
+
+
+def above_interpretation(requirement: Requirement) -> str:
+    return f"{requirement.lead_in} {requirement.text}"
 
 
 def interpreting(requirement: Requirement, text: str, *, vouched: bool) -> Interpretation:

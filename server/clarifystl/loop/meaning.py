@@ -7,15 +7,15 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from clarifystl.loop.english import in_english as in_english
 from clarifystl.loop.review import Review, Reviewed
 from clarifystl.loop.stored import coverage_note
 from clarifystl_models.analysis import Analysis, Finding, Option, Part
 from clarifystl_models.cache import Cache
 from clarifystl_models.engines import CancelledError, Job
-from clarifystl_models.glossary import Glossary
+from clarifystl_models.engines.suggestions import suggested_text
 from stl_grammar.parser import StlSyntaxError, parse
 from stl_grammar.printer import to_text
-from stl_grammar.readback import read_back
 from stl_grammar.tree import Formula, negation
 
 if TYPE_CHECKING:
@@ -50,10 +50,26 @@ def shown_formula(reviewed: Reviewed) -> Shown | None:
     return None
 
 
-def in_english(formula: Formula, analysis: Analysis, glossary: Glossary) -> str:
-    units = {use.name: use.unit for use in reversed(analysis.signals) if use.unit}
-    units |= {signal.name: signal.unit for signal in glossary.signals if signal.unit}
-    return read_back(formula, units=units)
+def shown_reading(review: Review, reviewed: Reviewed) -> Analysis:
+    """The reading whose words match the formula: of the suggested wording, if there is one."""
+    wording = suggested_text(reviewed.analysis) if reviewed.proposal else None
+    return review.read_plainly(reviewed, wording) if wording else reviewed.analysis
+
+
+def is_of_the_reading(shown: Shown | None, analysis: Analysis) -> bool:
+    """A person's formula did not come from the sentence, unless it is an accepted proposal."""
+    return not shown or shown.origin != "person" or shown.formula == analysis.proposal
+
+
+def parts(analysis: Analysis) -> list[tuple[str, str]]:
+    """The words of each part, and what they became."""
+    found = sorted((p.span, p.stl) for sentence in analysis.sentences for p in sentence.parts)
+    return list(dict.fromkeys((analysis.text[a:b], stl) for (a, b), stl in found if stl))
+
+
+def doubts(analysis: Analysis) -> list[str]:
+    """Why its formula is only proposed."""
+    return [s.reason for s in analysis.sentences if s.status == "proposed" and s.reason]
 
 
 def assumptions(analysis: Analysis) -> list[str]:
@@ -66,7 +82,7 @@ def set_aside(analysis: Analysis) -> list[str]:
 
 def reasons(analysis: Analysis) -> list[str]:
     """Why sentences have no formula. In a requirement of several, each is named."""
-    lacking = [s for s in analysis.sentences if s.reason and s.status != "clear"]
+    lacking = [s for s in analysis.sentences if s.reason and s.status not in ("clear", "proposed")]
     if len(analysis.sentences) == 1:
         return [sentence.reason or "" for sentence in lacking]
     return [f"“{analysis.text[s.span.start : s.span.end]}”: {s.reason}" for s in lacking]
@@ -95,13 +111,13 @@ def matching_parts(analysis: Analysis, stl: str) -> tuple[list[Segment], list[Se
     plain = (None, False)
     in_text: list[tuple[int | None, bool]] = [plain] * len(analysis.text)
     in_stl: list[tuple[int | None, bool]] = [plain] * len(stl)
-    parts = [
+    printed = [
         Part(part.span, _as_printed(part.stl, stl))
         for sentence in analysis.sentences
         for part in sentence.parts
         if part.stl
     ]
-    numbers = {text: n for n, text in enumerate(dict.fromkeys(part.stl for part in parts))}
+    numbers = {text: n for n, text in enumerate(dict.fromkeys(part.stl for part in printed))}
     placed = set()
     # Longest first, so that `speed` does not take a piece of `speed > 5`.
     for text in sorted(numbers, key=len, reverse=True):
@@ -111,7 +127,7 @@ def matching_parts(analysis: Analysis, stl: str) -> tuple[list[Segment], list[Se
             if all(mark == plain for mark in in_stl[match.start() : match.end()]):
                 in_stl[match.start() : match.end()] = [(numbers[text], False)] * len(text)
                 placed.add(text)
-    for part in sorted(parts, key=lambda part: part.span.start - part.span.end):
+    for part in sorted(printed, key=lambda part: part.span.start - part.span.end):
         if part.stl in placed:
             start, end = part.span
             in_text[start:end] = [(numbers[part.stl], False)] * (end - start)
@@ -122,15 +138,16 @@ def matching_parts(analysis: Analysis, stl: str) -> tuple[list[Segment], list[Se
 
 
 def example_traces(
-    review: Review, reviewed: Reviewed, formula: Formula, cache: Cache | None, job: Job
+    review: Review, reviewed: Reviewed | Analysis, formula: Formula, cache: Cache | None, job: Job
 ) -> tuple[Scenario | None, Scenario | None]:
     """A trace that passes the formula, and one that fails it."""
     from clarifystl import insight
 
+    analysis = reviewed.analysis if isinstance(reviewed, Reviewed) else reviewed
     try:
         found = insight.examples(
             formula,
-            signals=reviewed.analysis.signals,
+            signals=analysis.signals,
             glossary=review.glossary,
             cache=cache,
             cancelled=lambda: job.cancelled,

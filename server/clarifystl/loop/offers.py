@@ -99,7 +99,8 @@ def held_answers(review: Review, reviewed: Reviewed, finding: Finding) -> list[t
             continue
         if rewrite not in rewrites:
             rewrites.add(rewrite)
-            formula = review.reread(reviewed, rewrite).formula
+            reading = review.reread(reviewed, rewrite)
+            formula = reading.formula or reading.proposal
             offers.append((held, Option(held.label, rewrite, formula)))
     return offers
 

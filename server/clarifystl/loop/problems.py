@@ -10,11 +10,15 @@ from clarifystl.codes import Severity
 from clarifystl.documents import Approval, Interpretation, Requirement
 from clarifystl.loop import separators
 from clarifystl.loop.approval import Approved
+from clarifystl.loop.english import in_english
 from clarifystl.loop.interpretation import Interpreted
 from clarifystl.loop.stored import Stored
+from clarifystl.loop.vocabulary import faults_in
 from clarifystl.settings import Settings
 from clarifystl_models.analysis import Analysis, Finding, Sentence, Span
+from clarifystl_models.engines import suggestions
 from clarifystl_models.engines.drift import described
+from clarifystl_models.glossary import Glossary
 from stl_grammar.printer import to_text
 
 
@@ -41,25 +45,28 @@ class Problem(NamedTuple):
 
 def asked(finding: Finding) -> str:
     """A model's questions are needless more often than the reader's, so they say whose they are."""
-    by_model = finding.engine not in ("builtin", separators.ENGINE)
+    by_model = finding.engine not in ("builtin", separators.ENGINE, suggestions.ENGINE)
     return f"A model asks: {finding.question}" if by_model else finding.question
 
 
-def _notice(sentence: Sentence) -> tuple[str, str, Span] | None:
+def _notice(
+    sentence: Sentence, analysis: Analysis, glossary: Glossary
+) -> tuple[str, str, Span] | None:
     if sentence.status == "unread":
         message = sentence.reason or "This sentence could not be read."
         if sentence.rewording:
             message += f" This wording can be read: “{sentence.rewording.rewrite}”"
         return codes.UNREAD, message, sentence.stopped_at or sentence.span
     if sentence.proposal is not None:
-        from stl_grammar.readback import read_back
-
-        stl, meaning = to_text(sentence.proposal), read_back(sentence.proposal)
-        return codes.PROPOSED, f"A model proposes {stl}, which says: {meaning}", sentence.span
+        meaning = in_english(sentence.proposal, analysis, glossary)
+        message = f"Is this what it means? {meaning} STL: {to_text(sentence.proposal)}"
+        return codes.PROPOSED, message, sentence.span
     return None
 
 
-def problems_of(analysis: Analysis, stored: Stored | None, settings: Settings) -> Iterator[Problem]:
+def problems_of(
+    analysis: Analysis, stored: Stored | None, settings: Settings, glossary: Glossary
+) -> Iterator[Problem]:
     for finding in analysis.findings:
         key = codes.MISSING_DEADLINE if finding.missing_deadline else finding.code
         if severity := settings.severity_of(key):
@@ -71,11 +78,22 @@ def problems_of(analysis: Analysis, stored: Stored | None, settings: Settings) -
         if severity := settings.severity_of(code):
             yield Problem(code, severity, stored.why, Span(start, len(stored.text)), True)
 
-    # A person's formula says what we could not read, so there is nothing left to point at.
-    if not (stored and stored.by_person and stored.state == "current"):
-        for code, message, span in filter(None, map(_notice, analysis.sentences)):
+    if stored and stored.by_person and stored.formula is not None:
+        # The findings of the sentence already speak of the formula that was read from it.
+        accepted = stored.formula in (analysis.formula, analysis.proposal)
+        faults = () if accepted else faults_in(stored.formula, stored.text, glossary)
+        for code, message, span in faults:
             if severity := settings.severity_of(code):
-                yield Problem(code, severity, message, span)
+                yield Problem(code, severity, message, span, True)
+
+    # A person's formula says what we could not read, and a stored one is no longer a proposal.
+    current = stored is not None and stored.state == "current"
+    for sentence in () if current and stored and stored.by_person else analysis.sentences:
+        notice = _notice(sentence, analysis, glossary)
+        if notice is None or (current and notice[0] == codes.PROPOSED):
+            continue
+        if severity := settings.severity_of(notice[0]):
+            yield Problem(notice[0], severity, notice[1], notice[2])
 
 
 def problems_of_notes(

@@ -11,7 +11,7 @@ from clarifystl_models.analysis import Span
 
 
 def _lack(reviewed: Reviewed, approval: bool) -> tuple[str, str] | None:
-    if not reviewed.is_behavioural:
+    if reviewed.off or not reviewed.is_behavioural:
         return None
     if reviewed.formula is None:
         return codes.MISSING_FORMULA, f"A formula is required, but {_why(reviewed)}."

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import groupby
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from clarifystl.documents import Document, Interpretation, Requirement
 from clarifystl.errors import UserError
@@ -19,6 +19,7 @@ from clarifystl.loop.interpretation import Interpreted
 from clarifystl.loop.problems import Problem
 from clarifystl.loop.reviewer import Assessment, Reviewer, log_fault, request_for
 from clarifystl.loop.stored import Stored, coverage_note
+from clarifystl.loop.switches import switched_off
 from clarifystl.settings import Settings
 from clarifystl_models.analysis import (
     QUESTION_CODES,
@@ -28,7 +29,7 @@ from clarifystl_models.analysis import (
     Status,
     UnsettledError,
 )
-from clarifystl_models.engines import CancelledError, Engine, EngineError, Job
+from clarifystl_models.engines import CancelledError, Engine, EngineError, Job, suggestions
 from clarifystl_models.glossary import Glossary
 from stl_grammar.tree import Formula
 
@@ -36,6 +37,9 @@ if TYPE_CHECKING:
     from clarifystl.documents import DocumentFile
 
 STATUSES: tuple[Status, ...] = ("clear", "vague", "ambiguous", "proposed", "unread", "not-temporal")
+Standing: TypeAlias = Literal[
+    "done", "open", "proposed", "unread", "stale", "waived", "not-temporal", "off"
+]
 _SLICE = 8  # requirements that are read between two looks at whether the work is still wanted
 
 
@@ -43,14 +47,24 @@ def label_of(requirement: Requirement) -> str:
     return requirement.id or requirement.place or f"line {requirement.line}"
 
 
+def term_of(finding: Finding) -> str:
+    """What a definition would define: "low" belongs to its signal, and "promptly" to none."""
+    return getattr(finding, "term", "") or finding.phrase
+
+
 class Reviewed:
     """A requirement with its analysis, its stored formula and its problems."""
 
-    __slots__ = ("_assessment", "_reviewer", "_solver_problems", "requirement")
+    __slots__ = ("_assessment", "_reviewer", "_solver_problems", "off", "requirement")
 
     def __init__(
-        self, requirement: Requirement, reviewer: Reviewer, solver_problems: tuple[Problem, ...]
+        self,
+        requirement: Requirement,
+        reviewer: Reviewer,
+        solver_problems: tuple[Problem, ...],
+        off: bool = False,
     ) -> None:
+        self.off = off  # a comment has turned checking off
         self.requirement = requirement
         self._reviewer = reviewer
         self._solver_problems = solver_problems
@@ -105,12 +119,12 @@ class Reviewed:
 
     @property
     def problems(self) -> tuple[Problem, ...]:
-        return self.assess().problems + self._solver_problems
+        return () if self.off else self.assess().problems + self._solver_problems
 
     @property
     def questions(self) -> list[Finding]:
         """The open questions, in the order in which they are asked."""
-        findings = (problem.finding for problem in self.assess().problems)
+        findings = (problem.finding for problem in self.problems)
         return [finding for finding in findings if finding and finding.code in QUESTION_CODES]
 
     @property
@@ -128,6 +142,22 @@ class Reviewed:
         return self.analysis.proposal
 
     @property
+    def standing(self) -> Standing:
+        """What is left for its author to do."""
+        if self.off:
+            return "off"
+        states = (note.state for note in (self.interpretation, self.stored, self.approval) if note)
+        if any(state != "current" for state in states):
+            return "stale"
+        if self.questions:
+            return "open"
+        if self.formula is not None:
+            return "done"
+        if self.status in ("proposed", "unread", "not-temporal"):
+            return self.status
+        return "waived"
+
+    @property
     def coverage_note(self) -> str:
         if self.stored:
             return self.stored.remark if self.stored.remark.startswith("covers ") else ""
@@ -143,7 +173,7 @@ class Reviewed:
             return f"its stored formula is {self.stored.state}"
         status = self.status
         if status == "proposed":
-            return "its formula is only proposed, and not yet accepted"
+            return "its formula is only proposed; `clarifystl clarify` lets you accept it"
         if status in ("vague", "ambiguous") and self.analysis.findings:
             phrases = dict.fromkeys(f"“{finding.phrase}”" for finding in self.analysis.findings)
             return f"still {status}: {', '.join(phrases)}"
@@ -175,8 +205,10 @@ class Reviewed:
         body = self.requirement.formula_span if problem.on_formula else None
         if body is None:
             return self.span_of(problem.span)
-        # A formula whose source has escapes is longer there, so the end is always the body's.
-        return Span(min(body.start + problem.span.start, body.end), body.end)
+        # A formula whose source has escapes is longer there, so the end is then the body's.
+        start, length = min(body.start + problem.span.start, body.end), body.end - body.start
+        exact = self.stored is not None and length == len(self.stored.text)
+        return Span(start, body.start + problem.span.end if exact else body.end)
 
     def phrase(self, problem: Problem) -> str:
         if problem.finding:
@@ -223,7 +255,10 @@ class Review:
     @cached_property
     def requirements(self) -> list[Reviewed]:
         reviewer, solved = self.reviewer, self.solver_problems
-        return [Reviewed(r, reviewer, solved.get(r, ())) for r in self.document.requirements]
+        off = switched_off(self.document)
+        return [
+            Reviewed(r, reviewer, solved.get(r, ()), r in off) for r in self.document.requirements
+        ]
 
     def index_at(self, offset: int) -> int:
         """Of the last requirement that starts at or before the offset, or -1."""
@@ -252,8 +287,11 @@ class Review:
         return next(section for section in sections if reviewed in section)
 
     def counts(self) -> dict[Status, int]:
-        counted = Counter(reviewed.status for reviewed in self.requirements)
+        counted = Counter(reviewed.status for reviewed in self.requirements if not reviewed.off)
         return {status: counted[status] for status in STATUSES}
+
+    def standings(self) -> Counter[Standing]:
+        return Counter(reviewed.standing for reviewed in self.requirements)
 
     def count_findings(self) -> int:
         return sum(p.is_finding for reviewed in self.requirements for p in reviewed.problems)
@@ -268,7 +306,12 @@ class Review:
 
     def consulted(self, job: Job) -> Review:
         """With the models' results merged in. It is this same review if they had nothing to do."""
-        requests = map(request_for, self.document.requirements)
+        if self.engine.instant:
+            return self
+        wanted = (reviewed for reviewed in self.requirements if not reviewed.off)
+        if self.engine.name == "auto":  # which has nothing to add to a stored formula
+            wanted = (r for r in wanted if not (r.requirement.notes.formula and r.formula))
+        requests = (request_for(reviewed.requirement) for reviewed in wanted)
         return replace(self) if self.reviewer.consult(requests, job) else self
 
     def reread(self, reviewed: Reviewed, text: str, job: Job | None = None) -> Analysis:
@@ -277,6 +320,23 @@ class Review:
         if job:
             self.reviewer.consult([request], job)
         return self.reviewer.read(request)
+
+    def read_plainly(self, reviewed: Reviewed, text: str) -> Analysis:
+        """Like `reread`, by the built-in reader alone."""
+        return self.reviewer.read_plainly(request_for(reviewed.requirement)._replace(text=text))
+
+    def _as_the_reader_asked(
+        self, reviewed: Reviewed, finding: Finding, text: str
+    ) -> tuple[str, Finding]:
+        """A question about a suggested wording is answered in that wording."""
+        analysis = reviewed.analysis if text == reviewed.text else self.reread(reviewed, text)
+        for sentence in analysis.sentences:
+            if finding in sentence.findings and sentence.rewording:
+                wording = sentence.rewording.rewrite
+                reading = self.read_plainly(reviewed, wording)
+                if own := suggestions.as_the_reader_asked(finding, reading):
+                    return wording, own
+        raise UnsettledError("The sentence has changed since the question was asked.")
 
     def answer(
         self,
@@ -296,15 +356,11 @@ class Review:
                 return option.rewrite
         if finding.engine == separators.ENGINE:
             raise UnsettledError(f"Answer {' or '.join(o.label for o in finding.options)}.")
-        requirement = reviewed.requirement
+        text, lead_in = reviewed.text if text is None else text, reviewed.requirement.lead_in
+        if finding.engine == suggestions.ENGINE:
+            text, finding = self._as_the_reader_asked(reviewed, finding, text)
         try:
-            return self.engine.answer(
-                reviewed.text if text is None else text,
-                finding,
-                typed,
-                lead_in=requirement.lead_in,
-                job=job,
-            )
+            return self.engine.answer(text, finding, typed, lead_in=lead_in, job=job)
         except (UnsettledError, CancelledError):
             raise
         except EngineError as error:

@@ -11,6 +11,7 @@ from clarifystl.loop import interpretation
 from clarifystl.loop.approval import Approved, examine_approvals
 from clarifystl.loop.interpretation import Interpreted
 from clarifystl.loop.problems import Problem, problems_of, problems_of_notes
+from clarifystl.loop.proposals import with_proposal
 from clarifystl.loop.separators import question_separators
 from clarifystl.loop.stored import Stored, examine
 from clarifystl.settings import Settings
@@ -68,6 +69,12 @@ class Reviewer:
         """The best result at hand: a model's if it was consulted, else the built-in one."""
         return self._entry(request).analysis
 
+    def read_plainly(self, request: Request) -> Analysis:
+        """By the built-in reader alone, as a colleague without models has it."""
+        if self.engine.instant:
+            return self.read(request)
+        return self._in_context(request, self._read_now(request))
+
     def assess(self, requirement: Requirement) -> Assessment:
         analysis, _, known = self._entry(request_for(requirement))
         key = (requirement.text, requirement.notes) if requirement.stored else None
@@ -85,6 +92,11 @@ class Reviewer:
 
     def _assessed(self, requirement: Requirement, analysis: Analysis) -> Assessment:
         notes, stored = requirement.notes, None
+        if notes.proposal:
+            request = request_for(requirement)
+            analysis = with_proposal(
+                analysis, requirement, lambda text: self.read_plainly(request._replace(text=text))
+            )
         interpreted = self._interpreted(requirement)
         if notes.formula:
             stored = examine(notes.formula, analysis, interpretation.above_wording(requirement))
@@ -93,7 +105,7 @@ class Reviewer:
                 stored = stored._replace(state="stale", why=why)
         approved = examine_approvals(requirement, notes, stored)
         problems = (
-            *problems_of(analysis, stored, self.settings),
+            *problems_of(analysis, stored, self.settings, self.engine.glossary),
             *problems_of_notes(interpreted, approved, self.settings),
         )
         return Assessment(analysis, stored, problems, interpreted, approved)
@@ -117,7 +129,7 @@ class Reviewer:
             request
             for request in dict.fromkeys(requests)
             if request.text
-            and ((entry := self._entries.get(request)) is None or entry.depth < depth)
+            and (job.again or (entry := self._entries.get(request)) is None or entry.depth < depth)
         ]
         if not wanted:
             return False

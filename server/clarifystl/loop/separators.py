@@ -27,7 +27,8 @@ def _finding(match: re.Match[str], read: Callable[[str], Analysis]) -> Finding:
     options = []
     for number in (thousands, decimal):
         rewrite = text[: match.start()] + number + text[match.end() :]
-        formula = None if _DOUBTFUL.search(rewrite) else read(rewrite).formula
+        reading = None if _DOUBTFUL.search(rewrite) else read(rewrite)
+        formula = (reading.formula or reading.proposal) if reading else None
         options.append(Option(number, rewrite, formula))
     question = (
         f"Does “{match[0]}” mean {thousands} or {decimal}? This document also uses decimal commas."

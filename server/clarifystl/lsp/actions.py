@@ -4,16 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from getpass import getuser
 
 from lsprotocol import types
 
 from clarifystl import codes
 from clarifystl.documents import DocumentError, Edit
-from clarifystl.loop import edits, meaning, offers
+from clarifystl.loop import edits, form, meaning, offers
 from clarifystl.loop.problems import Problem
-from clarifystl.loop.review import Reviewed
+from clarifystl.loop.review import Reviewed, term_of
 from clarifystl.lsp import steps
-from clarifystl.lsp.client import ASK, WAIVE
+from clarifystl.lsp.client import APPROVE, ASK, SHOW_FORM, WAIVE
 from clarifystl.lsp.context import Context, Json
 from clarifystl.output.as_text import plural
 from clarifystl_models.analysis import QUESTION_CODES, Finding, UnsettledError
@@ -35,6 +36,13 @@ def _short(text: str) -> str:
 
 def _not(finding: Finding) -> str:
     return "not vague" if finding.code.startswith("vague") else "not ambiguous"
+
+
+def _login_name() -> str:
+    try:
+        return getuser()
+    except (OSError, KeyError):  # a container's user may have none
+        return ""
 
 
 def _running(title: str, command: str, argument: Json) -> types.CodeAction:
@@ -88,7 +96,7 @@ class _Menu:
             return
         in_section = len(edits.asking_alike(self.review.section_of(self.reviewed), finding))
         in_file = len(edits.asking_alike(self.context.read_all(), finding))
-        what = "with no deadline" if finding.missing_deadline else f"that say “{finding.phrase}”"
+        what = "with no deadline" if finding.missing_deadline else f"that say “{term_of(finding)}”"
         if 1 < in_section < in_file:
             yield "section", f"the {in_section} requirements of this section {what}"
         if in_file > 1:
@@ -117,7 +125,7 @@ class _Menu:
                     yield action
                 yield from self._for_all(finding, typed)
                 if finding.definable:
-                    title = f"Define “{finding.phrase}” as {typed} in the glossary"
+                    title = f"Define “{term_of(finding)}” as {typed} in the glossary"
                     yield _running(title, steps.APPLY, self._step("define", finding, answer=typed))
             waive = partial(edits.waive, self.review, self.reviewed, finding, typed)
             yield from _editing(self.context, f"This is {_not(finding)}, because: {typed}", waive)
@@ -184,15 +192,15 @@ class _Menu:
 
     def formula(self) -> _Actions:
         context, review, reviewed = self.context, self.review, self.reviewed
-        stored, analysis = reviewed.stored, reviewed.analysis
+        stored = reviewed.stored
         if note := edits.formula_to_insert(reviewed, replace_persons=True):
             verb = "Update STL" if stored else "Insert STL"
             if stored and stored.by_person:
                 verb = "Replace the edited formula with the sentence's STL"
             insert = partial(edits.insert, review, [reviewed], replace_persons=True)
             yield from _editing(context, f"{verb}: {note.stl}", insert)
-        if analysis.proposal is not None and (stored is None or stored.state != "current"):
-            title = f"Accept the proposed STL: {to_text(analysis.proposal)}"
+        if reviewed.proposal is not None:
+            title = f"Accept the proposed STL: {to_text(reviewed.proposal)}"
             yield from _editing(context, title, partial(edits.accept, review, reviewed))
         if stored and stored.state == "stale":
             yield from _editing(context, "Keep this formula", partial(edits.keep, review, reviewed))
@@ -201,13 +209,45 @@ class _Menu:
             yield from _editing(context, title, partial(edits.keep, review, reviewed))
 
     def unread(self) -> _Actions:
-        for sentence in self.reviewed.analysis.sentences:
-            if option := sentence.rewording:
+        context, review, reviewed = self.context, self.review, self.reviewed
+        for sentence in reviewed.analysis.sentences:
+            if sentence.status == "unread" and (option := sentence.rewording):
                 yield from self._rewriting(f"Reword as: “{option.rewrite}”", option.rewrite)
-        if self.context.snapshot.session.engines.config.has_llm and not self.review.engine.instant:
-            yield _running(
-                "Ask the model about this requirement", steps.APPLY, self._step("consult")
-            )
+        lacks_reading = reviewed.standing in ("unread", "proposed")
+        if lacks_reading and SHOW_FORM in context.client.commands:
+            yield _running("Say it in parts…", SHOW_FORM, context.place(reviewed))
+        elif lacks_reading and reviewed.interpretation is None:
+            wording = form.wording(reviewed, form.started(reviewed))
+            opening = partial(edits.open_interpretation, review, reviewed, wording)
+            yield from _editing(context, "Write an interpretation", opening)
+        if reviewed.requirement.notes.proposal:
+            remove = partial(edits.propose, review, reviewed, None)
+            yield from _editing(context, "Remove the assistant's proposal", remove)
+        if context.snapshot.session.engines.config.uses_llm and (
+            lacks_reading or review.engine.name == "llm"
+        ):
+            title = "Ask the model about this requirement"
+            yield _running(title, steps.APPLY, self._step("consult"))
+
+    def interpretation(self) -> _Actions:
+        context, interpreted = self.context, self.reviewed.interpretation
+        if interpreted and (interpreted.state == "stale" or interpreted.drift):
+            keep = partial(edits.keep_interpretation, self.review, self.reviewed)
+            yield from _editing(context, "Keep this interpretation", keep)
+            remove = partial(edits.remove_interpretation, self.review, self.reviewed)
+            yield from _editing(context, "Remove this interpretation", remove)
+
+    def approval(self) -> _Actions:
+        context, review, reviewed = self.context, self.review, self.reviewed
+        if reviewed.stored and reviewed.formula is not None and not reviewed.is_approved:
+            if APPROVE in context.client.commands:
+                yield _running("Approve this formula…", APPROVE, context.reference(reviewed))
+            elif name := context.options.approver or _login_name():
+                approve = partial(edits.approve, review, [reviewed], name)
+                yield from _editing(context, f"Approve this formula as {name}", approve)
+        if reviewed.approval and not reviewed.is_approved:
+            remove = partial(edits.remove_approvals, review, reviewed)
+            yield from _editing(context, "Remove the lapsed approval", remove)
 
     def problems_at(self, start: int, end: int) -> list[Problem]:
         """Those under the cursor or, with none there, all of the requirement's."""
@@ -239,8 +279,11 @@ def _whole_file(context: Context, *, at_least: int) -> _Actions:
 
 def _quick_fixes(context: Context, params: types.CodeActionParams) -> _Actions:
     start, end = context.positions.span(params.range)
-    selected = context.on_lines(start, end)[:_MOST_REQUIREMENTS]
+    selected = [r for r in context.on_lines(start, end) if not r.off][:_MOST_REQUIREMENTS]
     formula_codes = (codes.STALE_FORMULA, codes.INVALID_FORMULA, codes.FORMULA_DIFFERS)
+    automatic = params.context.trigger_kind == types.CodeActionTriggerKind.Automatic
+    interpretation_codes = (codes.STALE_INTERPRETATION, codes.INTERPRETATION_DIFFERS)
+    approval_codes = (codes.STALE_APPROVAL, codes.FORMULA_DIFFERS)
     for reviewed in selected:
         menu = _Menu(context, reviewed)
         yield from _linked(menu.typed_answer(), ("answer",), None, params.context)
@@ -250,10 +293,14 @@ def _quick_fixes(context: Context, params: types.CodeActionParams) -> _Actions:
                 actions = menu.question(problem.finding)
                 yield from _linked(actions, (problem.code,), span, params.context)
         yield from _linked(menu.formula(), (*formula_codes, codes.PROPOSED), None, params.context)
-        yield from _linked(menu.unread(), (codes.UNREAD,), None, params.context)
+        yield from _linked(menu.unread(), (codes.UNREAD, codes.PROPOSED), None, params.context)
+        yield from _linked(menu.interpretation(), interpretation_codes, None, params.context)
+        # Unasked, it would put a light bulb on every finished requirement.
+        if reviewed.problems or not automatic:
+            yield from _linked(menu.approval(), approval_codes, None, params.context)
     if any(map(edits.formula_to_insert, selected)):
         yield from _whole_file(context, at_least=2)
-    elif not selected and params.context.trigger_kind != types.CodeActionTriggerKind.Automatic:
+    elif not selected and not automatic:
         yield from _whole_file(context, at_least=1)
 
 

@@ -9,6 +9,7 @@ from typing import Any
 from lsprotocol import types
 
 ASK, WAIVE, SHOW_PANEL = "clarifystl.ask", "clarifystl.waive", "clarifystl.showPanel"
+APPROVE, SHOW_FORM = "clarifystl.approve", "clarifystl.showForm"
 _LONGEST_DEBOUNCE_MS = 10_000
 
 
@@ -42,6 +43,7 @@ class Options:
     solver: bool = True
     code_lens: bool = True
     inlay_hints: bool = True
+    approver: str = ""  # the name that an approval gets, where the client cannot ask for one
     debounce: float = 0.15  # seconds
 
 
@@ -65,6 +67,10 @@ def read_options(given: object) -> tuple[Options, list[str]]:
             values["engine"] = value if isinstance(value, dict) else {"engine": value}
         elif key == "engine":
             faults.append("engine must be a name, or an object of engine settings")
+        elif key == "approver" and isinstance(value, str):
+            values["approver"] = value.strip()
+        elif key == "approver":
+            faults.append("approver must be a name")
         elif key != "debounceMs":
             faults.append(f"{key} is not a setting")
         elif type(value) in (int, float) and 0 <= value <= _LONGEST_DEBOUNCE_MS:

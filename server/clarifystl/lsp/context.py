@@ -12,13 +12,16 @@ from lsprotocol import types
 from clarifystl.documents import Edit
 from clarifystl.documents.model import in_order
 from clarifystl.errors import UserError
+from clarifystl.loop.english import in_english
 from clarifystl.loop.review import Review, Reviewed
 from clarifystl.lsp.client import Client, Options
 from clarifystl.lsp.positions import Positions
 from clarifystl.lsp.snapshot import Snapshot
-from clarifystl_models.analysis import Finding
+from clarifystl_models.analysis import Analysis, Finding
 from clarifystl_models.cache import Cache
-from clarifystl_models.engines import CancelledError, Job
+from clarifystl_models.engines import CancelledError, Job, suggestions
+from stl_grammar.printer import to_text
+from stl_grammar.tree import Formula
 
 Json: TypeAlias = dict[str, Any]
 T = TypeVar("T")
@@ -34,6 +37,14 @@ def parameter(params: Json, name: str, kind: type[T], default: T | None = None) 
     if type(value) is not kind:
         raise UserError(f"The parameter “{name}” must be of type {kind.__name__}.")
     return value
+
+
+def position_in(params: Json) -> types.Position:
+    given = parameter(params, "position", dict)
+    line, character = parameter(given, "line", int), parameter(given, "character", int)
+    if not 0 <= min(line, character) <= max(line, character) < 2**31:
+        raise UserError("The position is out of range.")
+    return types.Position(line, character)
 
 
 @dataclass
@@ -86,6 +97,10 @@ class Context:
         )
         return types.WorkspaceEdit(document_changes=[types.TextDocumentEdit(document, changes)])
 
+    def formula_json(self, formula: Formula | None, analysis: Analysis) -> Json:
+        english = formula and in_english(formula, analysis, self.review.glossary)
+        return {"stl": formula and to_text(formula), "readBack": english}
+
     def solved(self, ask: Callable[[Job], T]) -> T | None:
         """The solver's reply, unless it is turned off or keeps the user waiting."""
         if not self.options.solver:
@@ -108,7 +123,13 @@ class Context:
         if reviewed and finding:
             # Not an index: a model's findings may be merged in while the user is typing.
             reference["finding"] = f"{finding.code}:{finding.span.start}:{finding.span.end}"
+            if finding.engine == suggestions.ENGINE:  # several may point at the whole sentence
+                reference["finding"] += f":{finding.phrase}"
         return reference
+
+    def place(self, reviewed: Reviewed) -> Json:
+        start = self.positions.range_json(reviewed.requirement.span)["start"]
+        return {"uri": self.uri, "position": start}
 
     def require_version(self, reference: Json) -> None:
         if parameter(reference, "version", int) != self.snapshot.version:

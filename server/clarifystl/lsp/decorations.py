@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 from lsprotocol import types
 
 from clarifystl import codes
 from clarifystl.loop import edits, meaning
+from clarifystl.loop.problems import Problem
 from clarifystl.loop.review import Reviewed
 from clarifystl.lsp import steps
 from clarifystl.lsp.client import ASK, SHOW_PANEL
 from clarifystl.lsp.context import Context
+from clarifystl.lsp.diagnostics import other_sides
+from clarifystl.output.as_json import stl_of
 from clarifystl.output.as_text import plural
 from stl_grammar.printer import to_text
 
@@ -25,19 +29,28 @@ _TOKEN = re.compile(
 )
 
 
-def _state(context: Context, reviewed: Reviewed) -> str:
+def _state(context: Context, reviewed: Reviewed, problems: Sequence[Problem]) -> str:
     stored, questions = reviewed.stored, reviewed.questions
-    words = [reviewed.status.replace("-", " ")]
+    if reviewed.off:
+        return "checking off"
+    settled = reviewed.standing == "done" and reviewed.status != "clear"
+    words = [] if settled else [reviewed.status.replace("-", " ")]
+    if reviewed.interpretation:
+        words.append("interpretation stale" if reviewed.has_stale_interpretation else "interpreted")
     if questions:
         words.append(plural(len(questions), "question"))
     elif reviewed.status in ("vague", "ambiguous"):
         words.append("waived" if reviewed.requirement.notes.waivers else "no formula")
     if stored and stored.state != "current":
         words.append(f"formula {stored.state}")
+    elif stored and stored.by_person:
+        words.append("accepted" if stored.formula == reviewed.analysis.proposal else "own formula")
     elif stored:
-        words.append("own formula" if stored.by_person else "formula stored")
+        words.append("formula stored")
+    if reviewed.approval:
+        words.append("approved" if reviewed.is_approved else "approval lapsed")
     # "clear" alone would read as "fine" above a requirement that conflicts with another.
-    errors = {problem.code for problem in reviewed.problems if problem.severity == "error"}
+    errors = {problem.code for problem in problems if problem.severity == "error"}
     words += sorted(errors - {codes.INVALID_FORMULA})
     if (shown := meaning.shown_formula(reviewed)) and shown.coverage:
         words.append(shown.coverage)
@@ -46,8 +59,8 @@ def _state(context: Context, reviewed: Reviewed) -> str:
     return " · ".join(words)
 
 
-def _state_command(context: Context, reviewed: Reviewed) -> types.Command:
-    title, commands = _state(context, reviewed), context.client.commands
+def _state_command(context: Context, reviewed: Reviewed, title: str) -> types.Command:
+    commands = context.client.commands
     finding = next(iter(reviewed.questions), None)
     if finding and ASK in commands:
         argument = context.reference(reviewed, finding)
@@ -55,20 +68,26 @@ def _state_command(context: Context, reviewed: Reviewed) -> types.Command:
     if finding and context.client.can("workspace.apply_edit"):
         return steps.command(title, steps.step(context, "openLine", reviewed, finding))
     if SHOW_PANEL in commands:
-        position = context.positions.range_json(reviewed.requirement.span)["start"]
-        argument = {"uri": context.uri, "position": position}
-        return types.Command(title=title, command=SHOW_PANEL, arguments=[argument])
+        return types.Command(title=title, command=SHOW_PANEL, arguments=[context.place(reviewed)])
     return steps.command(title, steps.step(context, "describe", reviewed))
 
 
 def code_lenses(context: Context, _: types.CodeLensParams) -> list[types.CodeLens]:
     lenses = []
+    mirrored = other_sides(context.review)
     for reviewed in context.read_all() if context.options.code_lens else ():
         if reviewed.status == "not-temporal" and not reviewed.stored:
             continue
         start = reviewed.requirement.span.start
         where = context.positions.range((start, start))
-        lenses.append(types.CodeLens(range=where, command=_state_command(context, reviewed)))
+        problems = [*reviewed.problems, *mirrored.get(reviewed.requirement, ())]
+        state = _state_command(context, reviewed, _state(context, reviewed, problems))
+        lenses.append(types.CodeLens(range=where, command=state))
+        if reviewed.standing == "proposed" and context.client.can("workspace.apply_edit"):
+            accept = steps.command(
+                "Accept", steps.step(context, "accept", reviewed, stl=stl_of(reviewed.proposal))
+            )
+            lenses.append(types.CodeLens(range=where, command=accept))
         if edits.formula_to_insert(reviewed) and context.client.can("workspace.apply_edit"):
             title = "Update STL" if reviewed.stored else "Insert STL"
             insert = steps.command(title, steps.step(context, "insert", reviewed))
@@ -82,12 +101,18 @@ def inlay_hints(context: Context, params: types.InlayHintParams) -> list[types.I
     for reviewed in context.review.within(start, end) if context.options.inlay_hints else ():
         context.job.raise_if_cancelled()
         shown = meaning.shown_formula(reviewed)
-        if reviewed.stored or shown is None or not start <= reviewed.requirement.span.end <= end:
+        # After the English that it was read from, but not inside an interpretation's line.
+        at = (
+            reviewed.requirement.extent.end
+            if reviewed.interpretation
+            else reviewed.requirement.span.end
+        )
+        if reviewed.stored or reviewed.off or shown is None or not start <= at <= end:
             continue
         label = to_text(shown.formula) + (f" ({shown.coverage})" if shown.coverage else "")
         hints.append(
             types.InlayHint(
-                position=context.positions.position(reviewed.requirement.span.end),
+                position=context.positions.position(at),
                 label=f"proposed: {label}" if shown.origin == "proposal" else label,
                 tooltip=meaning.in_english(
                     shown.formula, reviewed.analysis, context.review.glossary

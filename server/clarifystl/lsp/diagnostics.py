@@ -5,13 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from clarifystl.codes import SEVERITIES, Severity
+from clarifystl.documents import Requirement
 from clarifystl.errors import UserError
 from clarifystl.loop import edits
-from clarifystl.loop.problems import Problem
-from clarifystl.loop.review import Reviewed, label_of
+from clarifystl.loop.interpretation import wording_of
+from clarifystl.loop.problems import Problem, Related
+from clarifystl.loop.review import Review, Reviewed, label_of
 from clarifystl.lsp.context import Context, Json
 from clarifystl.settings import SettingsError
-from clarifystl_models.analysis import UnsettledError
+from clarifystl_models.analysis import Span, UnsettledError
 from clarifystl_models.engines import Job
 
 SOURCE = "clarifystl"
@@ -54,6 +56,22 @@ def _of_problem(context: Context, reviewed: Reviewed, problem: Problem) -> Json:
     return diagnostic
 
 
+def other_sides(review: Review) -> dict[Requirement, list[Problem]]:
+    """A conflict is reported once, but an editor shows it on each of its requirements."""
+    mirrored: dict[Requirement, list[Problem]] = {}
+    for owner, problems in review.solver_problems.items():
+        for problem in (problem for problem in problems if problem.code == "conflict"):
+            for other, _ in problem.related:
+                message = (
+                    f"This is in conflict with {label_of(owner)}, which says: {problem.message}"
+                )
+                link = (Related(owner, "the other side of the conflict"),)
+                span = Span(0, len(wording_of(other)))
+                side = Problem(problem.code, problem.severity, message, span, related=link)
+                mirrored.setdefault(other, []).append(side)
+    return mirrored
+
+
 def _of_answer_line(context: Context, reviewed: Reviewed) -> Iterator[Json]:
     """Says, as the answer is typed, what it would do or why it does not do."""
     line = reviewed.requirement.notes.answer
@@ -82,8 +100,9 @@ def of_document(context: Context) -> list[Json]:
         return [_diagnostic(_whole_line(0), "error", "invalid-document", str(error))]
     document = context.snapshot.document
     found = []
+    mirrored = other_sides(context.review)
     for reviewed in requirements:
-        for problem in reviewed.problems:
+        for problem in (*reviewed.problems, *mirrored.get(reviewed.requirement, ())):
             found.append(_of_problem(context, reviewed, problem))
         if reviewed.requirement.stored:
             found += _of_answer_line(context, reviewed)
@@ -103,5 +122,6 @@ def status(context: Context, *, busy: bool) -> Json:
         "total": len(review.requirements),
         "counts": review.counts(),
         "open": sum(bool(reviewed.questions) for reviewed in review.requirements),
+        "standings": dict(review.standings()),
         "busy": busy,
     }

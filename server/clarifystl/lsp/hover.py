@@ -27,7 +27,7 @@ _ORIGINS = {
     "sentence": "",
     "stored": "",
     "person": "written or kept by a person",
-    "proposal": "a model's proposal: check it before you accept it",
+    "proposal": "check it, then accept or correct it",
 }
 
 
@@ -98,19 +98,31 @@ def hover(context: Context, params: types.HoverParams) -> types.Hover | None:
         return None
     markdown = context.client.lists("text_document.hover.content_format", types.MarkupKind.Markdown)
     page = _Page(markdown)
-    analysis, shown = reviewed.analysis, meaning.shown_formula(reviewed)
+    analysis, shown = (
+        meaning.shown_reading(context.review, reviewed),
+        meaning.shown_formula(reviewed),
+    )
     notes = [reviewed.status.replace("-", " ")]
     if shown:
         notes += filter(None, (_ORIGINS[shown.origin], shown.coverage))
     if reviewed.stored and reviewed.stored.state != "current":
         notes.append(f"its stored formula is {reviewed.stored.state}")
+    if reviewed.interpretation:
+        notes.append(f"its interpretation is {reviewed.interpretation.state}")
+    if reviewed.approval:
+        notes.append(reviewed.approval.summary)
+    if reviewed.off:
+        notes.append("checking off")
     page.text("· " + " · ".join(notes), reviewed.requirement.id or "Requirement")
     if shown:
         page.code(to_text(shown.formula), "stl")
         page.text(meaning.in_english(shown.formula, analysis, context.review.glossary))
     if verdict := context.snapshot.document.verdict_of(reviewed):
         page.text(verdict.message, "On the log:")
-    if not shown or shown.origin != "person":
+    if reviewed.proposal is not None:
+        page.items("Parts:", [f"“{words}” is {stl}" for words, stl in meaning.parts(analysis)])
+        page.items("Unsure:", meaning.doubts(reviewed.analysis))
+    if meaning.is_of_the_reading(shown, analysis):
         page.items("Assumed:", meaning.assumptions(analysis))
         page.items("Set aside:", [f"“{words}”" for words in meaning.set_aside(analysis)])
         page.items("Left out:" if shown else "No formula:", meaning.reasons(analysis))

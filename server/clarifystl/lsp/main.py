@@ -14,7 +14,16 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from clarifystl.errors import UserError
-from clarifystl.lsp import actions, decorations, hover, navigation, requests, steps, tools
+from clarifystl.lsp import (
+    accepting,
+    actions,
+    decorations,
+    hover,
+    navigation,
+    requests,
+    steps,
+    tools,
+)
 from clarifystl.lsp.context import CHANGED, Context, Json, parameter
 from clarifystl.lsp.server import Server
 
@@ -44,6 +53,10 @@ _REQUESTS: dict[str, _Handler] = {
     "question": requests.question,
     "answer": requests.answer,
     "waive": requests.waive,
+    "undefine": requests.undefine,
+    "accept": accepting.accept,
+    "form": accepting.form,
+    "approve": accepting.approve,
     "insert": requests.insert,
     "explain": requests.explain,
     "export": tools.export,
@@ -85,7 +98,7 @@ def _request(server: Server, handler: _Handler) -> Callable[[Any], Awaitable[obj
         result = await _named_work(server, params, handler)
         if handler is tools.verify:
             server.check_again(params["uri"])
-        elif handler is requests.answer and params.get("define"):
+        elif handler is requests.undefine or (handler is requests.answer and params.get("define")):
             await server.refresh_settings()
         return result
 

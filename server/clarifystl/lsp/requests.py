@@ -4,31 +4,14 @@ from __future__ import annotations
 
 from functools import partial
 
-from lsprotocol import types
-
 from clarifystl.errors import UserError
 from clarifystl.loop import edits, meaning, offers
-from clarifystl.loop.definitions import definition_from
+from clarifystl.loop.definitions import affected_by, definition_from, file_for, take_back
 from clarifystl.loop.problems import asked
-from clarifystl.loop.review import Reviewed
-from clarifystl.lsp import steps
-from clarifystl.lsp.context import Context, Json, parameter
-from clarifystl.output.as_json import stl_of
-from clarifystl_models.analysis import Analysis, Finding, Option, UnsettledError
-from stl_grammar.tree import Formula
-
-
-def _position(params: Json) -> types.Position:
-    given = parameter(params, "position", dict)
-    line, character = parameter(given, "line", int), parameter(given, "character", int)
-    if not 0 <= min(line, character) <= max(line, character) < 2**31:
-        raise UserError("The position is out of range.")
-    return types.Position(line, character)
-
-
-def _formula(context: Context, formula: Formula | None, analysis: Analysis) -> Json:
-    english = formula and meaning.in_english(formula, analysis, context.review.glossary)
-    return {"stl": stl_of(formula), "readBack": english}
+from clarifystl.loop.review import Reviewed, term_of
+from clarifystl.lsp import accepting, steps
+from clarifystl.lsp.context import Context, Json, parameter, position_in
+from clarifystl_models.analysis import Finding, Option, UnsettledError
 
 
 def _question(context: Context, reviewed: Reviewed, finding: Finding) -> Json:
@@ -43,12 +26,13 @@ def _question(context: Context, reviewed: Reviewed, finding: Finding) -> Json:
         "kind": "ambiguous" if finding.code.startswith("ambiguous") else "vague",
         "missingDeadline": finding.missing_deadline,
         "definable": finding.definable,
+        "term": term_of(finding),
     }
 
 
 def _option(context: Context, reviewed: Reviewed, option: Option) -> Json:
     analysis = context.review.reread(reviewed, option.rewrite)
-    formula = _formula(context, option.formula, analysis)
+    formula = context.formula_json(option.formula, analysis)
     return {"label": option.label, "rewrite": option.rewrite, **formula}
 
 
@@ -67,6 +51,15 @@ def questions(context: Context, _: Json) -> Json:
         "version": context.snapshot.version,
         "questions": [_question(context, r, f) for r in requirements for f in r.questions],
         "insertable": sum(edits.formula_to_insert(r) is not None for r in requirements),
+        "proposals": [
+            accepting.proposal_json(context, r) for r in requirements if r.proposal and not r.off
+        ],
+        "unread": [
+            accepting.waiting_json(context, r) for r in requirements if r.standing == "unread"
+        ],
+        "stale": [
+            accepting.waiting_json(context, r) for r in requirements if r.standing == "stale"
+        ],
     }
 
 
@@ -94,10 +87,19 @@ def _answered(context: Context, params: Json) -> Json:
         texts = edits.answered_alike(review, within, finding, typed) or texts
     analysis = review.reread(reviewed, text, job if final else None)
     result = {"ok": True, "rewrite": text, "status": analysis.status, "count": len(texts)}
-    result |= _formula(context, analysis.formula, analysis)
+    result |= context.formula_json(analysis.formula or analysis.proposal, analysis)
     if not parameter(params, "define", bool, False):
         return result | {"edit": context.workspace_edit(edits.rewrite_all(review, texts))}
-    definition_from(review, reviewed, finding, typed)
+    definition, folder = (
+        definition_from(review, reviewed, finding, typed),
+        steps.glossary_folder(context),
+    )
+    if parameter(params, "reach", bool, False):
+        affected = affected_by(review, reviewed, definition, folder, job)
+        result |= {
+            "file": str(file_for(review, folder)),
+            "affected": [a._asdict() for a in affected],
+        }
     saved = steps.define(context, reviewed, finding, typed) if final else None
     return result | {"rewrite": reviewed.text, "edit": None, "saved": saved}
 
@@ -107,6 +109,15 @@ def answer(context: Context, params: Json) -> Json:
         return _answered(context, params)
     except UnsettledError as error:
         return {"ok": False, "reason": str(error)}
+
+
+def undefine(context: Context, _: Json) -> Json:
+    """Takes back the last definition that was made from this document."""
+    saved = context.snapshot.document.definitions
+    if not saved:
+        raise UserError("There is no definition to undo.")
+    take_back(saved[-1])
+    return {"file": str(saved.pop().file)}
 
 
 def waive(context: Context, params: Json) -> Json:
@@ -119,18 +130,23 @@ def insert(context: Context, params: Json) -> Json:
     if params.get("position") is None:
         requirements = context.read_all()
     else:
-        requirements = list(filter(None, [context.under(_position(params))]))
+        requirements = list(filter(None, [context.under(position_in(params))]))
     changes = edits.insert(context.review, requirements)
     count = sum(edits.formula_to_insert(reviewed) is not None for reviewed in requirements)
     return {"count": count, "edit": context.workspace_edit(changes) if changes else None}
 
 
 def explain(context: Context, params: Json) -> Json | None:
-    reviewed = context.under(_position(params))
+    reviewed = context.under(position_in(params))
     if reviewed is None:
         return None
-    analysis, shown = reviewed.analysis, meaning.shown_formula(reviewed)
-    formula = _formula(context, shown.formula if shown else None, analysis)
+    analysis, shown = (
+        meaning.shown_reading(context.review, reviewed),
+        meaning.shown_formula(reviewed),
+    )
+    engines = context.snapshot.session.engines.config
+    lacks_reading = reviewed.formula is None and reviewed.status in ("unread", "proposed")
+    formula = context.formula_json(shown.formula if shown else None, analysis)
     in_text, in_stl = meaning.matching_parts(analysis, formula["stl"] or "")
     traces = None
     if shown:
@@ -142,10 +158,25 @@ def explain(context: Context, params: Json) -> Json | None:
     ambiguity = next((f for f in reviewed.questions if f.code.startswith("ambiguous")), None)
     verdict = context.snapshot.document.verdict_of(reviewed)
     return {
+        "ref": context.reference(reviewed),
         "label": reviewed.label,
         "range": context.positions.range_json(reviewed.requirement.extent),
         "status": reviewed.status,
-        "text": analysis.text,
+        "standing": reviewed.standing,
+        "text": reviewed.text,
+        "source": reviewed.requirement.text if analysis.text != reviewed.requirement.text else None,
+        "approval": reviewed.approval and reviewed.approval.summary,
+        "approvable": reviewed.formula is not None and not reviewed.is_approved,
+        "accepted": shown is not None
+        and shown.origin == "person"
+        and shown.formula == analysis.proposal,
+        "doubts": meaning.doubts(reviewed.analysis) if reviewed.proposal else [],
+        "form": None
+        if reviewed.has_stale_interpretation
+        else accepting.form_json(context, reviewed),
+        "consult": steps.step(context, "consult", reviewed)
+        if lacks_reading and engines.uses_llm
+        else None,
         **formula,
         "coverage": shown.coverage if shown else "",
         "origin": shown.origin if shown else None,

@@ -144,13 +144,19 @@ class Server(LanguageServer):
         self.snapshots[document.uri] = snapshot
         return snapshot
 
+    def _root_of(self, folder: Path | None) -> Path | None:
+        roots = [self._root, *(_path_of(each.uri) for each in self.workspace.folders.values())]
+        holding = [root for root in roots if root and folder and folder.is_relative_to(root)]
+        return max(holding, key=lambda root: len(root.parts), default=None)
+
     def did_open(self, params: types.DidOpenTextDocumentParams) -> None:
         item = params.text_document
         path = _path_of(item.uri)
         language = getattr(item.language_id, "value", item.language_id)
         format = format_for(path or item.uri, language)
         if format is not None and format in EDITOR_FORMATS and not item.uri.endswith(".toml"):
-            document = OpenDocument(item.uri, format, path, path.parent if path else self._root)
+            folder = path.parent if path else self._root
+            document = OpenDocument(item.uri, format, path, folder, self._root_of(folder))
             self.checker.check(self._set_text(document, item.version, item.text))
 
     def did_change(self, params: types.DidChangeTextDocumentParams) -> None:

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from clarifystl import documents
 from clarifystl.documents import Requirement
+from clarifystl.loop.definitions import Saved
 from clarifystl.loop.problems import Problem
 from clarifystl.loop.review import Review, Reviewed
 from clarifystl.loop.session import Session
@@ -40,6 +41,8 @@ class OpenDocument:
     format: str
     path: Path | None
     folder: Path | None  # where the search for settings starts
+    root: Path | None = None  # of the workspace, if that holds the document
+    definitions: list[Saved] = field(default_factory=list)  # so that they can be undone
     last_review: Review | None = None
     verdicts: dict[object, Verdict] = field(default_factory=dict)
 

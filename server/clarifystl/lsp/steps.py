@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import NamedTuple
 
 from lsprotocol import types
@@ -10,10 +11,11 @@ from clarifystl.documents import Edit
 from clarifystl.errors import UserError
 from clarifystl.loop import edits, meaning
 from clarifystl.loop.definitions import definition_from, save_definition
-from clarifystl.loop.review import Reviewed
+from clarifystl.loop.review import Review, Reviewed
 from clarifystl.loop.reviewer import request_for
 from clarifystl.lsp.context import Context, Json, parameter
 from clarifystl_models.analysis import Finding, UnsettledError
+from stl_grammar.printer import to_text
 
 APPLY = "clarifystl.apply"
 DEFAULT_REASON = "meant as written"
@@ -48,14 +50,27 @@ def in_scope(context: Context, reviewed: Reviewed, scope: str) -> list[Reviewed]
     raise UserError(f"“{scope}” is not a scope.")
 
 
+def glossary_folder(context: Context) -> Path:
+    """Where a project that has no settings file gets one."""
+    document = context.snapshot.document
+    if (folder := document.root or document.folder) is None:
+        raise UnsettledError("Save the document first, so that the glossary has a folder.")
+    return folder
+
+
 def define(context: Context, reviewed: Reviewed, finding: Finding, typed: str) -> str:
     """Writes the settings file itself: left in an unsaved buffer, a definition would not count."""
-    folder = context.snapshot.document.folder
-    if folder is None:
-        raise UnsettledError("Save the document first, so that the glossary has a folder.")
     definition = definition_from(context.review, reviewed, finding, typed)
-    file = save_definition(context.review, definition, folder)
-    return f"“{definition.term}” now means {definition.meaning} ({file})."
+    saved = save_definition(context.review, definition, glossary_folder(context))
+    context.snapshot.document.definitions.append(saved)
+    return f"“{definition.term}” now means {definition.meaning} ({saved.file})."
+
+
+def accepted(review: Review, reviewed: Reviewed, named: Json) -> list[Edit]:
+    """A model's result may have come in since `stl` was shown, in the same version."""
+    if reviewed.proposal is None or named.get("stl") != to_text(reviewed.proposal):
+        raise UserError("The proposal has changed meanwhile. Look at it again.")
+    return edits.accept(review, reviewed)
 
 
 def _on_question(context: Context, name: str, named: Json) -> Outcome:
@@ -89,7 +104,10 @@ def carry_out(context: Context, named: Json) -> Outcome:
     reviewed = context.requirement(named)
     if name == "insert":
         return Outcome(edits.insert(review, [reviewed]))
+    if name == "accept":
+        return Outcome(accepted(review, reviewed, named))
     if name == "consult":
+        context.job.again = True
         review.reviewer.consult([request_for(reviewed.requirement)], context.job)
         return Outcome([], recheck=True)
     if name == "describe":

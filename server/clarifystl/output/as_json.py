@@ -37,6 +37,7 @@ def _sentence(text: str, sentence: Sentence) -> Json:
         "status": sentence.status,
         "stl": stl_of(sentence.formula),
         "proposal": stl_of(sentence.proposal),
+        "parts": [{"text": _words(text, p.span), "stl": p.stl} for p in sentence.parts if p.stl],
         "reason": sentence.reason,
         "stopped_at": sentence.stopped_at and _words(text, sentence.stopped_at),
         "rewording": sentence.rewording and _option(sentence.rewording),
@@ -81,6 +82,7 @@ def requirement_json(
         "text": requirement.text,
         "interpretation": interpreted and {"text": interpreted.text, "state": interpreted.state},
         "status": status,
+        "off": reviewed.off,
         "stl": stl_of(formula),
         "proposal": stl_of(proposal),
         "read_back": meant and meaning.in_english(meant, analysis, review.glossary),
@@ -120,5 +122,6 @@ class JsonWriter:
             "statuses": {status: totals.statuses[status] for status in STATUSES},
             "findings": {severity: totals.severities[severity] for severity in SEVERITIES},
             "in_baseline": totals.in_baseline,
+            "off": totals.standings["off"],
         }
         print_json({"files": self._files, "summary": summary})

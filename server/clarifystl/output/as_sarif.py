@@ -13,7 +13,7 @@ from clarifystl.codes import CODES, MISSING_DEADLINE
 from clarifystl.documents import Requirement
 from clarifystl.loop.review import Review, label_of
 from clarifystl.output.as_json import Json, print_json
-from clarifystl.output.findings import Found, Totals, region_of, relative_path
+from clarifystl.output.findings import Found, Totals, hints_of, region_of, relative_path
 from clarifystl_models.analysis import Span
 
 _SCHEMA = (
@@ -59,9 +59,21 @@ def _rule(code: str) -> Json:
 class SarifWriter:
     def __init__(self) -> None:
         self._results: list[Json] = []
+        self._hints: list[Json] = []
 
     def add(self, review: Review, findings: Sequence[Found]) -> None:
         artifact = _artifact(review.path)
+        # Not results, which a service would count as alerts; but a report must not hide them.
+        for hint in hints_of(review):
+            span = hint.reviewed.source_span(hint.problem)
+            self._hints.append(
+                {
+                    "level": "note",
+                    "associatedRule": {"id": hint.problem.code},
+                    "message": _message(hint.message),
+                    "locations": [_location(review, artifact, hint.reviewed.requirement, span)],
+                }
+            )
         seen: Counter[str] = Counter()
         for found in findings:
             reviewed, problem = found
@@ -93,7 +105,10 @@ class SarifWriter:
         ]
         rules = list(map(_rule, _RULES))
         driver = {"name": "ClarifySTL", "version": version("clarifystl"), "rules": rules}
-        invocation = {"executionSuccessful": not failures, "toolExecutionNotifications": failures}
+        invocation = {
+            "executionSuccessful": not failures,
+            "toolExecutionNotifications": failures + self._hints,
+        }
         run = {
             "tool": {"driver": driver},
             "invocations": [invocation],

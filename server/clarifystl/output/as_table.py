@@ -81,6 +81,8 @@ class CsvWriter:
         for reviewed, *finding in _rows(review, findings):
             requirement = reviewed.requirement
             place = requirement.place or str(requirement.line)
+            if reviewed.proposal is not None and not any(finding):
+                finding[-1] = formula_line(reviewed)
             stl = "" if reviewed.formula is None else formula_line(reviewed)
             cells = (review.path, place, requirement.id or "", requirement.text, reviewed.status)
             self._writer.writerow(_inert(str(cell)) for cell in (*cells, stl, *finding))

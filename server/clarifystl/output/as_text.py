@@ -6,16 +6,18 @@ import os
 import re
 import sys
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
-from clarifystl.codes import UNREAD
+from clarifystl.codes import PROPOSED, UNREAD
 from clarifystl.documents import Requirement
-from clarifystl.loop import edits
+from clarifystl.loop import edits, meaning
 from clarifystl.loop.problems import Problem
-from clarifystl.loop.review import Review, Reviewed, label_of
+from clarifystl.loop.review import Review, Reviewed, Standing, label_of
 from clarifystl.loop.stored import coverage_note
 from clarifystl.output.findings import Found, Totals, by_requirement, findings_of
-from clarifystl_models.analysis import Status
+from clarifystl_models.analysis import Analysis, Status
 from stl_grammar.printer import to_text
 
 _COLOURS = {"error": "1;31", "warning": "1;33", "information": "1;36", "hint": "2", "bold": "1"}
@@ -72,6 +74,17 @@ def place_of(review: Review, requirement: Requirement) -> str:
     return printable(f"{review.path or '<text>'}:{requirement.place or requirement.line}")
 
 
+def proposal_notes(analysis: Analysis) -> list[str]:
+    """What a person needs, to judge a proposal."""
+    parts = "; ".join(f"“{words}” is {stl}" for words, stl in meaning.parts(analysis))
+    return [
+        *([f"parts: {parts}"] if parts else []),
+        *(f"assumed: {assumption}" for assumption in meaning.assumptions(analysis)),
+        *(f"set aside: “{words}”" for words in meaning.set_aside(analysis)),
+        *(f"unsure: {doubt}" for doubt in meaning.doubts(analysis)),
+    ]
+
+
 def problem_text(
     review: Review, reviewed: Reviewed, problem: Problem, *, options: bool = True
 ) -> str:
@@ -85,6 +98,12 @@ def problem_text(
     if options and problem.finding:
         kind = "reading" if problem.code.startswith("ambiguous") else "option"
         lines += [f"      = {kind}: {printable(o.label)}" for o in problem.finding.options]
+    if problem.code == PROPOSED:
+        own = [
+            sentence for sentence in reviewed.analysis.sentences if sentence.span == problem.span
+        ]
+        about = proposal_notes(replace(reviewed.analysis, sentences=tuple(own)))
+        lines += [f"      = {printable(note)}" for note in about]
     for other, note in problem.related:
         lines.append(f"      = {place_of(review, other)}: {printable(label_of(other))}: {note}")
     return "\n".join(lines)
@@ -97,8 +116,9 @@ def formula_line(reviewed: Reviewed) -> str:
     if formula is not None:
         note = "; ".join(filter(None, (note, reviewed.approval and reviewed.approval.summary)))
         return f"{to_text(formula)}  ({note})" if note else to_text(formula)
-    if reviewed.analysis.proposal is not None:
-        return f"no formula, but a model proposes {to_text(reviewed.analysis.proposal)}"
+    if reviewed.proposal is not None:
+        notes = filter(None, ("proposed, not accepted", coverage_note(reviewed.analysis)))
+        return f"no formula ({'; '.join(notes)}): {to_text(reviewed.proposal)}"
     return f"no formula ({reviewed.why_no_formula})"
 
 
@@ -117,16 +137,20 @@ def print_problems(review: Review, findings: Sequence[Found] | None = None) -> N
             print()
 
 
-def summary(counts: Mapping[Status, int], findings: int) -> str:
-    total = sum(counts.values())
-    statuses = ", ".join(f"{n} {status.replace('-', ' ')}" for status, n in counts.items() if n)
+def summary(counts: Mapping[Status, int], findings: int, standings: Counter[Standing]) -> str:
+    total = sum(counts.values()) + standings["off"]
     if not total:
         return "No requirements found."
-    return f"{plural(total, 'requirement')}: {statuses}. {plural(findings, 'finding')}."
+    counted = [*counts.items(), ("turned off", standings["off"])]
+    statuses = ", ".join(f"{n} {status.replace('-', ' ')}" for status, n in counted if n)
+    line = f"{plural(total, 'requirement')}: {statuses}. {plural(findings, 'finding')}."
+    if waiting := standings["proposed"]:
+        line += f" {plural(waiting, 'proposal')} to accept or correct with `clarifystl clarify`."
+    return line
 
 
 def totals_line(totals: Totals) -> str:
-    line = summary(totals.statuses, totals.severities.total())
+    line = summary(totals.statuses, totals.severities.total(), totals.standings)
     return f"{line} {totals.in_baseline} more in the baseline." if totals.in_baseline else line
 
 

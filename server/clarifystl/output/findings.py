@@ -11,7 +11,7 @@ from typing import NamedTuple, Protocol
 
 from clarifystl.documents import Requirement
 from clarifystl.loop.problems import Problem
-from clarifystl.loop.review import Review, Reviewed
+from clarifystl.loop.review import Review, Reviewed, Standing
 from clarifystl_models.analysis import Span, Status
 
 
@@ -66,6 +66,11 @@ def findings_of(review: Review) -> list[Found]:
     return [Found(r, p) for r in review.requirements for p in r.problems if p.is_finding]
 
 
+def hints_of(review: Review) -> list[Found]:
+    """What is unread or only proposed, where that is no finding."""
+    return [Found(r, p) for r in review.requirements for p in r.problems if not p.is_finding]
+
+
 def by_requirement(findings: Iterable[Found]) -> defaultdict[Reviewed, list[Problem]]:
     grouped = defaultdict(list)
     for reviewed, problem in findings:
@@ -86,6 +91,7 @@ def relative_path(path: str | Path) -> Path:
 class Totals:
     statuses: Counter[Status] = field(default_factory=Counter)
     severities: Counter[str] = field(default_factory=Counter)  # of the findings that are shown
+    standings: Counter[Standing] = field(default_factory=Counter)
     in_baseline: int = 0
     errors: Sequence[tuple[Path, str]] = ()  # files that could not be read
 

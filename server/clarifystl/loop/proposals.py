@@ -1,0 +1,54 @@
+"""An assistant's wording, which waits under its requirement until a person accepts it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+
+from clarifystl.documents import Proposal, Requirement
+from clarifystl.loop.interpretation import fingerprint, wording_of
+from clarifystl_models.analysis import QUESTION_CODES, Analysis, Finding, Span
+from clarifystl_models.engines.job import RejectedError
+from clarifystl_models.engines.suggestions import Suggestion, suggested
+
+_BY = "an assistant"
+
+
+def _of_all_above(requirement: Requirement) -> str:
+    return fingerprint(requirement.lead_in, requirement.text, wording_of(requirement))
+
+
+def proposing(requirement: Requirement, wording: str) -> Proposal:
+    return Proposal(wording, (_of_all_above(requirement),))
+
+
+def with_proposal(
+    analysis: Analysis, requirement: Requirement, read: Callable[[str], Analysis]
+) -> Analysis:
+    """It never closes a question: where one is open, it is one more answer to pick."""
+    note = requirement.notes.proposal
+    if note is None or not note.text or analysis.status == "clear":
+        return analysis
+    if note.fingerprints[:1] not in ((), (_of_all_above(requirement),)):
+        return analysis
+    if first := next((f for f in analysis.findings if f.code in QUESTION_CODES), None):
+        reading = read(note.text)
+        label = f"as {_BY} proposes: “{note.text}”"
+        option = Suggestion(label, note.text, reading.formula or reading.proposal, _BY)
+
+        def offered(finding: Finding) -> Finding:
+            return (
+                replace(finding, options=(*finding.options, option))
+                if finding is first
+                else finding
+            )
+
+        sentences = (
+            replace(s, findings=tuple(map(offered, s.findings))) for s in analysis.sentences
+        )
+        return replace(analysis, sentences=tuple(sentences))
+    with suppress(RejectedError):
+        whole = Span(0, len(analysis.text))
+        return replace(analysis, sentences=(suggested(analysis.text, whole, note.text, read, _BY),))
+    return analysis
