@@ -13,6 +13,7 @@ from clarifystl.documents.model import (
     Notes,
     Proposal,
     Requirement,
+    Skipped,
     StoredFormula,
     apply_edits,
 )
@@ -31,6 +32,7 @@ __all__ = [
     "Notes",
     "Proposal",
     "Requirement",
+    "Skipped",
     "StoredFormula",
     "apply_edits",
     "format_for",

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 from clarifystl.documents import definitions, limits, notes, wording
 from clarifystl.documents.markup import Markup
@@ -47,14 +47,21 @@ class Passage(NamedTuple):
     decimal_comma: bool = False
 
 
+BlockKind: TypeAlias = Literal[
+    "paragraph", "item", "heading", "directive", "table", "other", "unseen"
+]
+
 EMPTY = Passage("empty", Text.verbatim(""))
 
 
 @dataclass(slots=True)
 class Block:
-    """A "directive" names the deeper blocks after it; "other" is code, a rule or the like."""
+    """A "directive" names the deeper blocks after it; "other" is code, a rule or the like.
 
-    kind: Literal["paragraph", "item", "heading", "directive", "table", "other"]
+    An "unseen" block is a comment, which no reader sees.
+    """
+
+    kind: BlockKind
     line: int
     line_start: int = 0
     indent: int = 0  # the column of the marker, or else of the words
@@ -65,6 +72,7 @@ class Block:
     after: int = 0  # where notes go, if not at `end`
     passage: Passage = EMPTY
     table: Table | None = None
+    aside: bool = False  # in a note or a tip, where only "shall" or an ID makes a requirement
 
 
 def split_lines(source: str) -> list[str]:
@@ -129,7 +137,8 @@ def read_block(source: str, block: Block, markup: Markup) -> None:
 
 
 @lru_cache(maxsize=REMEMBERED)
-def read_passage(raw: str, markup: Markup) -> Passage:
+def read_passage(raw: str, markup: Markup, bold: int = -1) -> Passage:
+    """`bold` is where opening bold ends, in a format that has no markup for it."""
     if notes.START.match(raw) and (note := notes.parse(raw, markup)):
         return Passage("note", EMPTY.text, note=note)
     text = markup.plain(raw)
@@ -140,6 +149,8 @@ def read_passage(raw: str, markup: Markup) -> Passage:
     comma = definitions.has_decimal_comma(text.text)
     set_off = _SET_OFF.match(raw)
     set_off_end = text.text_offset(set_off.end() - len(set_off[1])) if set_off else -1
+    if bold > 0:
+        set_off_end = text.text_offset(bold)
     label = wording.label(text.text, set_off=set_off_end)
     title = label.title if label else ""
     if label:

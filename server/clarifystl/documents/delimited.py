@@ -11,11 +11,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 from itertools import islice
 from pathlib import Path
+from typing import ClassVar
 
-from clarifystl.documents import definitions, limits, notes, rewriting, wording
+from clarifystl.documents import definitions, limits, notes, rewriting, skipped, wording
 from clarifystl.documents.blocks import REMEMBERED, line_end_of
 from clarifystl.documents.fields import field_text
-from clarifystl.documents.markup import EXPORTED, PLAIN, Markup
+from clarifystl.documents.markup import EXPORTED, Markup, is_struck_out
 from clarifystl.documents.model import (
     Document,
     DocumentError,
@@ -24,6 +25,7 @@ from clarifystl.documents.model import (
     Note,
     Notes,
     Requirement,
+    Skipped,
     in_order,
 )
 from clarifystl.documents.tables import STL_HEADER, Cell, Row, Slot, Table, header_role
@@ -55,11 +57,13 @@ class Csv(Format):
         declared = _DECLARATION.match(source)
         delimiter = declared[1] if declared else _find_delimiter(source[:_SAMPLED_CHARACTERS])
         rows = list(islice(_rows(source, delimiter), bool(declared), limits.TABLE_ROWS + 2))
-        table = _CsvTable(source, rows, delimiter)
+        table = CsvTable(source, rows, delimiter)
         table.check_rows()
+        found = table.listed_requirements()
         commas = table.has_decimal_comma()
         constants, terms = definitions.vocabulary(table.definitions(), decimal_commas=commas)
-        return Document(source, self, table.listed_requirements(), constants, terms, commas)
+        left = skipped.without_repeats(_skipped(table, found), found)
+        return Document(source, self, found, constants, terms, commas, left)
 
     def rewrite(self, document: Document, requirement: Requirement, text: str) -> list[Edit]:
         table, row = _slot(requirement)
@@ -70,6 +74,11 @@ class Csv(Format):
     ) -> list[Edit]:
         table = _slot(changes[0][0]).table
         return table.store({_slot(owner).row: wanted for owner, wanted in changes})
+
+
+def _skipped(table: Table, found: Sequence[Requirement]) -> Iterator[Skipped]:
+    for row, column in table.unread_cells(found):
+        yield from skipped.in_text(row.cells[column].text, row.start, row.line, "", skipped.OUTSIDE)
 
 
 def _slot(requirement: Requirement) -> Slot:
@@ -85,16 +94,21 @@ def _patterns(delimiter: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
     return re.compile(cell), re.compile(rf"({cell}(?:{escaped}{cell})*+)(?:\r\n?|\n|\Z)")
 
 
-def _rows(source: str, delimiter: str) -> Iterator[Row]:
-    line = 1
-    for match in _patterns(delimiter)[1].finditer(source):
+def rows_in(
+    source: str, delimiter: str, span: tuple[int, int], line: int, markup: Markup
+) -> Iterator[Row]:
+    for match in _patterns(delimiter)[1].finditer(source, *span):
         if match[0]:
-            yield Row(_cells(match[1], delimiter), *match.span(1), line)
+            yield Row(_cells(match[1], delimiter, markup), *match.span(1), line)
             line += match[0].count("\n") or match[0].count("\r")
 
 
+def _rows(source: str, delimiter: str) -> Iterator[Row]:
+    return rows_in(source, delimiter, (0, len(source)), 1, EXPORTED)
+
+
 @lru_cache(maxsize=REMEMBERED)
-def _cells(raw: str, delimiter: str) -> tuple[Cell, ...]:
+def _cells(raw: str, delimiter: str, markup: Markup) -> tuple[Cell, ...]:
     cells: list[Cell] = []
     start = 0
     while start <= len(raw) and len(cells) <= limits.TABLE_COLUMNS:
@@ -102,8 +116,8 @@ def _cells(raw: str, delimiter: str) -> tuple[Cell, ...]:
         assert match is not None
         value = _value(match[0], start)
         if len(value.text) <= limits.REQUIREMENT_CHARACTERS:
-            value = value.read_as(field_text(value.text, EXPORTED))
-        cells.append(Cell(value, start, match.end()))
+            value = value.read_as(field_text(value.text, markup))
+        cells.append(Cell(value, start, match.end(), not value.text and is_struck_out(match[0])))
         start = match.end() + 1
     return tuple(cells)
 
@@ -151,7 +165,9 @@ def _find_delimiter(source: str) -> str:
     return best
 
 
-class _CsvTable(Table):
+class CsvTable(Table):
+    note_markup: ClassVar[Markup] = _CELL
+
     def __init__(self, source: str, rows: Sequence[Row], delimiter: str) -> None:
         super().__init__(source, rows)
         self._delimiter = delimiter
@@ -183,7 +199,7 @@ class _CsvTable(Table):
         return self.source[row.start + cell.start : row.start + cell.end]
 
     def notes_in(self, row: Row, cell: Cell) -> tuple[Note, ...]:
-        return _cell_notes(self._raw(row, cell), cell.start)
+        return _cell_notes(self._raw(row, cell), cell.start, self.note_markup)
 
     def rewrite(self, requirement: Requirement, row: Row, text: str) -> list[Edit]:
         column = self.columns.text or 0
@@ -230,7 +246,7 @@ class _CsvTable(Table):
         return Edit(row.end, row.end, self._delimiter * (column + 1 - len(row.cells)) + written)
 
     def _written_notes(self, wanted: Notes) -> str:
-        value = self.render(wanted, _CELL)
+        value = self.render(wanted, self.note_markup)
         return self._written(f"STL: {value}" if value.startswith(_FORMULA_SIGNS) else value)
 
     def _written(self, value: str) -> str:
@@ -245,6 +261,6 @@ class _CsvTable(Table):
 
 
 @lru_cache(maxsize=REMEMBERED)
-def _cell_notes(raw: str, start: int) -> tuple[Note, ...]:
+def _cell_notes(raw: str, start: int, markup: Markup) -> tuple[Note, ...]:
     value = _value(raw, start)
-    return tuple(notes.mapped(note, value) for note in notes.parse_cell(value.text, PLAIN))
+    return tuple(notes.mapped(note, value) for note in notes.parse_cell(value.text, markup))

@@ -72,4 +72,4 @@ def _declared(data: bytes) -> Encoding:
 
 def _refuse_binary(is_binary: bool) -> None:
     if is_binary:
-        raise DocumentError("not a text file; export it as Markdown, CSV, ReqIF or .xlsx")
+        raise DocumentError("not a text file; export it as .docx, .xlsx, PDF or ReqIF")

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import io
 import os
 import stat
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -11,7 +13,7 @@ from pathlib import Path
 
 from clarifystl.documents import limits
 from clarifystl.documents.encoding import Encoding, decode
-from clarifystl.documents.formats import format_for, format_named, parse
+from clarifystl.documents.formats import advice_for, format_for, format_named, parse
 from clarifystl.documents.model import Document, DocumentError, Edit, ImportedFormat, apply_edits
 
 
@@ -40,9 +42,11 @@ class DocumentFile:
 def load(path: Path, format: str | None = None) -> DocumentFile:
     with _naming(path, "read"):
         data = _read(path)
+        if format is None and (advice := advice_for(path)):
+            raise DocumentError(f"{path.suffix} files are not read; {advice}")
         chosen = format_named(format or format_for(path) or "text")
         if isinstance(chosen, ImportedFormat):
-            return DocumentFile(path, chosen.read(data), Encoding("utf-8"), b"")
+            return DocumentFile(path, chosen.read(data, path), Encoding("utf-8"), b"")
         source, encoding = decode(data)
         return DocumentFile(path, chosen.parse(source, path), encoding, data)
 
@@ -94,10 +98,42 @@ def _replace(path: Path, data: bytes, expected: bytes | None = None) -> None:
                 with suppress(PermissionError):
                     os.chown(temporary, before.st_uid, before.st_gid)
             os.chmod(temporary, stat.S_IMODE(before.st_mode))
+            _copy_attributes(target, temporary)
         # Checked last, to leave the least time for a change to slip in.
         if expected is not None and _read(target) != expected:
             raise DocumentError("it changed after it was read, so it is left as it is; run again")
-        os.replace(temporary, target)
+        if before is not None and before.st_nlink > 1:
+            _overwrite(target, data)
+        else:
+            os.replace(temporary, target)
     finally:
         with suppress(OSError):
             temporary.unlink()
+
+
+def _copy_attributes(source: Path, target: Path) -> None:
+    """Extended attributes, which on Linux also hold access control lists."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            for name in os.listxattr(source):
+                with suppress(OSError):
+                    os.setxattr(target, name, os.getxattr(source, name))
+
+
+def _overwrite(target: Path, data: bytes) -> None:
+    """In place, as a new file would split a hard link. A failed write is taken back."""
+    with open(target, "r+b", buffering=0) as file:
+        old = file.read()
+        try:
+            _fill(file, data)
+        except BaseException:
+            _fill(file, old)
+            raise
+
+
+def _fill(file: io.FileIO, data: bytes) -> None:
+    file.seek(0)
+    while file.tell() < len(data):
+        file.write(data[file.tell() :])
+    file.truncate()
+    os.fsync(file.fileno())

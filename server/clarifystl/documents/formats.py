@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import re
 from functools import cache
 from importlib import import_module
 from pathlib import Path, PurePath
@@ -19,6 +21,10 @@ _CLASSES = {
     "reqif": "reqif.ReqIf",
     "reqifz": "reqif.ReqIfArchive",
     "xlsx": "xlsx.Xlsx",
+    "docx": "word.Word",
+    "pdf": "pdf.Pdf",
+    "doorstop": "doorstop.DoorstopYaml",
+    "doorstop-markdown": "doorstop.DoorstopMarkdown",
 }
 SUFFIXES = {
     ".md": "markdown",
@@ -31,10 +37,26 @@ SUFFIXES = {
     ".reqif": "reqif",
     ".reqifz": "reqifz",
     ".xlsx": "xlsx",
+    ".xlsm": "xlsx",
+    ".docx": "docx",
+    ".pdf": "pdf",
 }
-EDITOR_FORMATS = ("markdown", "rst", "text", "csv", "strictdoc")
+EDITOR_FORMATS = ("markdown", "rst", "text", "csv", "strictdoc", "doorstop", "doorstop-markdown")
+_DOORSTOP = {".yml": "doorstop", ".yaml": "doorstop", ".md": "doorstop-markdown"}
+_UNREADABLE = {
+    **dict.fromkeys(
+        (".doc", ".docm", ".dot", ".dotx", ".odt", ".rtf", ".pages"),
+        "save it as .docx, in Word or with `soffice --convert-to docx`",
+    ),
+    **dict.fromkeys(
+        (".xls", ".xlsb", ".ods", ".numbers"),
+        "save it as .xlsx, in Excel or with `soffice --convert-to xlsx`",
+    ),
+    **dict.fromkeys((".ppt", ".pptx", ".odp"), "export it as PDF"),
+    **dict.fromkeys((".slreqx", ".dpa", ".dma", ".rif"), "export it as ReqIF from its own tool"),
+}
 _LANGUAGES = {
-    **{name: name for name in EDITOR_FORMATS},
+    **{name: name for name in ("markdown", "rst", "text", "csv", "strictdoc")},
     "restructuredtext": "rst",
     "plaintext": "text",
     "tsv": "csv",
@@ -44,7 +66,28 @@ _LANGUAGES = {
 
 def format_for(path: str | PurePath, language_id: str | None = None) -> str | None:
     """The suffix comes first: editors call any file that they do not know plain text."""
-    return SUFFIXES.get(PurePath(path).suffix.lower()) or _LANGUAGES.get(language_id or "")
+    suffix = PurePath(path).suffix.lower()
+    if suffix in _DOORSTOP and _is_doorstop_item(Path(path)):
+        return _DOORSTOP[suffix]
+    return SUFFIXES.get(suffix) or _LANGUAGES.get(language_id or "")
+
+
+def _is_doorstop_item(path: Path) -> bool:
+    """It is named by the prefix that the nearest `.doorstop.yml` sets."""
+    for folder in Path(os.path.abspath(path)).parents:
+        try:
+            settings = (folder / ".doorstop.yml").read_text("utf-8", "replace")
+        except (OSError, ValueError):
+            continue
+        prefix = re.search(r"""^\s+prefix:\s*["']?([^\s"']+)""", settings, re.MULTILINE)
+        name = rf"{re.escape(prefix[1] if prefix else 'REQ')}(?:[-_.]\w.*|\d+)"
+        return re.fullmatch(name, path.stem, re.IGNORECASE) is not None
+    return False
+
+
+def advice_for(path: str | PurePath) -> str | None:
+    """What to do with a file in which specifications are kept, but which cannot be read."""
+    return _UNREADABLE.get(PurePath(path).suffix.lower())
 
 
 @cache

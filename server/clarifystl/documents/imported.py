@@ -4,13 +4,29 @@ from __future__ import annotations
 
 import io
 import zipfile
-from collections.abc import Iterable
+import zlib
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from clarifystl.documents import definitions, limits, notes
+from clarifystl.documents import definitions, limits, notes, skipped
 from clarifystl.documents.markup import PLAIN
-from clarifystl.documents.model import Document, DocumentError, Format, Requirement
+from clarifystl.documents.model import (
+    Document,
+    DocumentError,
+    Edit,
+    Format,
+    Note,
+    Notes,
+    Requirement,
+    Skipped,
+)
+from clarifystl.documents.tables import Cell, Row, Table
 from clarifystl.documents.text import Text
+
+DAMAGED_ARCHIVE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
+
+_OLE_MARK = bytes.fromhex("d0cf11e0")
+_XML_SUFFIXES = (".xml", ".rels", ".reqif")
 
 
 class Listed(NamedTuple):
@@ -21,6 +37,29 @@ class Listed(NamedTuple):
     section: str
     notes: str
     lead_in: str = ""
+    anchor: object = None
+
+
+class Unlisted(NamedTuple):
+    """Text that is no requirement, and why."""
+
+    text: str
+    place: str
+    reason: str
+
+
+class ReadOnlyTable(Table):
+    def notes_in(self, row: Row, cell: Cell) -> tuple[Note, ...]:
+        return tuple(notes.mapped(n, cell.text) for n in notes.parse_cell(cell.text.text, PLAIN))
+
+    def rewrite(self, requirement: Requirement, row: Row, text: str) -> list[Edit]:
+        raise self._refusal(row)
+
+    def set_notes(self, notes_by_row: Mapping[int, Notes]) -> list[Edit]:
+        raise self._refusal(self.rows[min(notes_by_row)])
+
+    def _refusal(self, row: Row) -> DocumentError:
+        return DocumentError(f"line {row.line}: a table of this kind is only read")
 
 
 def listing(
@@ -29,6 +68,7 @@ def listing(
     entries: Iterable[definitions.Entry] = (),
     *,
     decimal_commas: bool = False,
+    unlisted: Iterable[Unlisted] = (),
 ) -> Document:
     """A document whose source has a line for each requirement: its text, and then its notes."""
     lines, requirements = [], []
@@ -38,13 +78,23 @@ def listing(
         stored = notes.parse_cell(item.notes, PLAIN, len(item.text) + 1)
         text = Text.verbatim(item.text)
         context = (item.id, item.title, item.section, item.lead_in, item.place)
-        requirements.append(Requirement(text, offset, number, *context, stored))
-        line = f"{item.text} {item.notes}" if stored else item.text
-        lines.append(line.replace("\n", " ").replace("\r", " ") + "\n")
+        requirements.append(Requirement(text, offset, number, *context, stored, item.anchor))
+        lines.append(_line(f"{item.text} {item.notes}" if stored else item.text))
         offset += len(lines[-1])
         decimal_commas = decimal_commas or definitions.has_decimal_comma(item.text)
+    left: list[Skipped] = []
+    for words, place, reason in unlisted:
+        if skipped.SHALL.search(words):
+            lines.append(_line(words))
+            left += skipped.in_text(Text.verbatim(words), offset, len(lines), place, reason)
+            offset += len(lines[-1])
+    left = skipped.without_repeats(left, requirements)
     constants, terms = definitions.vocabulary(entries, decimal_commas=decimal_commas)
-    return Document("".join(lines), format, requirements, constants, terms, decimal_commas)
+    return Document("".join(lines), format, requirements, constants, terms, decimal_commas, left)
+
+
+def _line(words: str) -> str:
+    return words.replace("\n", " ").replace("\r", " ") + "\n"
 
 
 def open_archive(data: bytes, kind: str) -> zipfile.ZipFile:
@@ -62,4 +112,30 @@ def open_archive(data: bytes, kind: str) -> zipfile.ZipFile:
     if any(member.compress_type > zipfile.ZIP_DEFLATED for member in members):
         # The other methods inflate a whole block at once, whatever size is stated.
         raise DocumentError("it uses a compression other than deflate; save it again")
+    parts = [member for member in members if member.filename.lower().endswith(_XML_SUFFIXES)]
+    if sum(member.file_size for member in parts) > len("<a/>") * limits.XML_ELEMENTS:
+        chunks = (chunk for member in parts for chunk in chunks_of(archive, member))
+        if sum(chunk.count(b"<") - chunk.count(b"</") for chunk in chunks) > limits.XML_ELEMENTS:
+            raise DocumentError(f"it has more than the limit of {limits.XML_ELEMENTS:,} elements")
     return archive
+
+
+def open_office_archive(data: bytes, kind: str) -> zipfile.ZipFile:
+    if data.startswith(_OLE_MARK):
+        raise DocumentError(
+            f"not {kind}: it is encrypted, or in the format of Office 97–2003; "
+            "save it again in today's format, without a password"
+        )
+    return open_archive(data, kind)
+
+
+def chunks_of(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Iterator[bytes]:
+    try:
+        with archive.open(member) as file:
+            yield from iter(lambda: file.read(limits.MEGABYTE // 8), b"")
+    except DAMAGED_ARCHIVE:
+        raise DocumentError(f"{member.filename} in the archive is damaged or encrypted") from None
+
+
+def read_member(archive: zipfile.ZipFile, name: str) -> bytes:
+    return b"".join(chunks_of(archive, archive.getinfo(name)))

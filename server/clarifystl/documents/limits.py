@@ -8,6 +8,9 @@ REQUIREMENT_CHARACTERS = 20_000
 NESTING_LEVELS = 100
 TABLE_COLUMNS = 1_000
 TABLE_ROWS = 200_000
+TABLE_CELLS = 10_000_000
+PAGES = 5_000
+XML_ELEMENTS = 10_000_000
 ARCHIVE_BYTES = 200 * MEGABYTE
 ARCHIVE_MEMBERS = 10_000
 
@@ -30,7 +33,9 @@ def check_nesting(depth: int, place: str) -> None:
         raise DocumentError(f"{place}: nested deeper than the limit of {NESTING_LEVELS} levels")
 
 
-def check_table_size(rows: int, columns: int) -> None:
+def check_table_size(rows: int, columns: int, cells: int = 0) -> None:
+    if cells > TABLE_CELLS:
+        raise DocumentError(f"a table has more than the limit of {TABLE_CELLS:,} cells")
     if columns > TABLE_COLUMNS:
         raise DocumentError(f"a table is wider than the limit of {TABLE_COLUMNS:,} columns")
     if rows > TABLE_ROWS:

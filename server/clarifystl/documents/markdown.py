@@ -10,7 +10,7 @@ import re
 from collections.abc import Mapping
 from functools import lru_cache
 from itertools import pairwise
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from clarifystl.documents import limits, notes, rewriting, wording
 from clarifystl.documents.blocks import (
@@ -18,12 +18,20 @@ from clarifystl.documents.blocks import (
     MARKER,
     REMEMBERED,
     Block,
+    BlockKind,
     continues_note,
     directive_passage,
     split_lines,
     starts_passage,
 )
-from clarifystl.documents.markup import MARKDOWN, MARKDOWN_CELL, MARKDOWN_QUOTE, Markup
+from clarifystl.documents.html_tables import html_table
+from clarifystl.documents.markup import (
+    MARKDOWN,
+    MARKDOWN_CELL,
+    MARKDOWN_QUOTE,
+    Markup,
+    is_struck_out,
+)
 from clarifystl.documents.model import Edit, Note, Notes, Requirement
 from clarifystl.documents.outline import Place
 from clarifystl.documents.prose import ProseFormat
@@ -31,8 +39,9 @@ from clarifystl.documents.tables import STL_HEADER, Cell, Row, Table
 
 _KIND = re.compile(
     r"""
-      (?P<fence>`{3,}(?=[^`]*$)|~{3,}|\$\$\s*$)
+      (?P<fence>`{3,}(?=[^`]*$)|~{3,}|:{3,}(?=\s*\{[\w-]+\}|\s*$)|\$\$\s*$)
     | (?P<heading>\#{1,6}(?:[ \t]+|$))
+    | (?P<container>(?:!!!|\?\?\?\+?)[ \t]*\w|===[!+]*[ \t]+")
     | (?P<underline>(?:=+|-+)\s*$)
     | (?P<rule>(?:[-*_][ \t]*+){3,}$|\[[^\]]+\]:\s
         |</?(?:details|summary|div|table|t[rdh])\b|:::|!!!)
@@ -44,11 +53,14 @@ _KIND = re.compile(
 _HTML_END = re.compile(r"-->|</(?:pre|script|style)>")
 # Wrapping can put "> 5 km/h" at the start of a line, where it is not meant as a quotation.
 _COMPARISON = re.compile(r"\s*>(?:=| ?[-−]?\d(?!\d*[.)] ))")
-_DIRECTIVE = re.compile(r"([`~]{3,})\{([\w-]+)\}(.*)")
+_DIRECTIVE = re.compile(r"([`~:]{3,})\s*\{([\w-]+)\}(.*)")
 _OPTION = re.compile(r"\s*:([\w-]+):(.*)")
+_YAML_OPTION = re.compile(r"""\s*([\w-]+):\s*["']?(.*?)["']?\s*$""")
 _BAR = re.compile(r"(?<!\\)\|")
 _NEXT_LINE_IS_BLANK = re.compile(r"(?:\r\n?|\n)?[ \t>]*(?:[\r\n]|\Z)")
+_NOTE_LINE = re.compile(rf"\n[ \t]*(?:{notes.START.pattern})")
 _CODE_INDENT = 4
+_MOST_OPTIONS = 100
 
 
 class _Line(NamedTuple):
@@ -108,7 +120,7 @@ class _Scanner:
         self._index = 0
         self._offset = 0
         self._blocks: list[Block] = []
-        self._need_fence: str | None = None
+        self._fences: list[str] = []  # of the open directives whose content is Markdown
 
     def scan(self) -> list[Block]:
         lines, blocks = self._lines, self._blocks
@@ -125,6 +137,10 @@ class _Scanner:
                 open_block = None
                 continue
             kind = line.kind
+            if kind == "text" and raw[line.start] == "%" and not self._is_cut(open_block):
+                self._add("unseen", line, offset)  # a comment, in MyST
+                open_block = None
+                continue
             if line.quoted > quoted:
                 if open_block and not quoted and _COMPARISON.match(raw):
                     open_block.end = offset + line.end
@@ -159,10 +175,17 @@ class _Scanner:
                 self._add("heading", line, offset).end = offset + len(raw.rstrip("# \r"))
                 list_column = 0
             elif kind == "html":
+                block = self._add("unseen", line, offset)
                 self._skip_html(raw)
-            elif kind != "fence" or not self._take_need_fence(raw[line.start :], line, offset):
+                block.end = offset if raw.startswith("<pre", line.start) else self._offset - 1
+            elif kind == "container":  # of MkDocs, whose content is indented like code
                 self._add("other", line, offset)
-                if kind == "fence":
+                list_column = line.indent + _CODE_INDENT
+            elif kind == "rule" and self._take_html_table(raw, line, offset):
+                pass
+            elif kind != "fence" or not self._take_directive(raw[line.start :], line, offset):
+                self._add("other", line, offset)
+                if kind == "fence" and raw[line.start] != ":":
                     self._skip_fence(raw[line.start :], line)
             open_block = None
         return blocks
@@ -176,15 +199,16 @@ class _Scanner:
             return not line.leaves
         if line.kind == "item" and (block.kind == "item" and line.indent < block.column):
             return False
-        return (
-            not self._source[max(block.end - 8, 0) : block.end]
-            .rstrip(" *_\\")
-            .endswith((".", ":", ";"))
-        )
+        return self._is_cut(block)
 
-    def _add(
-        self, kind: Literal["paragraph", "item", "heading", "table", "other"], line: _Line, at: int
-    ) -> Block:
+    def _is_cut(self, block: Block | None) -> bool:
+        """Whether it stops in mid-sentence."""
+        if block is None:
+            return False
+        ending = self._source[max(block.end - 8, 0) : block.end]
+        return not ending.rstrip(" *_\\").endswith((".", ":", ";"))
+
+    def _add(self, kind: BlockKind, line: _Line, at: int) -> Block:
         marker, start, end = at + line.marker_start, at + line.start, at + line.end
         block = Block(kind, self._index, at, line.indent, line.column, marker, start, end)
         self._blocks.append(block)
@@ -206,29 +230,59 @@ class _Scanner:
             ends = (i for i, raw in enumerate(self._lines) if i and raw.rstrip() in (fence, "..."))
             for _ in range(next(ends, -1) + 1):
                 self._advance()
+            self._blocks.append(Block("unseen", 1, end=self._offset))
 
-    def _take_need_fence(self, words: str, line: _Line, offset: int) -> bool:
-        """MyST writes a directive of sphinx-needs as a fence, whose content is Markdown."""
-        if words.strip() == self._need_fence:
-            self._need_fence = None
+    def _take_directive(self, words: str, line: _Line, offset: int) -> bool:
+        """MyST writes a directive as a fence, whose content is mostly Markdown."""
+        if self._fences and words.strip() == self._fences[-1]:
+            self._fences.pop()
             self._add("other", line, offset).indent -= 1
             return True
         directive = _DIRECTIVE.match(words)
         if directive is None:
             return False
+        kind, (options, end) = directive[2], self._options()
+        is_need = wording.is_requirement_directive(kind, has_id="id" in options)
+        if not (is_need or wording.is_container_directive(kind, has_id="id" in options)):
+            return False
+        self._fences.append(directive[1])
+        block = self._add("other", line, offset)
+        if is_need:
+            block.kind = "directive"
+            block.indent -= 1  # the content is not indented, yet lies inside
+            block.passage = directive_passage(options.get("id"), directive[3], MARKDOWN)
+        while self._index < end:
+            self._advance()
+        return True
+
+    def _options(self) -> tuple[dict[str, str], int]:
+        """Those of the directive that was just opened, and the index of the line after them."""
+        lines, end = self._lines, self._index
         options: dict[str, str] = {}
-        end = self._index
-        while end < len(self._lines) and (option := _OPTION.match(self._lines[end])):
+        if "".join(lines[end : end + 1]).strip() == "---":
+            for index in range(end + 1, min(len(lines), end + _MOST_OPTIONS)):
+                if lines[index].strip() == "---":
+                    return options, index + 1
+                if option := _YAML_OPTION.match(lines[index]):
+                    options.setdefault(option[1], option[2])
+            return {}, end
+        while end < len(lines) and (option := _OPTION.match(lines[end])):
             options[option[1]] = option[2].strip()
             end += 1
-        if not wording.is_requirement_directive(directive[2], has_id="id" in options):
+        return options, end
+
+    def _take_html_table(self, raw: str, line: _Line, offset: int) -> bool:
+        if "<table" not in raw or line.quoted or self._source.find("</table", offset) < 0:
             return False
-        self._need_fence = directive[1]
-        block = self._add("other", line, offset)
-        block.kind = "directive"
-        block.indent -= 1  # the content is not indented, yet lies inside
-        block.passage = directive_passage(options.get("id"), directive[3], MARKDOWN)
-        while self._index < end:
+        found = html_table(self._source, offset + raw.index("<table"), self._index)
+        # Paragraphs in its cells that have notes of their own, or no columns, stay paragraphs.
+        if found is None or _NOTE_LINE.search(self._source, offset, found[1]):
+            return False
+        table, end = found
+        if table.columns.text is None and "\n\n" in self._source[offset:end].replace("\r", ""):
+            return False
+        self._add("table", line, offset).table = table
+        while self._offset < end:
             self._advance()
         return True
 
@@ -278,7 +332,8 @@ def _cells(raw: str) -> tuple[Cell, ...]:
     for left, right in pairwise(edges):
         words = raw[left + 1 : right]
         first = left + 1 + len(words) - len(words.lstrip())
-        cells.append(Cell(MARKDOWN_CELL.plain(words.strip()).shifted(first), left + 1, right))
+        text = MARKDOWN_CELL.plain(words.strip()).shifted(first)
+        cells.append(Cell(text, left + 1, right, not text.text and is_struck_out(words)))
     return tuple(cells)
 
 

@@ -102,6 +102,7 @@ class MarkdownMarkup(Markup):
         for run in _TICKS.finditer(raw):
             tick_runs[run[0]].append(run.start())
         opened: defaultdict[str, list[tuple[int, int]]] = defaultdict(list)
+        tags: defaultdict[str, list[int | None]] = defaultdict(list)
         position = 0
         while match := self._TOKEN.search(raw, position):
             start, position = match.span()
@@ -126,7 +127,7 @@ class MarkdownMarkup(Markup):
             elif match["address"]:
                 yield from ((start, start + 1, ""), (position - 1, position, ""))
             elif match["tag"]:
-                yield self._tag(match, opened["del"])
+                yield self._tag(match, tags)
             elif match["opening"]:
                 opened["["].append((start, position))
             elif opened["["]:
@@ -135,14 +136,16 @@ class MarkdownMarkup(Markup):
                 if len(match[0]) > 1 and not is_index:
                     yield from ((first, last, ""), (start, position, ""))
 
-    def _tag(self, match: re.Match[str], struck: list[tuple[int, int]]) -> Change:
+    def _tag(self, match: re.Match[str], opened: defaultdict[str, list[int | None]]) -> Change:
+        """`opened` has the open tags of each name, with the start of those that strike out."""
         tag = match["tag"].lower()
-        if tag in ("del", "s", "strike"):
-            if not match["closing"]:
-                struck.append(match.span())
-            elif struck:
-                return struck.pop()[0], match.end(), ""
-        return *match.span(), "" if match["closing"] else self._TAG_TEXT.get(tag, "")
+        if match["closing"]:
+            start = opened[tag].pop() if opened[tag] else None
+            return match.start() if start is None else start, match.end(), ""
+        struck = tag in ("del", "s", "strike") or "line-through" in match[0]
+        opened[tag].append(match.start() if struck else None)
+        aligned = re.search(r"vertical-align:\s*(sup|sub)", match[0])
+        return *match.span(), self._TAG_TEXT.get(aligned[1] if aligned else tag, "")
 
 
 class MarkdownQuoteMarkup(MarkdownMarkup):
@@ -172,13 +175,35 @@ class ExportedMarkup(MarkdownMarkup):
     def _changes(self, raw: str) -> Iterator[Change]:
         from html import unescape
 
-        struck: list[tuple[int, int]] = []
+        tags: defaultdict[str, list[int | None]] = defaultdict(list)
         for sign in re.finditer("[<&]", raw):
             if match := self._TOKEN.match(raw, sign.start()):
                 if match["entity"]:
                     yield *match.span(), unescape(match[0])
                 elif match["tag"]:
-                    yield self._tag(match, struck)
+                    yield self._tag(match, tags)
+                elif match["dropped"]:
+                    yield *match.span(), ""
+
+
+class HtmlMarkup(ExportedMarkup):
+    """The cell of an HTML table."""
+
+    line_break = "<br>"
+    _ANY = re.compile("[<&]")
+    _INNER_TABLE = re.compile(r"</?(?:table|t[rdh]|thead|tbody)\b[^<>]*>", re.IGNORECASE)
+
+    def unwrapped(self, raw: str) -> Text:
+        return PLAIN.unwrapped(raw).sub(self._INNER_TABLE, " ")
+
+    def escape(self, words: str) -> str:
+        return words
+
+    def protect(self, source: str) -> str:
+        return source.replace("&", "&amp;").replace("<", "&lt;")
+
+    def code(self, words: str) -> str:
+        return words
 
 
 class RstMarkup(Markup):
@@ -203,6 +228,7 @@ class RstMarkup(Markup):
         re.VERBOSE,
     )
     _SPECIAL = re.compile(r"[\\`]|(?<!\s)[*|]|[*|](?!\s)|_(?![^\W_])")
+    _PART = re.compile(r"\([\w-]+\)\s*")  # the ID of a part of a need
     _ROLE_TEXT: ClassVar = {"sup": "^", "superscript": "^", "sub": "_", "subscript": "_"}
 
     def without_markup(self, text: Text) -> Text:
@@ -223,10 +249,17 @@ class RstMarkup(Markup):
             start, end = match.span(kind)
             if kind == "interpreted" and match[kind].endswith(">") and " <" in match[kind]:
                 end = start + match[kind].rindex(" <")
+            if match["role"] in ("np", "need_part") and (name := self._PART.match(raw, start)):
+                start = name.end()
             if match.start() < start:
                 yield match.start(), start, self._ROLE_TEXT.get(match["role"], "")
             if end < match.end():
                 yield end, match.end(), ""
+
+
+def is_struck_out(raw: str) -> bool:
+    """Of a cell that shows no words: whether it had some."""
+    return re.search(r"~~|<(?:del|s|strike)\b|line-through", raw, re.IGNORECASE) is not None
 
 
 def _emphasis(raw: str, start: int, end: int, opened: list[tuple[int, int]]) -> Iterator[Change]:
@@ -262,4 +295,5 @@ MARKDOWN = MarkdownMarkup()
 MARKDOWN_QUOTE = MarkdownQuoteMarkup()
 MARKDOWN_CELL = MarkdownCellMarkup()
 EXPORTED = ExportedMarkup()
+HTML = HtmlMarkup()
 RST = RstMarkup()

@@ -178,6 +178,24 @@ class Requirement:
         return note.body if note else None
 
 
+class Skipped(NamedTuple):
+    """Something that may be a requirement, and that is not read."""
+
+    passage: Requirement
+    reason: str
+
+    @staticmethod
+    def whole(place: str, reason: str) -> Skipped:
+        """A page or a file, of which no words are known. `reason` is then a whole sentence."""
+        return Skipped(Requirement(Text.verbatim(""), 0, 1, place=place), reason)
+
+    @property
+    def message(self) -> str:
+        if not self.passage.text:
+            return self.reason
+        return f"This sentence is not read as a requirement: {self.reason}."
+
+
 @dataclass(slots=True, eq=False)
 class Document:
     """One version of a document, parsed."""
@@ -188,6 +206,7 @@ class Document:
     constants: tuple[NamedValue, ...] = ()
     terms: tuple[Definition, ...] = ()
     decimal_commas: bool = False
+    skipped: Sequence[Skipped] = ()
 
     @property
     def writable(self) -> bool:
@@ -213,7 +232,11 @@ class Format(ABC):
     """A kind of document. Each is one module, listed in `formats.py`."""
 
     name: ClassVar[str]
-    read_only_reason: ClassVar[str | None] = None
+    keeps_source: ClassVar[bool] = False  # its text is another's, so answers go beneath it
+
+    @property
+    def read_only_reason(self) -> str | None:
+        return None
 
     @abstractmethod
     def parse(self, source: str, path: Path | None) -> Document:
@@ -231,8 +254,17 @@ class Format(ABC):
 class ImportedFormat(Format):
     """Another tool's file, which is only read. Its `source` is a listing of its requirements."""
 
+    kind: ClassVar[str]  # "a Word file"
+
+    @property
+    def read_only_reason(self) -> str:
+        return (
+            f"{self.kind} is only read; `clarifystl import` makes a Markdown companion of it, "
+            "which takes answers and formulas"
+        )
+
     @abstractmethod
-    def read(self, data: bytes) -> Document: ...
+    def read(self, data: bytes, path: Path | None = None) -> Document: ...
 
     def parse(self, source: str, path: Path | None) -> Document:
         return self.read(source.encode(errors="replace"))

@@ -37,7 +37,7 @@ def _is_aside(block: Block) -> bool:
 class Outline:
     def __init__(self, source: str, blocks: Sequence[Block]) -> None:
         self._source = source
-        self._blocks = blocks
+        self._blocks = [block for block in blocks if block.kind != "unseen"]
         self._found: list[tuple[Requirement, int]] = []
         self._entries: list[definitions.Entry] = []
         self._headings: list[str] = []

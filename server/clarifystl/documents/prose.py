@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import ClassVar
 
-from clarifystl.documents import limits, notes, rewriting
+from clarifystl.documents import limits, notes, rewriting, skipped, wording
 from clarifystl.documents.blocks import Block, line_end_of, read_block
 from clarifystl.documents.markup import Markup
 from clarifystl.documents.model import (
@@ -54,12 +54,22 @@ class ProseFormat(Format):
                 read_block(
                     source, block, self.markup_of(source, block) if block.indent else self.markup
                 )
+                if block.aside and block.passage.force < wording.SHALL:
+                    block.passage = block.passage._replace(force=wording.NOTHING)
             if block.indent or indents:
                 while indents and indents[-1] >= block.indent:
                     indents.pop()
                 indents += [block.indent] if block.indent else []
                 if len(indents) > limits.NESTING_LEVELS:
                     limits.check_nesting(len(indents), f"line {block.line}")
+        document = self.outlined(source, blocks, path)
+        if not (path and wording.is_legal(path.name)):
+            unseen = [(block.start, block.end) for block in blocks if block.kind == "unseen"]
+            found = skipped.in_source(source, document.requirements, unseen, self.markup)
+            document.skipped = [*document.skipped, *found]
+        return document
+
+    def outlined(self, source: str, blocks: list[Block], path: Path | None) -> Document:
         return Outline(source, blocks).document(self, path.name if path else "")
 
     def rewrite(self, document: Document, requirement: Requirement, text: str) -> list[Edit]:

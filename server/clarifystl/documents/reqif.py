@@ -3,21 +3,21 @@
 from __future__ import annotations
 
 import re
-import zipfile
-import zlib
 from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
 from xml.etree.ElementTree import Element, ParseError, TreeBuilder
 
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import DefusedXMLParser
 
-from clarifystl.documents import limits, wording
+from clarifystl.documents import limits, skipped, wording
 from clarifystl.documents.encoding import decode
 from clarifystl.documents.fields import field_text
-from clarifystl.documents.imported import Listed, listing, open_archive
+from clarifystl.documents.imported import Listed, Unlisted, listing, open_archive, read_member
 from clarifystl.documents.markup import PLAIN
 from clarifystl.documents.model import Document, DocumentError, ImportedFormat
-from clarifystl.documents.tables import header_role, joined_notes
+from clarifystl.documents.tables import EXPORTED_PREFIX, header_role, joined_notes
 
 _STANDARD_ROLES = {
     "reqif.text": "statement",
@@ -28,7 +28,13 @@ _STANDARD_ROLES = {
     "reqif.description": "description",
 }
 _NOT_A_REQUIREMENT = re.compile(
-    r"heading|chapter|section|folder|information|^(?:info|text|note|comment)$|test|non.?req", re.I
+    r"heading|chapter|section|folder|information|^(?:info|text|note|comment)$|test", re.I
+)
+# Not "Verification Type" or "Test Category", which say how a requirement is checked.
+_NAMES_THE_KIND = re.compile(
+    r"(?:(?:reqif|ie|object|item|artifact|work ?item|requirements?|req|entry|element|content)"
+    r"[ ._-]?)*(?:type|kind|category)",
+    re.IGNORECASE,
 )
 _BLOCKS = frozenset(["p", "div", "li", "tr", "ul", "ol", "table", "blockquote", "pre", "dt", "dd"])
 _UNREAD = frozenset(["del", "s", "strike", "object", "script", "style"])
@@ -37,32 +43,40 @@ _OPENS_WITH = {"li": "- ", "sup": "^", "sub": "_", "td": " ", "th": " ", "br": "
 
 class ReqIf(ImportedFormat):
     name = "reqif"
-    read_only_reason = "a ReqIF file is only read; change the text in the tool that exported it"
+    kind = "a ReqIF file"
 
-    def read(self, data: bytes) -> Document:
-        return listing(self, _requirements(data))
+    def read(self, data: bytes, path: Path | None = None) -> Document:
+        found = list(self._objects(data))
+        unlisted = (item for item in found if isinstance(item, Unlisted))
+        return listing(self, (i for i in found if isinstance(i, Listed)), unlisted=unlisted)
+
+    def _objects(self, data: bytes) -> Iterator[Listed | Unlisted]:
+        return _requirements(data, "")
 
 
 class ReqIfArchive(ReqIf):
     name = "reqifz"
 
-    def read(self, data: bytes) -> Document:
+    def _objects(self, data: bytes) -> Iterator[Listed | Unlisted]:
         archive = open_archive(data, "a .reqifz archive")
         names = [name for name in archive.namelist() if _is_reqif_member(name)]
         if not names:
             raise DocumentError("the archive holds no .reqif file")
-        items = []
         for name in dict.fromkeys(names):
+            member = read_member(archive, name)
             try:
-                with archive.open(name) as member:
-                    found = _requirements(member.read(archive.getinfo(name).file_size))
-                prefix = f"{name}: " if len(names) > 1 else ""
-                items += [item._replace(place=prefix + item.place) for item in found]
-            except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError):
-                raise DocumentError(f"{name} in the archive is damaged or encrypted") from None
+                for item in _requirements(member, name):
+                    yield item._replace(place=f"{name}: {item.place}") if names[1:] else item
             except DocumentError as error:
                 raise DocumentError(f"{name}: {error}") from None
-        return listing(self, items)
+
+
+class SpecObject(NamedTuple):
+    """The anchor of a requirement."""
+
+    member: str  # of the archive, if there is one
+    identifier: str
+    exported: dict[str, str]  # the attributes that an export added, by their names
 
 
 def _is_reqif_member(name: str) -> bool:
@@ -99,7 +113,7 @@ def _tree(data: bytes) -> Element:
     return root
 
 
-def _requirements(data: bytes) -> Iterator[Listed]:
+def _requirements(data: bytes, member: str) -> Iterator[Listed | Unlisted]:
     root = _tree(data)
     names = {
         element.get("IDENTIFIER", ""): element.get("LONG-NAME", "")
@@ -115,29 +129,47 @@ def _requirements(data: bytes) -> Iterator[Listed]:
     for identifier in dict.fromkeys([*ordered, *objects]):
         if (element := objects.get(identifier)) is None:
             continue
-        values, kinds = _attributes(element, names)
+        values, kinds, named = _attributes(element, names)
         title = values.get("title", "")
         text = values.get("statement") or values.get("description") or values.get("other", "")
         kinds.append(names.get(element.findtext("TYPE/SPEC-OBJECT-TYPE-REF", "").strip(), ""))
-        if any(map(_NOT_A_REQUIREMENT.search, kinds)) or not text:
+        name = values.get("id") or element.get("LONG-NAME", "")
+        name = name if "id" in values or wording.is_id(name) else identifier
+        other = next(filter(_is_no_requirement, kinds), None)
+        exported = {key: words for key, words in named if key.startswith(EXPORTED_PREFIX)}
+        used = (values.get("stl"), values.get("interpretation"), None if other else text)
+        for key, words in named:
+            if key not in exported and words not in used:
+                reason = f"its type is “{other}”" if other else f"it is in the attribute “{key}”"
+                yield Unlisted(words, name, reason if other or key else skipped.OUTSIDE)
+        if other or not text:
             is_heading = not text or any("head" in kind.lower() for kind in kinds)
             section = (title or text or section) if is_heading else section
             continue
-        name = values.get("id") or element.get("LONG-NAME", "")
-        name = name if "id" in values or wording.is_id(name) else identifier
         stored = joined_notes(values.get("stl", ""), values.get("interpretation", ""))
-        yield Listed(text, name, name, title, section, stored)
+        anchor = SpecObject(member, identifier, exported)
+        yield Listed(text, name, name, title, section, stored, anchor=anchor)
 
 
-def _attributes(element: Element, names: dict[str, str]) -> tuple[dict[str, str], list[str]]:
-    """An object's values by their role, and those that say what kind of object it is."""
+def _is_no_requirement(kind: str) -> bool:
+    """A "Test Requirement" and an "Information Security Requirement" are requirements."""
+    if re.search(r"non.?req|not? (?:a )?req", kind, re.IGNORECASE):
+        return True
+    return "requirement" not in kind.lower() and _NOT_A_REQUIREMENT.search(kind) is not None
+
+
+def _attributes(
+    element: Element, names: dict[str, str]
+) -> tuple[dict[str, str], list[str], list[tuple[str, str]]]:
+    """An object's values by their role, those that say what kind it is, and all by their names."""
     values: dict[str, str] = {}
-    kinds = []
+    kinds, named = [], []
     for value in element.iterfind("VALUES/*"):
         name = names.get(value.findtext("DEFINITION/*", "").strip(), "")
         words = _words(value, names)
         role = _STANDARD_ROLES.get(name.lower()) or header_role(name)
-        if name.lower().endswith(("type", "kind", "category")):
+        named.append((name, value.get("THE-VALUE", words) if role == "aside" else words))
+        if _NAMES_THE_KIND.fullmatch(name):
             kinds.append(words)
         elif words and name.lower() in _STANDARD_ROLES:
             values[role or ""] = words
@@ -145,7 +177,7 @@ def _attributes(element: Element, names: dict[str, str]) -> tuple[dict[str, str]
             values.setdefault(role, words)
         elif wording.force(words[: limits.REQUIREMENT_CHARACTERS]) >= wording.MUST:
             values.setdefault("other", words)
-    return values, kinds
+    return values, kinds, named
 
 
 def _words(value: Element, names: dict[str, str]) -> str:
@@ -164,7 +196,8 @@ def _rich_text(element: Element) -> Iterator[str]:
     if tag in _UNREAD or "line-through" in element.get("style", ""):
         return
     edge = "\n\n" if tag in _BLOCKS else ""
-    yield edge + _OPENS_WITH.get(tag, "")
+    aligned = re.search(r"vertical-align:\s*(sup|sub)", element.get("style", ""))
+    yield edge + _OPENS_WITH.get(aligned[1] if aligned else tag, "")
     yield re.sub(r"\s+", " ", element.text or "")
     for child in element:
         yield from _rich_text(child)

@@ -10,6 +10,7 @@ from clarifystl.documents.model import Edit, Requirement, apply_edits
 from clarifystl_models.analysis import Span
 
 _TOKEN = re.compile(r"\w+(?:[.,]\d+)*|\s+|.")
+_COMMENT = re.compile(r" ?<!--.*?-->", re.DOTALL)
 _OPENERS = "*_`["
 
 
@@ -38,14 +39,21 @@ def rewrite(
 
     careful = list(_edits(requirement, changes, bounds, escaped))
     if not changes or not reads_as([], requirement.text):
-        return careful
+        return [_keeping_comments(source, edit) for edit in careful]
     # Markup can hide an edit or be emptied by it, so take the first form that reads back right.
     candidates = [careful, list(_edits_with_markup(requirement, changes, bounds, escaped))]
     if not markup.always_escape:
         candidates.insert(0, list(_edits(requirement, changes, bounds, unescaped)))
     if "\n" not in text:
         candidates.append([Edit(*bounds, escaped(text))])
-    return next((edits for edits in candidates if reads_as(edits, text)), careful)
+    candidates = [[_keeping_comments(source, edit) for edit in edits] for edits in candidates]
+    fallback = [_keeping_comments(source, edit) for edit in careful]
+    return next((edits for edits in candidates if reads_as(edits, text)), fallback)
+
+
+def _keeping_comments(source: str, edit: Edit) -> Edit:
+    comments = "".join(_COMMENT.findall(source, edit.start, edit.end))
+    return edit._replace(text=edit.text + comments)
 
 
 def word_edits(requirement: Requirement, text: str) -> list[Edit]:

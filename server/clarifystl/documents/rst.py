@@ -7,13 +7,14 @@ directives that Sphinx extensions add.
 from __future__ import annotations
 
 import re
-from typing import Literal
+from itertools import takewhile
 
 from clarifystl.documents import notes, wording
 from clarifystl.documents.blocks import (
     EMPTY,
     MARKER,
     Block,
+    BlockKind,
     continues_note,
     directive_passage,
     starts_passage,
@@ -22,17 +23,25 @@ from clarifystl.documents.definitions import Entry
 from clarifystl.documents.markup import RST
 from clarifystl.documents.outline import Place
 from clarifystl.documents.prose import ProseFormat
-from clarifystl.documents.rst_tables import BLANK, Line, lines_of, list_table, ruled_table
+from clarifystl.documents.rst_tables import (
+    BLANK,
+    Line,
+    csv_table,
+    lines_of,
+    list_table,
+    ruled_table,
+)
 
 _ADORNMENT = re.compile(r"([!-/:-@\[-`{-~])\1{2,}$")
 _DIRECTIVE = re.compile(r"\.\. +(?:\|(?P<name>[^|]+)\| +)?(?P<type>[\w:.+-]+?) ?::(?: +|$)")
 _MARKER_OR_LINE_BLOCK = re.compile(rf"{MARKER.pattern}|\| +")
 _OPTION = re.compile(r":([\w -]+):(?:\s+|$)")
 _TABLE_BORDER = re.compile(r"\+-[-+]*\+$|=+(?: +=+)+$")
-_CONTAINERS = re.compile(
-    r"admonition|container|only|topic|(?:rst-)?class|compound|table|important|warning|caution"
-    r"|danger|attention|ifconfig|tab|dropdown|glossary"
-)
+# Their content may begin on the directive's own line.
+_ADMONITIONS = re.compile(r"important|warning|caution|danger|attention|error|note|tip|hint|seealso")
+_ASIDES = re.compile(r"note|tip|hint|seealso|figure|epigraph|version\w+|deprecated|\w+:.*")
+_LISTED_NEED = re.compile(r"\* +(?:\((?P<id>[^()]+)\) *)?(?:(?P<title>[^.]*)\. +(?=\S))?")
+_INLINE_OPTIONS = re.compile(r"\s*\(\(.*\)\)$")
 
 
 class Rst(ProseFormat):
@@ -54,6 +63,7 @@ class _Scanner:
         self._source = source
         self._lines = lines_of(source)
         self._blocks: list[Block] = []
+        self._aside_until = self._needs_until = 0  # the numbers of their last lines
 
     def scan(self) -> list[Block]:
         index = 0
@@ -64,6 +74,8 @@ class _Scanner:
     def _take(self, index: int) -> int:
         line = self._lines[index]
         words = line.words
+        if line.number <= self._needs_until and (need := _LISTED_NEED.match(words)):
+            return self._take_listed_need(index, need)
         if not words[0].isalnum():
             if words.startswith(".. ") or words == "..":
                 return self._take_directive(index)
@@ -90,7 +102,10 @@ class _Scanner:
         below = self._line(index + 1)
         if below.words and below.indent > block.column and self._take_definition(index, block):
             return self._end_of_body(index + 1, block.column)
-        index += 1
+        return self._take_rest(index + 1, block)
+
+    def _take_rest(self, index: int, block: Block) -> int:
+        """The further lines of a paragraph."""
         while (line := self._line(index)).words and self._continues(block, line):
             block.end = line.end
             index += 1
@@ -102,6 +117,8 @@ class _Scanner:
 
     def _continues(self, block: Block, line: Line) -> bool:
         if line.indent < block.column or line.words.startswith(".. "):
+            return False
+        if line.number <= self._needs_until and _LISTED_NEED.match(line.words):
             return False
         leaves = starts_passage(line.words)
         if notes.START.match(self._source, block.start):
@@ -146,7 +163,8 @@ class _Scanner:
         end = self._end_of_body(index + 1, line.indent)
         match = _DIRECTIVE.match(line.words)
         if match is None:
-            return end  # a comment or a target, which does not show
+            self._add("unseen", line).end = self._lines[end - 1].end  # a comment or a target
+            return end
         kind, argument = match["type"].lower(), line.words[match.end() :]
         block = self._add("other", line)
         if match["name"]:
@@ -160,9 +178,13 @@ class _Scanner:
             identifier, _, argument = argument.partition(" ")
         if wording.is_requirement_directive(kind, has_id=bool(identifier)):
             block.kind = "directive"
-            block.passage = directive_passage(identifier, argument, RST)
+            wrapped = takewhile(
+                lambda part: not _OPTION.match(part.words), self._lines[index + 1 : body]
+            )
+            title = " ".join([argument, *(part.words for part in wrapped)]).strip()
+            block.passage = directive_passage(identifier, title, RST)
             content = next((part.words for part in self._lines[body:end] if part.words), "")
-            if (not content or notes.START.match(content)) and wording.MODAL.search(argument):
+            if (not content or notes.START.match(content)) and wording.MODAL.search(title):
                 self._take_title(index, body, len(line.words) - len(argument))
             elif body == end and kind != "item":
                 # Only an `item` may have its text below it, unindented.
@@ -172,7 +194,38 @@ class _Scanner:
             block.kind = "table"
             block.table = list_table(self._source, self._lines, index, body, end)
             return end
-        return body if _CONTAINERS.fullmatch(kind) else end
+        if kind == "csv-table":
+            block.kind = "table"
+            block.table = csv_table(
+                self._source, self._lines[index + 1 : body], self._lines[body:end]
+            )
+            return end
+        if kind == "list2need":
+            self._needs_until = self._lines[end - 1].number
+            return body
+        if not wording.is_container_directive(kind, has_id=bool(identifier)):
+            return end
+        if _ASIDES.fullmatch(kind):
+            self._aside_until = max(self._aside_until, self._lines[end - 1].number)
+        if argument and _ADMONITIONS.fullmatch(kind):
+            paragraph = self._add("paragraph", line, match.end())
+            indents = [below.indent for below in self._lines[index + 1 : end] if below.words]
+            paragraph.indent = paragraph.column = min(indents, default=line.indent + len(".. "))
+            return max(self._take_rest(index + 1, paragraph), body)
+        return body
+
+    def _take_listed_need(self, index: int, need: re.Match[str]) -> int:
+        """In `list2need`, an item is a title up to its first full stop, and then the content."""
+        line, title = self._lines[index], need["title"] or ""
+        is_statement = wording.MODAL.search(title) is not None
+        head = self._add("directive", line)
+        head.passage = directive_passage(need["id"], "" if is_statement else title, RST)
+        block = self._add("paragraph", line, need.start("title") if is_statement else need.end())
+        block.indent = block.column = line.indent + len("* ")
+        end = self._take_rest(index + 1, block)
+        if options := _INLINE_OPTIONS.search(self._source[block.start : block.end]):
+            block.after, block.end = block.end, block.start + options.start()
+        return end
 
     def _take_title(self, index: int, body: int, offset: int) -> None:
         """A need with no content, whose title is its statement."""
@@ -214,7 +267,7 @@ class _Scanner:
 
     def _add(
         self,
-        kind: Literal["paragraph", "item", "heading", "table", "other"],
+        kind: BlockKind,
         line: Line,
         marker: int = 0,
     ) -> Block:
@@ -222,5 +275,6 @@ class _Scanner:
         block = Block(
             kind, number, line.line_start, indent, indent + marker, start, start + marker, line.end
         )
+        block.aside = number <= self._aside_until
         self._blocks.append(block)
         return block

@@ -9,7 +9,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from clarifystl.documents import definitions, limits, notes, rewriting, wording
+from clarifystl.documents import definitions, limits, notes, rewriting, skipped, wording
 from clarifystl.documents.blocks import REMEMBERED, line_end_of, without_lone_cr
 from clarifystl.documents.fields import paragraph_spans
 from clarifystl.documents.files import read_text
@@ -145,6 +145,7 @@ class StrictDoc(Format):
                     anchor=_Node(tag, fields, content, markup, grammar.get(tag, {})),
                 )
                 document.requirements.append(requirement)
+        document.skipped = skipped.in_source(source, document.requirements, (), markup)
         return _with_definitions(document, "\n\n".join(prose), markup)
 
     def rewrite(self, document: Document, requirement: Requirement, text: str) -> list[Edit]:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple
 
-from clarifystl.documents import limits, notes, wording
+from clarifystl.documents import limits, notes, skipped, wording
 from clarifystl.documents.definitions import Entry, has_decimal_comma
 from clarifystl.documents.markup import Markup
 from clarifystl.documents.model import (
@@ -25,6 +25,7 @@ from clarifystl.documents.text import Text
 from clarifystl_models.analysis import Span
 
 STL_HEADER = "STL"
+EXPORTED_PREFIX = "ClarifySTL "  # of the columns and attributes that an export adds
 
 _SAMPLED_ROWS = 200
 _TITLE_ROWS = 30
@@ -45,8 +46,8 @@ _HEADERS = {
     "condition": r"(?:pre)?conditions?|trigger|when",
     "mode": r"(?:operating )?modes?",
     "section": r"section|chapter",
-    "aside": r".*\b(?:rationale|comments?|notes?|remarks?|justification|verification|tests?"
-    r"|parent|expected|acceptance)\b.*",
+    "aside": r".*\b(?:clarifystl|rationale?|comments?|notes?|remarks?|justification"
+    r"|verification|tests?|parent|expected|acceptance)\b.*",
 }
 _ROLE = re.compile(
     "|".join(
@@ -56,6 +57,7 @@ _ROLE = re.compile(
 )
 _NO_CONDITION = re.compile(r"[-–—*]?|(?:all|any)(?: modes?)?|always|none|n/?a", re.IGNORECASE)
 _OPENED_CONDITION = re.compile(r"(?:when(?:ever)?|while|if|during|(?:up)?on|in|at|after) ", re.I)
+_NUMBERED_HEADING = re.compile(r"\d[\d.]* [^.]{1,80}")
 _BLANK = ("", "-", "–", "—")
 _BRACKETED = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
 
@@ -66,6 +68,10 @@ class Cell(NamedTuple):
     text: Text
     start: int
     end: int
+    struck: bool = False  # all of its words are struck out
+
+
+EMPTY_CELL = Cell(Text.verbatim(""), 0, 0)
 
 
 class Row(NamedTuple):
@@ -87,6 +93,7 @@ class Columns:
     text: int | None
     id: int | None
     named: bool  # the header or the IDs say that these are requirements
+    exported: Mapping[str, int]  # the columns that an export added, by their headers
 
 
 class Slot(NamedTuple):
@@ -168,10 +175,13 @@ class Table(ABC):
         title_column, section_column = columns.roles.get("title"), columns.roles.get("section")
         conditional = "condition" in columns.roles or "mode" in columns.roles
         header = () if columns.header is None else self.rows[columns.header].words(columns.text)
+        above = None
         for index in range(self.first_row, len(self.rows)):
             row = self.rows[index]
             identifier, words = row.words(columns.id), row.words(columns.text)
-            if words == header:
+            if words == header or (identifier.isalpha() and _is_aside(identifier)):
+                continue
+            if columns.text < len(row.cells) and row.cells[columns.text].struck:
                 continue
             if not words and not wording.is_id(identifier):
                 section = identifier or row.words(title_column) or row.words(0) or section
@@ -184,16 +194,23 @@ class Table(ABC):
             force = wording.IDENTIFIED if identifier and columns.named else _force(words)
             if columns.id is None and (label := wording.label(words)) and label.certain:
                 identifier, text, force = label.id, text.slice(label.end), wording.IDENTIFIED
+            lead_in = self._lead_in(row) if conditional else ""
+            here = (row.start + text.start, identifier, lead_in)
+            if self.source and here == above:
+                continue  # its cell is merged with the one above
+            above = here
             stored = self._interpretation_in(row) + self._stl_notes_in(row)
+            if not (identifier or force or stored) and _is_heading(row, words):
+                section = words
             title = row.words(title_column) if title_column != columns.text else ""
             requirement = Requirement(
                 text,
                 row.start,
-                row.line + self.source.count("\n", row.start, row.start + text.start),
+                row.line + self.source.count("\n", row.start, row.start + max(text.start, 0)),
                 identifier or None,
                 "" if title == identifier else title,
                 row.words(section_column) or section,
-                self._lead_in(row) if conditional else "",
+                lead_in,
                 stored=stored,
                 anchor=Slot(self, index),
             )
@@ -223,6 +240,16 @@ class Table(ABC):
             if force or (declared and self.columns.id is None)
         ]
 
+    def unread_cells(self, read: Iterable[Requirement]) -> Iterator[tuple[Row, int]]:
+        """The rows and columns of the cells that say "shall", and hold none of these."""
+        rows = {found.anchor.row for found in read if isinstance(found.anchor, Slot)}
+        ours = (self.stl_column, self.interpretation_column, *self.columns.exported.values())
+        for index, row in enumerate(self.rows):
+            for column, cell in enumerate(row.cells):
+                is_read = column in ours or (column == self.columns.text and index in rows)
+                if cell.text.text and not is_read and skipped.SHALL.search(cell.text.text):
+                    yield row, column
+
     def definitions(self) -> Iterator[Entry]:
         roles = self.columns.roles
         if (
@@ -248,6 +275,17 @@ class Table(ABC):
 
 _force = lru_cache(maxsize=1 << 14)(wording.force)
 _has_decimal_comma = lru_cache(maxsize=1 << 14)(has_decimal_comma)
+
+
+def _is_aside(name: str) -> bool:
+    """Of a row such as "Rationale", under the requirement that it is about."""
+    field = wording.field(f"{name}:")
+    return field is not None and not field[0]
+
+
+def _is_heading(row: Row, words: str) -> bool:
+    alone = sum(bool(cell.text.text) for cell in row.cells) == 1 < len(row.cells)
+    return alone and _NUMBERED_HEADING.fullmatch(words) is not None
 
 
 def _as_notes(stored: tuple[Note, ...]) -> Notes:
@@ -284,6 +322,8 @@ def _find_columns(rows: Sequence[Row], header: int | None) -> Columns:
     found: dict[str, int] = {}
     for column, role in roles.items():
         found.setdefault(role, column)
+    names = {} if header is None else {rows[header].words(column): column for column in roles}
+    exported = {name: names[name] for name in names if name.startswith(EXPORTED_PREFIX)}
     width = max((len(row.cells) for row in body), default=0)
     usable = [c for c in range(width) if roles.get(c) not in ("stl", "interpretation", "aside")]
     filled = {c: [words for row in body if (words := row.words(c))] for c in usable}
@@ -291,6 +331,14 @@ def _find_columns(rows: Sequence[Row], header: int | None) -> Columns:
         c for c in usable if 2 * sum(map(wording.is_id, filled[c][:20])) > len(filled[c][:20])
     ]
     identifier = next((c for c in with_ids if roles.get(c) == "id"), found.get("id"))
+    if (
+        header is not None
+        and identifier is not None
+        and "".join(filled.get(identifier, ())).isdigit()
+    ):
+        # A tool's own serial number often stands before the requirement's ID.
+        ids = [c for c in roles if roles[c] == "id" and "req" in rows[header].words(c).lower()]
+        identifier = next((c for c in ids if filled.get(c)), identifier)
     if with_ids and identifier not in with_ids:
         unique = [c for c in with_ids if 2 * len(set(filled[c])) > len(filled[c])]
         first = unique[0] if unique else None
@@ -304,7 +352,7 @@ def _find_columns(rows: Sequence[Row], header: int | None) -> Columns:
 
     text = max((c for c in usable if c != identifier and filled[c]), key=rank, default=None)
     if text is None or not rank(text)[1]:
-        return Columns(header, found, None, None, False)
+        return Columns(header, found, None, None, False, exported)
     id_words = "" if header is None else rows[header].words(identifier).casefold()
     named = (
         "statement" in found
@@ -312,7 +360,7 @@ def _find_columns(rows: Sequence[Row], header: int | None) -> Columns:
         or (identifier is not None and rank(text)[2] > 0)
         or (identifier in with_ids and roles.get(identifier or 0) == "id")
     )
-    return Columns(header, found, text, identifier, named)
+    return Columns(header, found, text, identifier, named, exported)
 
 
 def _find_header(rows: Sequence[Row]) -> int | None:

@@ -52,6 +52,7 @@ _LABEL = re.compile(
     rf"(?P<open>[\[(])?(?P<id>{_ID})(?(open)[\])])"
     r"(?: \((?P<title>[^()]{1,80})\)(?=:| [A-Z]))?(?P<gap> ?:\s?|\.?$|\.\s| [-–—]\s|\s)"
 )
+_OPENS_A_SENTENCE = re.compile(r"(?:<\w+> )?(?:The|When|If|While|Upon|After) ")
 _CLAUSE_NUMBER = re.compile(r"(\d{1,3}(?:\.\d{1,3}){1,6})[.:)]?\s(?=[A-Z][a-z]|A )")
 _NAMES_A_REQUIREMENT = re.compile(r"req|^(?:srs|sys|swr|syrs|spec|n?fr|fsr|tsr|hlr|llr)[-_]", re.I)
 _NOT_AN_ID = re.compile(
@@ -73,6 +74,12 @@ _REQUIREMENT_TYPE = re.compile(r"req(?:uirement)?s?$|^req|^spec$|^need$|^item$")
 # With an ID, any other directive is a requirement, except these.
 _OTHER_NEED = re.compile(
     r"test|^tc|impl|person|team|release|hazard|^haz|story|^need.|arch|comp|interface|decision"
+)
+
+_NOT_PROSE = re.compile(
+    r"code|literal|math|raw|uml|mermaid|graph|diag|plot|toctree|image|include|doctest|^test|todo"
+    r"|comment|meta|index|highlight|jinja|^auto|^need|^item-|-table$|^eval|console|prompt|output"
+    r"|bibliography|^impl|^story|ipython|jupyter|json|yaml|tikz|wavedrom|drawio|kroki"
 )
 
 _LEGAL_FILE = re.compile(r"licen[cs]e|copying|notice|code.of.conduct|patents", re.IGNORECASE)
@@ -128,9 +135,13 @@ def _sentence_force(sentence: str) -> int:
     return SHOULD if measured else NOTHING
 
 
+def is_legal(file_name: str) -> bool:
+    return _LEGAL_FILE.match(file_name) is not None
+
+
 def least_force(file_name: str, *, casual: bool, has_ids: bool) -> int:
     """The force that prose needs, in this document, to count as a requirement."""
-    if _LEGAL_FILE.match(file_name):
+    if is_legal(file_name):
         return IDENTIFIED
     if casual:
         return SHALL
@@ -158,6 +169,11 @@ def is_requirement_directive(kind: str, *, has_id: bool) -> bool:
     return bool((has_id and not _OTHER_NEED.search(kind)) or _REQUIREMENT_TYPE.search(kind))
 
 
+def is_container_directive(kind: str, *, has_id: bool) -> bool:
+    """Whether its content is prose of the document. Extensions add new kinds all the time."""
+    return not has_id and _NOT_PROSE.search(kind) is None
+
+
 def is_condition(lead_in: str) -> bool:
     return _CONDITION.search(lead_in) is not None
 
@@ -179,7 +195,8 @@ def label(text: str, *, set_off: int = -1) -> Label | None:
         # In "K1 shall open" and "K1 SHALL open" the name is the subject.
         if is_subject and not MODAL.match(rest):
             numbered = re.search(r"[-_]|\d\d", match["id"]) is not None
-            is_subject = not (rest[:1].isupper() and numbered) and not (
+            opens = (numbered and rest[:1].isupper()) or _OPENS_A_SENTENCE.match(rest)
+            is_subject = not opens and not (
                 match.end("id") <= set_off and (numbered or rest[:1].isupper())
             )
         if not is_subject:

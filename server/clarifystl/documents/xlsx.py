@@ -3,44 +3,117 @@
 from __future__ import annotations
 
 import io
+import re
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import islice
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
+from html import unescape
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from clarifystl.documents import limits
+from clarifystl.documents import limits, skipped
 from clarifystl.documents.definitions import Entry
 from clarifystl.documents.fields import field_text
-from clarifystl.documents.imported import Listed, listing, open_archive
-from clarifystl.documents.markup import EXPORTED
-from clarifystl.documents.model import (
-    Document,
-    DocumentError,
-    Edit,
-    ImportedFormat,
-    Note,
-    Notes,
-    Requirement,
+from clarifystl.documents.flow import Shift, as_shown, shift_sign
+from clarifystl.documents.imported import (
+    Listed,
+    ReadOnlyTable,
+    Unlisted,
+    chunks_of,
+    listing,
+    open_office_archive,
+    read_member,
 )
-from clarifystl.documents.tables import Cell, Row, Slot, Table
+from clarifystl.documents.markup import EXPORTED
+from clarifystl.documents.model import Document, DocumentError, ImportedFormat
+from clarifystl.documents.tables import EMPTY_CELL, Cell, Row, Slot
 from clarifystl.documents.text import Text
 
-_ROWS_IN_A_SHEET = 1 << 20
+if TYPE_CHECKING:
+    from zipfile import ZipFile
+
+_STRUCK = EMPTY_CELL._replace(struck=True)
+_SHIFTS: dict[str | None, Shift] = {"superscript": "raised", "subscript": "lowered"}
+_TAGS_IN_A_ROW = 200_000  # Excel's 16,384 columns, with room to spare
+_UNIT_IN_FORMAT = re.compile(r'[0#?](?:\\? )*"\s?([^"]{1,12})"$')
 
 
 class Xlsx(ImportedFormat):
     name = "xlsx"
-    read_only_reason = "an .xlsx file is only read; save it as CSV to have formulas written into it"
+    kind = "an Excel file"
 
-    def read(self, data: bytes) -> Document:
-        open_archive(data, "an .xlsx workbook")
-        sheets = {name: _Sheet("", rows) for name, rows in _read_sheets(data).items()}
-        items = [item for name, sheet in sheets.items() for item in sheet.items(name)]
-        entries: list[Entry] = [entry for sheet in sheets.values() for entry in sheet.definitions()]
-        commas = any(sheet.has_decimal_comma() for sheet in sheets.values())
-        return listing(self, items, entries, decimal_commas=commas)
+    def read(self, data: bytes, path: Path | None = None) -> Document:
+        archive = open_office_archive(data, "an .xlsx workbook")
+        _check_rows(archive)
+        everything = _read_sheets(data)
+        sheets = [sheet for sheet in everything if sheet.visible]
+        items = [item for sheet in sheets for item in sheet.items()]
+        entries: list[Entry] = [entry for sheet in sheets for entry in sheet.definitions()]
+        commas = any(sheet.has_decimal_comma() for sheet in sheets)
+        unlisted = [*(cell for s in everything for cell in s.other_cells()), *_drawn_text(archive)]
+        return listing(self, items, entries, decimal_commas=commas, unlisted=unlisted)
 
 
-def _read_sheets(data: bytes) -> dict[str, list[Row]]:
+class Sheet(ReadOnlyTable):
+    def __init__(self, name: str, part: str, rows: list[Row], *, visible: bool) -> None:
+        super().__init__("", rows)
+        self.name, self.part, self.visible = name, part, visible
+
+    def items(self) -> Iterator[Listed]:
+        """A test matrix repeats a requirement for each of its tests. It is listed once."""
+        seen: dict[object, SheetRows] = {}
+        for found in self.listed_requirements():
+            assert isinstance(found.anchor, Slot)
+            row = self.rows[found.anchor.row]
+            stored = self.notes_as_text(row)
+            key = (found.id or id(found.mapped), found.text, found.lead_in, stored)
+            if key not in seen:
+                seen[key] = SheetRows(self, [])
+                place, section = self.place(row, self.columns.text or 0), found.section or self.name
+                context = (found.title, section, stored, found.lead_in, seen[key])
+                yield Listed(found.text, found.id, place, *context)
+            seen[key].rows.append(row)
+
+    def other_cells(self) -> Iterator[Unlisted]:
+        reason = skipped.OUTSIDE if self.visible else "it is on a hidden sheet"
+        for row, column in self.unread_cells(self.listed_requirements() if self.visible else ()):
+            yield Unlisted(row.words(column), self.place(row, column), reason)
+
+    def place(self, row: Row, column: int) -> str:
+        from openpyxl.utils import get_column_letter
+
+        return f"{self.name}!{get_column_letter(column + 1)}{row.line}"
+
+
+class SheetRows(NamedTuple):
+    """The anchor of a requirement: every row that states it."""
+
+    sheet: Sheet
+    rows: list[Row]
+
+
+def _check_rows(archive: ZipFile) -> None:
+    """openpyxl holds a whole row in memory before anything of it can be counted."""
+    for member in archive.infolist():
+        if "worksheets/" in member.filename and member.file_size > _TAGS_IN_A_ROW:
+            tags = 0
+            for chunk in chunks_of(archive, member):
+                if b"row>" in chunk or b"mergeCell " in chunk or b"hyperlink " in chunk:
+                    tags = 0
+                tags += len(re.findall(rb"<(?:\w+:)?(?:c|r|v|t|is)[ />]", chunk))
+                if tags > _TAGS_IN_A_ROW:
+                    limits.check_table_size(1, tags)
+
+
+def _drawn_text(archive: ZipFile) -> Iterator[Unlisted]:
+    for name in archive.namelist():
+        if re.fullmatch(r"xl/drawings/[^/]+\.xml", name):
+            for paragraph in read_member(archive, name).decode(errors="replace").split("</a:p>"):
+                words = unescape("".join(re.findall(r"<a:t>([^<]*)", paragraph)))
+                yield Unlisted(words, "a text box", "it is in no cell")
+
+
+def _read_sheets(data: bytes) -> list[Sheet]:
     import openpyxl
     from defusedxml import DefusedXmlException
 
@@ -48,14 +121,9 @@ def _read_sheets(data: bytes) -> dict[str, list[Row]]:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # about styles and extensions, which are not read
             book = openpyxl.load_workbook(
-                io.BytesIO(data), read_only=True, data_only=True, keep_links=False
+                io.BytesIO(data), read_only=True, data_only=True, keep_links=False, rich_text=True
             )
-            sheets = {}
-            for sheet in book.worksheets:
-                if sheet.sheet_state == "visible":
-                    sheet.reset_dimensions()  # often stated wrongly
-                    sheets[sheet.title] = list(_rows(sheet.iter_rows()))
-            return sheets
+            return [_sheet(sheet) for sheet in book.worksheets]
     except DocumentError:
         raise
     except Exception as error:  # openpyxl lets through whatever a damaged part provokes
@@ -65,54 +133,80 @@ def _read_sheets(data: bytes) -> dict[str, list[Row]]:
         raise DocumentError(f"not a readable .xlsx workbook ({reason})") from error
 
 
-def _rows(sheet: Iterable[Iterable[object]]) -> Iterator[Row]:
-    count = 0
-    for number, row in enumerate(islice(sheet, _ROWS_IN_A_SHEET), 1):
-        values = [_shown(cell) for cell in row]
-        while values and not values[-1]:
-            values.pop()
-        if values:
-            count += 1
-            limits.check_table_size(count, len(values))
-            yield Row([Cell(Text.verbatim(value), 0, 0) for value in values], 0, 0, number)
+def _sheet(sheet: Any) -> Sheet:
+    """By openpyxl's parser: its read-only rows have neither rich text nor merged cells."""
+    from openpyxl.cell.read_only import ReadOnlyCell
+    from openpyxl.worksheet._reader import WorkSheetParser
+
+    book = sheet.parent
+    rows: list[Row] = []
+    visible = sheet.sheet_state == "visible"
+    size = 0
+    with sheet._get_source() as source:
+        parser = WorkSheetParser(
+            source, sheet._shared_strings, True, book.epoch, book._date_formats, rich_text=True
+        )
+        for number, found in parser.parse():
+            filled = (ReadOnlyCell(sheet, **cell) for cell in found if cell["value"] is not None)
+            shown = {cell.column - 1: words for cell in filled if (words := _shown(cell)) != ""}
+            if not visible:  # only searched, so no limit of a table applies
+                shown = {c: text for c, text in shown.items() if skipped.SHALL.search(text or "")}
+            if shown:
+                size += max(shown) + 1
+                limits.check_table_size(len(rows) + 1, max(shown) + 1, size)
+                cells = [EMPTY_CELL] * (max(shown) + 1)
+                for column, words in shown.items():
+                    cells[column] = Cell(Text.verbatim(words), 0, 0) if words else _STRUCK
+                rows.append(Row(cells, 0, 0, number))
+    if parser.merged_cells:
+        _fill_merged(rows, parser.merged_cells.mergeCell)
+    return Sheet(sheet.title, sheet._worksheet_path, rows, visible=visible)
 
 
-def _shown(cell: object) -> str:
-    value = getattr(cell, "value", None)
-    if value is None:
-        return ""
-    if isinstance(value, int | float) and not isinstance(value, bool):
-        is_percent = "%" in getattr(cell, "number_format", "")
-        return f"{value * 100:.15g} %" if is_percent else f"{value:.15g}"
-    words = str(value).replace("_x000D_", "")
+def _fill_merged(rows: list[Row], ranges: Iterable[Any]) -> None:
+    """A cell that is merged downwards holds for each of its rows."""
+    numbers = [row.line for row in rows]
+    for merged in ranges:
+        first, last = bisect_left(numbers, merged.min_row), bisect_right(numbers, merged.max_row)
+        column = merged.min_col - 1
+        if first < last and numbers[first] == merged.min_row and rows[first].words(column):
+            for index in range(first + 1, last):
+                cells = [*rows[index].cells, *[EMPTY_CELL] * (column + 1 - len(rows[index].cells))]
+                cells[column] = rows[first].cells[column]
+                rows[index] = rows[index]._replace(cells=cells)
+
+
+def _shown(cell: Any) -> str | None:
+    """Nothing, if it is all struck out."""
+    value = cell.value
+    font = cell.font if cell.has_style else None
+    if isinstance(value, list):
+        words = "".join(_rich_text(value, font))
+        if not words.strip():
+            return None
+    elif font and font.strike:
+        return None
+    elif isinstance(value, int | float) and not isinstance(value, bool):
+        return _number(value, cell.number_format)
+    else:
+        words = str(value)
+    words = words.replace("_x000D_", "")
     too_long = len(words) > limits.REQUIREMENT_CHARACTERS
     return words if too_long else field_text(words, EXPORTED).text
 
 
-class _Sheet(Table):
-    def items(self, name: str) -> Iterator[Listed]:
-        from openpyxl.utils import get_column_letter
+def _number(value: float, format: str) -> str:
+    if unit := _UNIT_IN_FORMAT.search(format):
+        return f"{value:.15g} {unit[1]}"
+    return f"{value * 100:.15g} %" if "%" in format else f"{value:.15g}"
 
-        column = get_column_letter((self.columns.text or 0) + 1)
-        for found in self.listed_requirements():
-            assert isinstance(found.anchor, Slot)
-            row = self.rows[found.anchor.row]
-            place, section = f"{name}!{column}{row.line}", found.section or name
-            yield Listed(
-                found.text,
-                found.id,
-                place,
-                found.title,
-                section,
-                self.notes_as_text(row),
-                found.lead_in,
-            )
 
-    def notes_in(self, row: Row, cell: Cell) -> tuple[Note, ...]:
-        return ()  # the listing reads them
-
-    def rewrite(self, requirement: Requirement, row: Row, text: str) -> list[Edit]:
-        raise DocumentError(Xlsx.read_only_reason)
-
-    def set_notes(self, notes_by_row: Mapping[int, Notes]) -> list[Edit]:
-        raise DocumentError(Xlsx.read_only_reason)
+def _rich_text(runs: Iterable[Any], cell_font: Any) -> Iterator[str]:
+    shifted: Shift = ""
+    for run in runs:
+        font, words = getattr(run, "font", cell_font), str(run)
+        if not (font and font.strike):
+            shift = _SHIFTS.get(font and font.vertAlign, "")
+            sign = shift_sign(shift, words) if shift != shifted else ""
+            yield sign + as_shown(words, symbol_font=getattr(font, "rFont", "") == "Symbol")
+            shifted = shift

@@ -10,6 +10,7 @@ from clarifystl.documents import (
     Proposal,
     StoredFormula,
     apply_edits,
+    load,
     parse,
 )
 from clarifystl_models.analysis import Waiver
@@ -63,6 +64,16 @@ The doors shall unlock.
 | REQ-7 | The horn shall **sound**. |
 | REQ-8 | The brake shall hold.
 
+!!! warning "Heat"
+    REQ-9: The heater shall cool.
+
+<table>
+<tr><th>ID</th><th>Mode</th><th>Requirement</th></tr>
+<tr><td>REQ-10</td><td rowspan="2">Park</td><td>The <b>gear</b> shall
+  lock.</td></tr>
+<tr><td>REQ-11<td>The load shall be &lt; 5 t.</tr>
+</table>
+
 End.
 """,
     "rst": """\
@@ -109,6 +120,27 @@ ID      Requirement            Test
 REQ-9   The brake shall hold.  T
 REQ-10  The gear shall drop.
 ======  =====================  ====
+
+.. note:: REQ-11: The heater shall
+   cool.
+
+.. csv-table::
+   :header: "ID", "Requirement"
+   :widths: 10, 40
+
+   REQ-12, "If hot, the *fan* shall
+   run."
+   REQ-13, The gate shall shut.
+
++--------+------+-----------------------+
+| ID     | Mode | Requirement           |
++========+======+=======================+
+| Brakes of the front axle              |
++--------+------+-----------------------+
+| REQ-14 | Park | The gear shall lock.  |
++--------+      +-----------------------+
+| REQ-15 |      | The lamp shall blink. |
++--------+------+-----------------------+
 
 End.
 """,
@@ -161,6 +193,14 @@ RELATIONS:
 def found(source, format="markdown", name=None):
     document = parse(source, format, path=name and Path(name))
     return [(requirement.id, requirement.text) for requirement in document.requirements]
+
+
+def read(path):
+    return [(requirement.id, requirement.text) for requirement in load(path).document.requirements]
+
+
+def left_out(document):
+    return [each.passage.text for each in document.skipped]
 
 
 def texts(source, format="markdown", name=None):

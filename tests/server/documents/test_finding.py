@@ -13,7 +13,7 @@ PROSE = ["markdown", "rst", "text"]
 
 
 @pytest.mark.parametrize(
-    ("format", "count"), [("markdown", 8), ("rst", 10), ("text", 5), ("csv", 4), ("strictdoc", 2)]
+    ("format", "count"), [("markdown", 11), ("rst", 15), ("text", 5), ("csv", 4), ("strictdoc", 2)]
 )
 def test_each_sample_requirement_is_found_under_its_id_and_line(format, count):
     source = SAMPLES[format]

@@ -1,0 +1,136 @@
+"""PDF files, set by ReportLab."""
+
+import pytest
+from PIL import Image
+from reportlab.lib.styles import getSampleStyleSheet
+from reportlab.pdfgen.canvas import Canvas
+from reportlab.platypus import BaseDocTemplate, Frame, PageTemplate, Paragraph, Table
+
+from clarifystl.documents import DocumentError, load
+from tests.server.documents.support import left_out, read
+
+STYLES = getSampleStyleSheet()
+THINGS = ["pump", "inlet valve", "cooling fan", "warning lamp of the upper deck", "horn"]
+MANY = [
+    (
+        f"R-{n}",
+        f"When the level of tank {n} is above {n + 3} m, the {THINGS[n % 5]} shall be off within 2 s"
+        + ", and it shall stay so until the Operator resets it" * (n % 4)
+        + ".",
+    )
+    for n in range(1, 90)
+]
+
+
+def paragraph(text, style="BodyText", **options):
+    return Paragraph(text, STYLES[style], **options)
+
+
+def typeset(path, story, columns=1):
+    def margins(canvas, document):
+        canvas.setFont("Helvetica", 10)
+        canvas.drawString(60, 800, "SRS-001 Pump station, revision B")
+        canvas.drawString(60, 40, f"Confidential    Page {document.page}")
+
+    width = 480 / columns
+    frames = [Frame(54 + n * width, 60, width, 725) for n in range(columns)]
+    template = PageTemplate(frames=frames, onPage=margins)
+    BaseDocTemplate(str(path), pageTemplates=[template]).build(story)
+    return path
+
+
+def drawn(path, *lines, **options):
+    canvas = Canvas(str(path), **options)
+    for index, line in enumerate(lines):
+        canvas.drawString(60, 700 - 14 * index, line)
+    canvas.save()
+    return path
+
+
+@pytest.mark.parametrize("columns", [1, 2, 3])
+def test_text_runs_on_across_columns_and_pages_without_the_margins(tmp_path, columns):
+    story = [paragraph("1 Pumps", "Heading1"), *(paragraph(f"{id}: {text}") for id, text in MANY)]
+    path = typeset(tmp_path / "a.pdf", story, columns)
+    assert read(path) == MANY
+    first, *_, last = load(path).document.requirements
+    assert (first.place, first.section) == ("page 1", "1 Pumps")
+    assert last.place != "page 1"
+
+
+@pytest.mark.parametrize("lines", ["GRID", "LINEBELOW", None])
+@pytest.mark.parametrize("repeated", [0, 1])
+def test_a_table_goes_on_over_pages(tmp_path, lines, repeated):
+    rows = [["ID", "Requirement", "Verification"], *([id, paragraph(text), "Test"] for id, text in MANY)]  # fmt: skip
+    style = [("VALIGN", (0, 0), (-1, -1), "TOP")]
+    style += [(lines, (0, 0), (-1, -1), 0.5, "black")] if lines else []
+    table = Table(rows, [50, 330, 80], style=style, repeatRows=repeated, splitInRow=1)
+    path = typeset(tmp_path / "a.pdf", [table, paragraph("R-99: The lamp shall light up when the Operator asks for it.")])  # fmt: skip
+    assert read(path)[:-1] == MANY
+    assert read(path)[-1][0] == "R-99"
+
+
+def test_a_merged_cell_governs_each_of_its_rows(tmp_path):
+    rows = [
+        ["ID", "Mode", "Text"],
+        ["R-1", "Park", "It shall lock."],
+        ["R-2", "", "It shall beep."],
+    ]
+    style = [("GRID", (0, 0), (-1, -1), 0.5, "black"), ("SPAN", (1, 1), (1, 2))]
+    document = load(typeset(tmp_path / "a.pdf", [Table(rows, style=style)])).document
+    assert [q.lead_in for q in document.requirements] == ["In Park mode:"] * 2
+
+
+def test_raised_lowered_and_struck_text_and_lists(tmp_path):
+    story = [
+        paragraph(
+            "R-1: P<sub>max</sub> shall be 10<super>5</super> Pa at <strike>50</strike>80 Nm."
+        ),
+        paragraph("R-2: The unit shall:"),
+        paragraph("log the fault", bulletText="•"),
+        paragraph("stop the motor", bulletText="•"),
+    ]
+    assert read(typeset(tmp_path / "a.pdf", story)) == [
+        ("R-1", "P_max shall be 10^5 Pa at 80 Nm."),
+        ("R-2", "The unit shall:\n- log the fault\n- stop the motor"),
+    ]
+
+
+def test_a_hyphen_at_the_end_of_a_line_goes_unless_it_is_part_of_the_word(tmp_path):
+    lines = ["R-1: After a power-on reset, the tempera-", "ture shall be read in a self-", "test of the power-", "on state."]  # fmt: skip
+    assert read(drawn(tmp_path / "a.pdf", *lines)) == [
+        ("R-1", "After a power-on reset, the temperature shall be read in a self-test of the power-on state.")
+    ]  # fmt: skip
+
+
+def test_a_turned_page_is_read_without_its_watermark(tmp_path):
+    canvas = Canvas(str(tmp_path / "a.pdf"))
+    canvas.rotate(90)
+    canvas.drawString(60, -100, "R-1: The pump shall stop when")
+    canvas.drawString(60, -114, "the tank is empty.")
+    canvas.rotate(-45)
+    canvas.drawString(160, -20, "DRAFT")
+    canvas.save()
+    assert read(tmp_path / "a.pdf") == [("R-1", "The pump shall stop when the tank is empty.")]
+
+
+def test_a_scanned_page_is_reported_and_a_whole_scan_is_refused(tmp_path):
+    def scan(path, text):
+        canvas = Canvas(str(path))
+        canvas.drawInlineImage(Image.new("L", (8, 8)), 0, 0, 595, 842)
+        canvas.showPage()
+        canvas.drawString(60, 700, text)
+        canvas.save()
+        return path
+
+    document = load(scan(tmp_path / "a.pdf", "The pump shall stop.")).document
+    assert (left_out(document), document.skipped[0].passage.place) == ([""], "page 1")
+    with pytest.raises(DocumentError, match=r"scan.*OCR"):
+        load(scan(tmp_path / "b.pdf", ""))
+
+
+def test_an_encrypted_or_damaged_file_is_refused(tmp_path):
+    with pytest.raises(DocumentError, match=r"encrypted.*password"):
+        load(drawn(tmp_path / "a.pdf", "The pump shall stop.", encrypt="secret"))
+    (tmp_path / "b.pdf").write_bytes(drawn(tmp_path / "b.pdf", "Text").read_bytes()[:200])
+    with pytest.raises(DocumentError, match="damaged"):
+        load(tmp_path / "b.pdf")
