@@ -38,14 +38,15 @@ class Backends:
         self.learned_host, self.chat_host = self._host(), self._host()
         self._parts = LearnedParts(config, self.learned_host, cache)
         self.endpoint: EndpointChat | None = None
-        self._asker: Asker | None = None
-        if config.llm_url:
-            self.endpoint = EndpointChat(
-                config.llm_url, config.llm_model, config.llm_key, config.llm_timeout
+        chat = config.chat
+        if chat is None and config.llm_url:
+            chat = self.endpoint = EndpointChat(
+                config.llm_url, config.llm_model, config.llm_key, config.llm_timeout, config.names
             )
-            self._asker = Asker(self.endpoint, cache)
-        elif config.llm_model:
-            self._asker = Asker(LocalChat(config.llm_model, self.chat_host, config.device), cache)
+        elif chat is None and config.llm_model:
+            chat = LocalChat(config.llm_model, self.chat_host, config.device)
+        setting = config.names.get("llm_max_tokens", "llm_max_tokens")
+        self._asker = Asker(chat, cache, config.llm_max_tokens, setting) if chat else None
 
     def engine(self, glossary: Glossary) -> ModelEngine:
         config = self._config
@@ -62,15 +63,15 @@ class Backends:
                 return ModelEngine("llm", Roles(llm, [llm], llm, llm), glossary)
         # On real documents the shipped translator is mostly wrong, so `auto` needs one named.
         translators: list[Translator] = [learned] if config.translator_model else []
-        translators += [llm] if llm else []
-        detector = llm if llm and not config.has_learned else learned
-        return AutoEngine("auto", Roles(detector, translators, llm, llm), glossary)
+        detector = learned if config.has_learned else None
+        return AutoEngine("auto", Roles(detector, translators, llm, llm, llm), glossary)
 
     def asker(self) -> Asker:
         if self._asker is None:
+            names = {"llm_url": "--llm-url", "llm_model": "--llm-model", **self._config.names}
             raise EngineError(
-                "No LLM is set. Give --llm-url for an OpenAI-compatible endpoint,"
-                " or --llm-model for a chat model to run locally."
+                f"No LLM is set. Give {names['llm_url']} for an OpenAI-compatible endpoint,"
+                f" or {names['llm_model']} for a chat model to run locally."
             )
         return self._asker
 

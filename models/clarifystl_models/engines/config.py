@@ -14,7 +14,10 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     import argparse
 
+    from clarifystl_models.llm.chat import Chat
+
 ENGINE_NAMES = ("auto", "builtin", "learned", "llm")
+ENGINE_FLAGS = ("engine", "llm_url", "llm_model", "llm_max_tokens", "device")
 
 
 class ConfigError(ValueError):
@@ -38,10 +41,14 @@ class EngineConfig:
     idle_seconds: float = 600.0
     cache: bool = True
     cache_dir: Path | None = None
+    llm_max_tokens: int | None = None  # of a reply, to start from; a reasoning model needs many
+    # These two are no settings, but what an editor brings along.
+    chat: Chat | None = None  # its own model
+    names: Mapping[str, str] = field(default_factory=dict, hash=False)  # what it calls a setting
 
     @property
     def has_llm(self) -> bool:
-        return bool(self.llm_url or self.llm_model)
+        return bool(self.llm_url or self.llm_model or self.chat)
 
     @property
     def uses_llm(self) -> bool:
@@ -88,10 +95,16 @@ def _count(value: object) -> int:
     return int(str(value))
 
 
+def _tokens(value: object) -> int:
+    if not re.fullmatch(r"[1-9][0-9]{1,6}", str(value)):
+        raise ValueError(f"must be a whole number of tokens, 10 or more, not {value!r}")
+    return int(str(value))
+
+
 def _url(value: object) -> str:
     # No credentials or query: the address is printed in messages.
     if not re.fullmatch(r"https?://([\w.-]+|\[[0-9a-f:]+\])(:\d{1,5})?(/[^\s?#]*)?", _text(value)):
-        raise ValueError("must look like http://localhost:8000/v1 (a key goes in llm_key)")
+        raise ValueError("must look like http://localhost:8000/v1, with no key in it")
     return _text(value).rstrip("/")
 
 
@@ -119,6 +132,7 @@ _PARSERS: dict[str, Callable[[object], object]] = {
     "llm_key": _key,
     "llm_timeout": _seconds,
     "llm_concurrency": _count,
+    "llm_max_tokens": _tokens,
     "device": _device,
     "python": lambda value: os.path.expanduser(_text(value)),
     "vagueness_model": _path,
@@ -163,7 +177,9 @@ def _parse(values: Mapping[str, object], describe: Callable[[str], str]) -> dict
 
 
 def load_config(
-    overrides: Mapping[str, object] | None = None, environ: Mapping[str, str] = os.environ
+    overrides: Mapping[str, object] | None = None,
+    environ: Mapping[str, str] = os.environ,
+    names: Mapping[str, str] | None = None,
 ) -> EngineConfig:
     """`overrides` (flags, or an editor's user settings), then the environment, then the file."""
     path = user_settings_path(environ)
@@ -174,11 +190,12 @@ def load_config(
             stored[key] = path.parent / value
     variables = {key: environ.get(f"CLARIFYSTL_{key.upper()}") for key in _PARSERS}
     given = _parse(variables, lambda key: f"CLARIFYSTL_{key.upper()}")
-    given |= _parse(overrides or {}, str)
+    names = names or {}
+    given |= _parse(overrides or {}, lambda key: names.get(key, key))
     # A stored key belongs to the stored endpoint, and must not be sent to another.
     if "llm_url" in stored and given.get("llm_url") not in (None, stored["llm_url"]):
         stored.pop("llm_key", None)
-    return EngineConfig(**(stored | given))
+    return EngineConfig(**(stored | given), names=names)
 
 
 def add_engine_arguments(parser: argparse.ArgumentParser) -> None:
@@ -188,12 +205,15 @@ def add_engine_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--llm-model", metavar="NAME", help="the endpoint's model, or a chat model to run locally"
     )
+    group.add_argument(
+        "--llm-max-tokens",
+        metavar="N",
+        help="the limit of a reply to start from; it grows as needed",
+    )
     group.add_argument("--device", help="for local models: auto, cpu, mps, cuda or cuda:N")
     group.add_argument("--no-cache", action="store_true", help="neither read nor write the cache")
 
 
 def config_from_arguments(arguments: argparse.Namespace) -> EngineConfig:
-    flags = {
-        key: getattr(arguments, key, None) for key in ("engine", "llm_url", "llm_model", "device")
-    }
+    flags = {key: getattr(arguments, key, None) for key in ENGINE_FLAGS}
     return load_config(flags | {"cache": False if getattr(arguments, "no_cache", False) else None})

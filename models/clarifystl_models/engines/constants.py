@@ -31,6 +31,7 @@ def check_constants(formula: Node, quantities: Sequence[Quantity], glossary: Glo
     """Each constant must be 0 or follow from the quantities, and each quantity must be used."""
     declared = {signal.name: signal.unit for signal in glossary.signals if signal.unit}
     explained = []
+    clocks: set[bool] = set()  # whether a window counts steps, and whether one counts seconds
     for constant in _constants(formula, declared):
         # Arithmetic comes second, or the 3 of "3 V for 5 s within 2 s" would use up both times.
         origins = _stated(constant, quantities) or list(_derived(constant, quantities))
@@ -43,12 +44,28 @@ def check_constants(formula: Node, quantities: Sequence[Quantity], glossary: Glo
             raise RejectedError(f"{value} does not follow from the sentence's quantities{hint}")
         if origins:
             explained.append(origins)
+        if constant.in_window and constant.value:
+            clocks |= _clocks(origins, quantities)
+    if len(clocks) > 1:
+        raise RejectedError("its windows mix cycles and seconds, and cycles are not seconds")
     unused = {index for index, quantity in enumerate(quantities) if not quantity.optional}
     # A constant accounts for one origin only, so two limits of 5 need two fives.
+    position = {quantity.span: index for index, quantity in enumerate(quantities)}
+
+    def covered(origin: frozenset[int]) -> set[int]:
+        replaced = (quantities[index].instead_of for index in origin)
+        return {*origin, *(position[span] for span in replaced if span is not None)}
+
     for origins in sorted(explained, key=len):
-        unused -= max(origins, key=lambda origin: len(origin & unused))
+        unused -= max(map(covered, origins), key=lambda indices: len(indices & unused))
     if unused:
         raise RejectedError(f'the formula does not use "{quantities[min(unused)].text}"')
+
+
+def _clocks(origins: Sequence[frozenset[int]], quantities: Sequence[Quantity]) -> set[bool]:
+    """Of the likeliest origin of a window's end: True for steps, and False for a time."""
+    kinds = {kind_of(quantities[index].unit) for index in min(origins, key=len)}
+    return {False} if kinds & {"time", "frequency"} else {True} if "steps" in kinds else set()
 
 
 def _constants(
@@ -106,18 +123,22 @@ def _derived(constant: _Constant, quantities: Sequence[Quantity]) -> Iterator[fr
         other = quantities[second]
         for unit, a in values[first].items():
             results = []
-            if (b := values[second].get(unit)) is not None:
+            counts = {kind_of(quantities[index].unit) == "steps" for index in (first, second)}
+            if (b := values[second].get(unit)) is not None and len(counts) == 1:
                 # The middle and half the width of a range: abs(v - 12) <= 0.5.
                 halves = [] if constant.in_window else [(a + b) / 2, (a - b) / 2]
                 results += [a + b, a - b, *halves]
             if other.unit in _PERCENT:
                 part = a * other.value / 100
                 results += [part, a + part, a - part]
-            elif other.unit is None:  # "3 periods of 10 ms", "twice 5 V"
+            elif (
+                other.unit is None or kind_of(other.unit) == "steps"
+            ):  # "3 periods of 10 ms", "twice 5 V"
                 results.append(a * other.value)
             if constant.value in results:
                 yield frozenset([first, second])
     times = [index for index, value in enumerate(values) if constant.in_window and value]
     for three in combinations(times, 3):
-        if sum(values[index]["s"] for index in three) == constant.value:
+        counts = {kind_of(quantities[index].unit) == "steps" for index in three}
+        if len(counts) == 1 and sum(values[index]["s"] for index in three) == constant.value:
             yield frozenset(three)

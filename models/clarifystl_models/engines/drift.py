@@ -26,6 +26,7 @@ _BOUND = re.compile(
     r"|maximum|minimum)\b|[<>≤≥]",
     re.IGNORECASE,
 )
+_EXAMPLE = re.compile(r"\((?:e\.g\.|for example|such as|see)[^()]*\)", re.IGNORECASE)
 _NEGATIVE_WORD = re.compile(
     r"\b(?:only|off|false|absent|free|in(?:active|valid|hibit\w*)|prevent\w*|prohibit\w*|forbid\w*"
     r"|refus\w+|fails?|avoid\w*|block\w*|ignor\w+|(?:un|dis)\w+(?:ed|able))\b",
@@ -46,6 +47,7 @@ def drift(source: Analysis, wording: str, *, answered: bool = True) -> list[Drif
     free += [
         finding.span for finding in source.findings if answered and not finding.missing_deadline
     ]
+    free += [Span(*example.span()) for example in _EXAMPLE.finditer(source.text)]
     found = [*_numbers(source.text, wording, asked), *_negations(source.text, wording, asked)]
     return [d for d in found if d.change == "adds" or not any(_within(d.span, s) for s in free)]
 
@@ -69,16 +71,24 @@ def _same(old: Quantity, new: Quantity) -> bool:
     return new.to(old.unit) == old.value
 
 
+def _is_label(quantity: Quantity, other_text: str) -> bool:
+    """As the 2 of "valve 2" is, where the other text has `valve_2`."""
+    inside_a_name = rf"[^\W\d]{re.escape(quantity.text)}(?!\d)"
+    return quantity.unit is None and re.search(inside_a_name, other_text) is not None
+
+
 def _numbers(source: str, wording: str, asked: Sequence[str]) -> Iterator[Drift]:
     old, new = find_quantities(source), find_quantities(wording)
+    kept = [quantity for quantity in old if any(_same(quantity, other) for other in new)]
+    spans = {span for quantity in kept for span in (quantity.span, quantity.instead_of)}
     for quantity in old:
-        if not quantity.optional and not any(_same(quantity, other) for other in new):
+        if not (quantity.optional or quantity.span in spans or _is_label(quantity, wording)):
             yield Drift("drops", quantity.text, quantity.span)
     if VAGUE_CONDITIONAL in asked:
         return
     times, amounts = asked.count(VAGUE_TEMPORAL), 2 * asked.count(VAGUE_NUMERICAL)  # a range
     for quantity in new:
-        if quantity.optional or any(_same(other, quantity) for other in old):
+        if quantity.optional or _is_label(quantity, source) or any(_same(o, quantity) for o in old):
             continue
         if times and quantity.seconds is not None:
             times -= 1

@@ -14,6 +14,10 @@ class EngineError(Exception):
     """A model or endpoint cannot be used. The message is one line for the user."""
 
 
+class RequestError(EngineError):
+    """One request failed, and the next may not."""
+
+
 class CancelledError(Exception):
     """The job was cancelled, and its result is no longer wanted."""
 

@@ -6,11 +6,12 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
-from clarifystl_models.analysis import Finding, UnsettledError
+from clarifystl_models.analysis import Finding, Sentence, UnsettledError
 from clarifystl_models.engines.job import DeferredError, EngineError, Job, RejectedError
 from clarifystl_models.engines.notices import Notices
-from clarifystl_models.engines.roles import Declined, Passage, Verdict
+from clarifystl_models.engines.roles import Declined, Passage, Task, Verdict
 from clarifystl_models.llm.agents import Agents
+from clarifystl_models.llm.asker import RefusedError
 from stl_grammar.tree import Formula
 
 A = TypeVar("A")
@@ -26,19 +27,22 @@ class LlmRoles:
     def detect(self, passages: Sequence[Passage], job: Job) -> list[Verdict | Declined | None]:
         return self._each(self._agents.detect, passages, job, "Looking for doubts")
 
-    def inquire(self, doubts: Sequence[tuple[Passage, Finding]], job: Job) -> list[Finding | None]:
-        def inquire(doubt: tuple[Passage, Finding], job: Job) -> list[Finding | None]:
-            return [self._agents.inquire(*doubt, job)]
+    def inquire(self, doubts: Sequence[tuple[Passage, Finding]], job: Job) -> list[Finding]:
+        def inquire(doubt: tuple[Passage, Finding], job: Job) -> Finding:
+            return self._agents.inquire(*doubt, job)
 
         # Where the LLM fails, the doubt stands, with its plain question.
         asked = self._each(inquire, doubts, job, "Wording questions")
         return [
-            better[0] if isinstance(better, list) else plain
+            better if isinstance(better, Finding) else plain
             for better, (_, plain) in zip(asked, doubts, strict=True)
         ]
 
     def translate(self, passages: Sequence[Passage], job: Job) -> list[Formula | Declined | None]:
         return self._each(self._agents.translate, passages, job, "Translating")
+
+    def reword(self, tasks: Sequence[Task], job: Job) -> list[Sentence | Declined | None]:
+        return self._each(self._agents.reword, tasks, job, "Rewording")
 
     def refine(self, sentence: str, finding: Finding, answer: str, job: Job) -> str:
         try:
@@ -56,6 +60,11 @@ class LlmRoles:
             job.raise_if_cancelled()
             try:
                 return agent(item, job)
+            except RefusedError as error:
+                self._notices.tell(
+                    "The model, or its content filter, refused a sentence. You can ask again."
+                )
+                return Declined(str(error))
             except RejectedError as error:
                 return Declined(str(error))
             except EngineError as error:

@@ -11,27 +11,28 @@ from clarifystl_models.engines.answers import SpliceRefiner, check_answer, is_wh
 from clarifystl_models.engines.base import Engine, Request
 from clarifystl_models.engines.job import Job
 from clarifystl_models.engines.proposals import terms_used
+from clarifystl_models.engines.rewording import reworded, with_reason
 from clarifystl_models.engines.roles import (
+    LONGEST_SENTENCE,
     Declined,
     Detector,
     Inquirer,
     Passage,
     Refiner,
+    Reworder,
     Translator,
     Verdict,
 )
 from clarifystl_models.engines.words import find_phrase, overlap
 from clarifystl_models.glossary import Glossary
 
-# Models cut longer input off, and would then judge a sentence by its beginning.
-_LONGEST_SENTENCE = 2000
-
 
 class Roles(NamedTuple):
-    detector: Detector
+    detector: Detector | None
     translators: Sequence[Translator]  # each takes what those before it left
     inquirer: Inquirer | None = None
     refiner: Refiner | None = None
+    reworder: Reworder | None = None
 
 
 @dataclass(slots=True)
@@ -59,8 +60,12 @@ class ModelEngine(Engine):
     def read_many(self, requests: Sequence[Request], job: Job | None = None) -> list[Analysis]:
         job = job or Job()
         analyses = super().read_many(requests, job)
+        if self._roles.reworder:
+            analyses = reworded(self, self._roles.reworder, requests, analyses, job)
+        if (detector := self._roles.detector) is None:
+            return analyses
         cases = [dict(self._cases(*pair)) for pair in zip(requests, analyses, strict=True)]
-        examined = self._detect([case for group in cases for case in group.values()], job)
+        examined = self._detect(detector, [case for group in cases for case in group.values()], job)
         self._inquire(examined, job)
         self._translate([case for case in examined if not case.findings], job)
         return [
@@ -120,15 +125,15 @@ class ModelEngine(Engine):
             passage = Passage(lead_in + own, set_aside)
             yield index, _Case(request, passage, offset, lead_in, sentence)
 
-    def _detect(self, cases: Sequence[_Case], job: Job) -> list[_Case]:
+    def _detect(self, detector: Detector, cases: Sequence[_Case], job: Job) -> list[_Case]:
         """The cases that go on: those that a model has seen and that describe behaviour."""
         short = []
         for case in cases:
-            if len(case.passage.text) <= _LONGEST_SENTENCE:
+            if len(case.passage.text) <= LONGEST_SENTENCE:
                 short.append(case)
             else:
                 case.result = self._without_formula(case, "The sentence is too long for a model.")
-        verdicts = self._roles.detector.detect([case.passage for case in short], job)
+        verdicts = detector.detect([case.passage for case in short], job)
         examined = []
         for case, verdict in zip(short, verdicts, strict=True):
             match verdict:
@@ -167,7 +172,7 @@ class ModelEngine(Engine):
             asked = self._roles.inquirer.inquire([(c.passage, found) for c, found in due], job)
             for (case, plain), better in zip(due, asked, strict=True):
                 changed = (better if found is plain else found for found in case.findings)
-                case.findings = [found for found in changed if found and self._is_open(found, case)]
+                case.findings = [found for found in changed if self._is_open(found, case)]
         for case in cases:
             if case.findings:
                 findings = tuple(_in_requirement(finding, case) for finding in case.findings)
@@ -181,15 +186,18 @@ class ModelEngine(Engine):
                     reason = f"The model's formula was declined: {outcome.reason}."
                     case.result = self._without_formula(case, reason)
                 elif outcome is not None:
-                    set_aside = case.result.set_aside
                     case.result = Sentence(
-                        case.result.span, "proposed", proposal=outcome, set_aside=set_aside
+                        case.result.span,
+                        "proposed",
+                        proposal=outcome,
+                        set_aside=case.result.set_aside,
+                        reason="A model wrote this formula.",
                     )
             cases = [case for case in cases if case.result.status != "proposed"]
 
 
 class AutoEngine(ModelEngine):
-    """The reader first. Models get what it leaves unread, and can make nothing `clear`."""
+    """The reader first. Models get what it is not sure of, and can make nothing `clear`."""
 
     def _wants(self, sentence: Sentence, analysis: Analysis) -> bool:
         # The reader's questions are surer, so a model's wait until those are answered.
@@ -197,7 +205,7 @@ class AutoEngine(ModelEngine):
 
     def _without_formula(self, case: _Case, reason: str, *, behavioural: bool = True) -> Sentence:
         # Never `not-temporal`: the rest of the requirement would then pass as all of it.
-        return case.result
+        return with_reason(case.result, reason) if behavioural else case.result
 
     def _with_findings(self, case: _Case, findings: tuple[Finding, ...]) -> Sentence:
         # The question is asked, but a doubt is no reading: the sentence stays `unread`, with the

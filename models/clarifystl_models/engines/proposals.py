@@ -27,6 +27,7 @@ from clarifystl_models.engines.words import (
     words,
 )
 from clarifystl_models.glossary import Definition, Glossary
+from clarifystl_models.units import kind_of
 from stl_grammar.parser import StlSyntaxError, parse
 from stl_grammar.tree import Flag, Formula, Name, walk
 
@@ -65,7 +66,7 @@ def check_proposal(
         raise RejectedError("the formula names no signal")
     meanings = [term.meaning for term in terms_used(sentence, glossary)]
     _check_names(names, " ".join([sentence, *meanings]), glossary)
-    stated = find_quantities(sentence)
+    stated = [_in_seconds(quantity, glossary) for quantity in find_quantities(sentence)]
     quantities = [
         replace(quantity, optional=True)
         if any(overlap(quantity.span, span) for span in set_aside)
@@ -76,6 +77,12 @@ def check_proposal(
     ]
     check_constants(formula, quantities + _from_glossary(sentence, meanings, glossary), glossary)
     return formula
+
+
+def _in_seconds(quantity: Quantity, glossary: Glossary) -> Quantity:
+    if glossary.cycle is None or kind_of(quantity.unit) != "steps":
+        return quantity
+    return replace(quantity, value=quantity.value * glossary.cycle, unit="s")
 
 
 def terms_used(sentence: str, glossary: Glossary) -> list[Definition]:

@@ -34,6 +34,8 @@ _REFERENCE = re.compile(
     r"\b(?:(?:ISO|IEC|IEEE|EN|DIN|SAE|ASTM|UL|RFC|DO|MIL|ECE)(?:[- /][A-Z]+)*"
     r"|(?i:section|clause|table|figure|annex|chapter))[- ]?\d[\d.:-]*|\b[A-Z]{2,}-\d+|\[\d+\]"
 )
+_OPENS_BRACKET = re.compile(r"\s*\(\s*(?:i\.e\.,?|that is,?|or|about|approx\w*\.?|[=≈~])?\s*")
+_WHICHEVER = re.compile(r"[^.,;]{0,60},?\s*\(?whichever\b", re.IGNORECASE)
 _ORDINAL = re.compile(r"(?:st|nd|rd|th)\b")
 # To a unit library, "at", "in" and "a" are an atmosphere, an inch and a year.
 _NOT_UNITS = FILLERS | LINKS | COMPARISONS | NEGATIONS | {"as", "on"}
@@ -47,6 +49,7 @@ class Quantity:
     text: str
     either_sign: bool = False  # ± 3
     optional: bool = False  # a formula may use it, and need not
+    instead_of: Span | None = None  # of an earlier one, which need not be used if this one is
 
     def to(self, unit: str) -> Fraction | None:
         if self.unit is None:
@@ -81,8 +84,8 @@ def find_quantities(text: str) -> list[Quantity]:
         between = text[first.span.end : second.span.start]
         if first.unit is None and not first.optional and _RANGE_LINK.fullmatch(between):
             found[index] = replace(first, unit=second.unit)  # "between 1 and 3 s"
-        elif between.strip() == "(" and _restates(first, second):
-            found[index + 1] = replace(second, optional=True)  # "100 km/h (62 mph)"
+        elif _restates(first, second, between, text[second.span.end :]):
+            found[index + 1] = replace(second, optional=True, instead_of=first.span)
     return found
 
 
@@ -106,6 +109,13 @@ def _unit_at(text: str, position: int) -> tuple[str | None, int]:
     return None, position
 
 
-def _restates(first: Quantity, second: Quantity) -> bool:
-    same = first.unit and second.unit != first.unit and second.to(first.unit)
-    return isinstance(same, Fraction) and abs(same - first.value) <= abs(first.value) / 20
+def _restates(first: Quantity, second: Quantity, between: str, after: str) -> bool:
+    """As in "100 km/h (62 mph)", "10 cycles (100 ms)" and "2 s or 500 ms, whichever is longer"."""
+    same = second.to(first.unit) if first.unit else None
+    if re.search(r"\bor\b", between) and len(between) < 60 and _WHICHEVER.match(after):
+        return same is not None  # else only a log can tell which applies, and both are needed
+    if second.either_sign or not _OPENS_BRACKET.fullmatch(between):
+        return False
+    if same is None:
+        return after.lstrip().startswith(")")
+    return abs(same - first.value) <= abs(first.value) / 20

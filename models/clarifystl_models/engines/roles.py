@@ -1,13 +1,16 @@
-"""The four roles of the published method. Offsets count characters of one sentence."""
+"""The published method's four roles, and rewording. Offsets count characters of a sentence."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol
 
-from clarifystl_models.analysis import Finding, Span
+from clarifystl_models.analysis import Finding, Sentence, Span
 from clarifystl_models.engines.job import Job
 from stl_grammar.tree import Formula
+
+# Models cut longer input off, and would then judge a sentence by its beginning.
+LONGEST_SENTENCE = 2000
 
 
 class Passage(NamedTuple):
@@ -34,10 +37,8 @@ class Detector(Protocol):
 
 
 class Inquirer(Protocol):
-    def inquire(
-        self, doubts: Sequence[tuple[Passage, Finding]], job: Job
-    ) -> Sequence[Finding | None]:
-        """Each finding with a better question, or None where a closer look leaves no doubt."""
+    def inquire(self, doubts: Sequence[tuple[Passage, Finding]], job: Job) -> Sequence[Finding]:
+        """Each finding with a better question."""
 
 
 class Refiner(Protocol):
@@ -50,3 +51,16 @@ class Translator(Protocol):
         self, passages: Sequence[Passage], job: Job
     ) -> Sequence[Formula | Declined | None]:
         """Formulas that have passed the proposal checks. None where the model was not asked."""
+
+
+class Task(NamedTuple):
+    """A sentence to reword."""
+
+    sentence: str
+    context: str  # what stands before it
+    check: Callable[[str], Sentence]  # reads a wording, or raises RejectedError
+
+
+class Reworder(Protocol):
+    def reword(self, tasks: Sequence[Task], job: Job) -> Sequence[Sentence | Declined | None]:
+        """What `check` made of each wording. None where the model was not asked."""

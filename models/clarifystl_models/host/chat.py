@@ -9,6 +9,7 @@ import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from clarifystl_models.host.device import Placement
+from clarifystl_models.llm.chat import without_system
 
 
 class ChatModel:
@@ -28,10 +29,21 @@ class ChatModel:
         )
         ends = self._model.generation_config.eos_token_id or self._tokenizer.eos_token_id
         self._ends = set(ends) if isinstance(ends, list) else {ends}
+        self._has_system_role = self._shows_system_messages()
+
+    def _shows_system_messages(self) -> bool:
+        """Some templates raise on a system message, and some leave it out in silence."""
+        probe = [{"role": "system", "content": "(the task)"}, {"role": "user", "content": "Hello"}]
+        try:
+            return "(the task)" in self._tokenizer.apply_chat_template(probe, tokenize=False)
+        except Exception:  # whatever the template's author chose to raise
+            return False
 
     def reply(
         self, conversations: list[Any], options: dict[str, Any], abandoned: Callable[[], bool]
     ) -> list[dict[str, Any]]:
+        if not self._has_system_role:
+            conversations = list(map(without_system, conversations))
         inputs = self._tokenizer.apply_chat_template(
             conversations,
             add_generation_prompt=True,

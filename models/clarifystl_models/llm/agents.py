@@ -1,6 +1,7 @@
 """The published agents: detection, both inquirers, refinement and translation.
 
-Each takes one sentence. A reply that fails its check is asked for once more, with the reason.
+Beside them stands rewording. Each takes one sentence. A reply that fails its check is asked for
+once more with the reason, and a wording twice.
 """
 
 from __future__ import annotations
@@ -10,12 +11,19 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from clarifystl_models.analysis import QUESTION_CODES, Finding, Option, Span, UnsettledError
+from clarifystl_models.analysis import (
+    QUESTION_CODES,
+    Finding,
+    Option,
+    Sentence,
+    Span,
+    UnsettledError,
+)
 from clarifystl_models.engines.job import Job, RejectedError
 from clarifystl_models.engines.proposals import check_proposal, terms_used
 from clarifystl_models.engines.quantities import find_quantities
 from clarifystl_models.engines.rewrites import check_rewrite
-from clarifystl_models.engines.roles import Passage, Verdict
+from clarifystl_models.engines.roles import Passage, Task, Verdict
 from clarifystl_models.engines.words import FILLERS, LINKS, find_phrase, overlap, stems
 from clarifystl_models.glossary import Glossary
 from clarifystl_models.learned.findings import Detection, to_finding
@@ -30,6 +38,8 @@ from stl_grammar.tree import Formula
 T = TypeVar("T")
 
 _SAMPLES, _SAMPLING_TEMPERATURE = 3, 0.9
+_COMPLAINTS = 2
+_WORDING_TOKENS = 600
 _LONGEST_QUESTION = 300
 _MOST_SIGNALS_SHOWN = 20
 
@@ -46,7 +56,7 @@ class Agents:
 
         return self._ask("detect", self._given(passage.text), check, job)[0]
 
-    def inquire(self, passage: Passage, finding: Finding, job: Job) -> Finding | None:
+    def inquire(self, passage: Passage, finding: Finding, job: Job) -> Finding:
         if finding.code.startswith("vague"):
             return self._inquire_about_vagueness(passage.text, finding, job)
         return self._inquire_about_ambiguity(passage, finding, job)
@@ -70,6 +80,20 @@ class Agents:
             raise RejectedError("the LLM finds no formula for this sentence")
         return formulas[0]
 
+    def reword(self, task: Task, job: Job) -> Sentence:
+        def check(reply: Mapping[str, Any]) -> Sentence | None:
+            wording = " ".join(reply["wording"].split())
+            return task.check(wording) if wording else None
+
+        entries = _glossary_entries(task.sentence, self._glossary, of_formulas=False)
+        given = {"sentence": task.sentence, "context": task.context, "glossary": entries}
+        given = {key: value for key, value in given.items() if value}
+        sampling = Sampling(max_tokens=_WORDING_TOKENS)
+        result = self._ask("reword", given, check, job, sampling=sampling, retries=_COMPLAINTS)[0]
+        if result is None:
+            raise RejectedError("it finds nothing in the sentence that a log could pass or fail")
+        return result
+
     def _inquire_about_vagueness(self, sentence: str, finding: Finding, job: Job) -> Finding:
         def check(reply: Mapping[str, Any]) -> str:
             return _checked_question(reply["question"], sentence)
@@ -78,16 +102,12 @@ class Agents:
         question = self._ask("inquire_vagueness", given, check, job, code=finding.code)[0]
         return replace(finding, question=question)
 
-    def _inquire_about_ambiguity(
-        self, passage: Passage, finding: Finding, job: Job
-    ) -> Finding | None:
+    def _inquire_about_ambiguity(self, passage: Passage, finding: Finding, job: Job) -> Finding:
         sentence = passage.text
         samples = self._sample(passage, Sampling(_SAMPLING_TEMPERATURE, _SAMPLES), job)
-        if len(samples) < 2:  # one candidate shows no agreement
-            return finding
         readings = [read_back(formula) for formula in distinct_meanings(samples)]
-        if len(readings) == 1:
-            return None
+        if len(readings) < 2:  # samples share their model's bias, so agreement settles nothing
+            return finding
 
         def check(reply: Mapping[str, Any]) -> Finding:
             span = _locate(sentence, reply["phrase"])
@@ -124,18 +144,21 @@ class Agents:
         *,
         code: str | None = None,
         sampling: Sampling | None = None,
+        retries: int = 1,
     ) -> list[T]:
         prompt = load_prompt(name)
         sampling = replace(sampling or Sampling(), schema=prompt.schema)
         messages = prompt.messages(given, code=code)
-        return self._asker.ask(messages, sampling, lambda text: check(prompt.parse(text)), job)
+        return self._asker.ask(
+            messages, sampling, lambda text: check(prompt.parse(text)), job, retries=retries
+        )
 
     def _given(self, sentence: str) -> dict[str, object]:
         entries = _glossary_entries(sentence, self._glossary)
         return {"requirement": sentence, **({"glossary": entries} if entries else {})}
 
 
-def _glossary_entries(sentence: str, glossary: Glossary) -> list[str]:
+def _glossary_entries(sentence: str, glossary: Glossary, *, of_formulas: bool = True) -> list[str]:
     """Only what bears on the sentence: the rest need not leave the machine, or spoil the cache."""
     said = stems(sentence) - FILLERS
     shared = {s: len(said & stems(" ".join((s.name, *s.aliases)))) for s in glossary.signals}
@@ -150,8 +173,12 @@ def _glossary_entries(sentence: str, glossary: Glossary) -> list[str]:
             value = f"{number_text(constant.value)} {constant.unit or ''}".strip()
             entries.append(f"constant {constant.name} = {value}")
     entries += [f'"{term.term}" means {term.meaning}' for term in terms_used(sentence, glossary)]
+    if not of_formulas:  # the reader applies the conventions itself
+        return entries
     if glossary.default_deadline is not None:
         entries.append(f"an action with no time has {number_text(glossary.default_deadline)} s")
+    if glossary.cycle is not None:
+        entries.append(f"a cycle lasts {number_text(glossary.cycle)} s, so windows are in seconds")
     if glossary.until == "weak":
         entries.append('"until" is W')
     return entries

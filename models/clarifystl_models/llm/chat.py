@@ -28,12 +28,24 @@ class Reply(NamedTuple):
 
 
 CUT_OFF = "the reply was cut off; be briefer"
+STILL_THINKING = "the tokens ran out before the reply began"
 EMPTY = "the reply was empty"
 REFUSED = "the request was refused"
 
 
 def make_reply(text: str, *, cut_off: bool) -> Reply:
-    return Reply(text, CUT_OFF if cut_off else None if text.strip() else EMPTY)
+    if not cut_off:
+        return Reply(text, None if text.strip() else EMPTY)
+    begun = text.rpartition("</think>")[2].strip()
+    return Reply(text, CUT_OFF if begun and "<think>" not in begun else STILL_THINKING)
+
+
+def without_system(messages: Sequence[Message]) -> list[Message]:
+    """For a model that has no system role: the task opens the first message of the user."""
+    if len(messages) < 2 or messages[0]["role"] != "system":
+        return list(messages)
+    task, first, *rest = messages
+    return [{"role": "user", "content": f"{task['content']}\n\n{first['content']}"}, *rest]
 
 
 class Chat(Protocol):

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future, wait
 from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import urlsplit
 
-from clarifystl_models.engines.job import EngineError, Job
-from clarifystl_models.llm.chat import REFUSED, Message, Reply, Sampling, make_reply
+from clarifystl_models.engines.job import EngineError, Job, RequestError
+from clarifystl_models.llm.chat import REFUSED, Message, Reply, Sampling, make_reply, without_system
 
 if TYPE_CHECKING:
     import openai
@@ -23,15 +23,20 @@ _POLL_SECONDS = 0.05
 # How a server names each parameter that we can do without, when it rejects one.
 _OPTIONAL = {
     "response_format": r"response_format|json_schema|json schema|grammar",
-    "n": r"\bn\b|one (completion )?choice",
+    "n": r"(?<!\\)\bn\b|one (completion )?choice|candidate_?count|(one|multiple) candidates?",
     "temperature": r"temperature",
     "max_tokens": r"max_completion_tokens",
 }
 _TOO_LONG = re.compile(r"context.(length|size|window)|too long|too many tokens")
+_NO_SYSTEM_ROLE = re.compile(
+    r"system.{0,20}(role|message|prompt|instruction)|role.{0,40}system|developer instruction"
+    r"|roles must alternate"
+)
+_FILTERED = re.compile(r"content.(filter|policy|management)|responsibleai|moderation|flagged")
 _OUR_HEADERS = {"host", "accept", "accept-encoding", "content-type", "content-length", "user-agent"}
 
 
-class _BadRequestError(EngineError):
+class _BadRequestError(RequestError):
     """The server is there, and does not like this request."""
 
     def __init__(self, message: str, complaint: str) -> None:
@@ -41,8 +46,15 @@ class _BadRequestError(EngineError):
 
 class EndpointChat:
     def __init__(
-        self, url: str, model: str | None = None, key: str | None = None, timeout: float = 120
+        self,
+        url: str,
+        model: str | None = None,
+        key: str | None = None,
+        timeout: float = 120,
+        names: Mapping[str, str] | None = None,
     ) -> None:
+        """`names` says what the user calls each setting."""
+        self._names = {"llm_key": "CLARIFYSTL_LLM_KEY", "llm_model": "llm_model", **(names or {})}
         self.url = url
         self._model = model
         self._key = key
@@ -61,7 +73,8 @@ class EndpointChat:
             served = self.served_models(job)
             if len(served) != 1:
                 names = ", ".join(served[:5]) or "none listed"
-                raise EngineError(f"Set llm_model to one of the models at {self.url} ({names}).")
+                setting = self._names["llm_model"]
+                raise EngineError(f"Set {setting} to one of the models at {self.url} ({names}).")
             self._model = served[0]
         return self._model
 
@@ -81,6 +94,8 @@ class EndpointChat:
     def _request(
         self, messages: Sequence[Message], sampling: Sampling, n: int, job: Job
     ) -> list[Reply]:
+        if "system" in self._unsupported:
+            messages = without_system(messages)
         body: dict[str, Any] = {"model": self.find_model(job), "messages": list(messages)}
         optional: dict[str, Any] = {}
         if sampling.schema:
@@ -99,8 +114,12 @@ class EndpointChat:
         except _BadRequestError as error:
             if _TOO_LONG.search(error.complaint):
                 return [Reply("", "the request is too long for the model")] * n
+            if _FILTERED.search(error.complaint):
+                return [Reply("", REFUSED)] * n
             blamed = next((p for p in sent if re.search(_OPTIONAL[p], error.complaint)), None)
-            if blamed is None:
+            if messages[0]["role"] == "system" and _NO_SYSTEM_ROLE.search(error.complaint):
+                blamed = blamed or "system"
+            if blamed is None or (blamed == "system" and len(messages) == 1):
                 raise
             self._unsupported.add(blamed)
             return self._request(messages, sampling, n, job)
@@ -136,16 +155,20 @@ class EndpointChat:
         status = error.status_code
         if status in (401, 403):
             advice = "rejects the key" if self._key else "needs a key"
-            return self._failure(f"{advice} (HTTP {status}); set CLARIFYSTL_LLM_KEY")
+            return self._failure(f"{advice} (HTTP {status}); set {self._names['llm_key']}")
         if status == 429:
             return self._failure("is over its rate limit or quota (HTTP 429)")
         body = error.body
+        if isinstance(body, list) and body and isinstance(body[0], dict):  # as Gemini has it
+            body = body[0].get("error", body[0])
         said = (body.get("message") or body.get("detail")) if isinstance(body, dict) else None
         complaint = " ".join(str(said or body or "no reason given").split())
         if self._key:
             complaint = complaint.replace(self._key, "***")
         failure = self._failure(f"answered HTTP {status}: {complaint[:160].rstrip('.')}")
-        return _BadRequestError(str(failure), complaint) if status in (400, 422, 500) else failure
+        if status not in (400, 413, 422, 500):
+            return failure
+        return _BadRequestError(str(failure), f"{complaint} {error.code or ''}")
 
     def _connect(self) -> openai.OpenAI:
         import openai
@@ -153,12 +176,18 @@ class EndpointChat:
         with self._lock:
             if self._client is None:
                 local = urlsplit(self.url).hostname in ("localhost", "127.0.0.1", "::1")
-                http = openai.DefaultHttpxClient(
-                    # Requirements go to the address that the user set, and to no other.
-                    follow_redirects=False,
-                    trust_env=not local,
-                    event_hooks={"request": [self._set_headers]},
-                )
+                try:
+                    http = openai.DefaultHttpxClient(
+                        # Requirements go to the address that the user set, and to no other.
+                        follow_redirects=False,
+                        trust_env=not local,
+                        event_hooks={"request": [self._set_headers]},
+                    )
+                except ValueError as error:  # its message may hold the proxy's password
+                    raise self._failure(
+                        "cannot be reached: a proxy in the environment must begin with http://,"
+                        " https://, socks5:// or socks5h://"
+                    ) from error
                 self._client = openai.OpenAI(
                     base_url=self.url,
                     api_key="set-by-the-hook",
@@ -176,13 +205,21 @@ class EndpointChat:
             request.headers["Authorization"] = f"Bearer {self._key}"
 
 
+def _text_of(content: Any) -> str:
+    """Some servers give a list of parts, of which only the text is the reply."""
+    if not isinstance(content, list):
+        return content or ""
+    parts = (part if isinstance(part, dict) else {"text": part} for part in content)
+    return "".join(part.get("text") or "" for part in parts if part.get("type", "text") == "text")
+
+
 def _replies(completion: Any) -> list[Reply]:
     replies = []
     for choice in completion.choices:
         if getattr(choice.message, "refusal", None) or choice.finish_reason == "content_filter":
             replies.append(Reply("", REFUSED))
         else:
-            text = choice.message.content or ""
+            text = _text_of(choice.message.content)
             replies.append(make_reply(text.strip(), cut_off=choice.finish_reason == "length"))
     return replies or [make_reply("", cut_off=False)]
 

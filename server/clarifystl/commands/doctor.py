@@ -20,6 +20,7 @@ from clarifystl_models.engines import (
     config_from_arguments,
 )
 from clarifystl_models.engines.config import user_settings_path
+from clarifystl_models.engines.job import RejectedError
 
 HELP = "say which engines, device, endpoint and cache are set up, and test them"
 
@@ -67,7 +68,7 @@ def _checks(engines: Engines) -> Iterator[Check]:
     used = {part: _uses(config, part) for part in PARTS}
     for part in PARTS:
         yield _test(part, used[part], partial(_part, config, part))
-    uses_llm = config.has_llm and config.engine in ("auto", "llm")
+    uses_llm = config.uses_llm
     hosted = any(used.values()) or (uses_llm and not config.llm_url)
     if problem := missing_extra(config):
         yield Check("device", "problem" if hosted else "off", problem)
@@ -128,6 +129,13 @@ def _llm(engines: Engines) -> str:
     from clarifystl_models.llm.chat import Sampling
 
     # Past the cache, and a real request: many servers list their models without a key.
-    chat, job = engines.chat().chat, Job()
-    chat.complete([{"role": "user", "content": "Say OK."}], Sampling(max_tokens=16), job)
-    return f"{chat.find_model(job)} answers, at {engines.config.llm_url or 'a local host'}"
+    asker, job = engines.chat(), Job()
+    job.again = True
+    try:
+        asker.ask([{"role": "user", "content": "Say OK."}], Sampling(), str, job)
+    except RejectedError as error:
+        raise EngineError(f"{asker.chat.find_model(job)} gives no usable reply: {error}") from error
+    room = f", with up to {asker.token_limit} tokens" if asker.token_limit else ""
+    return (
+        f"{asker.chat.find_model(job)} answers, at {engines.config.llm_url or 'a local host'}{room}"
+    )

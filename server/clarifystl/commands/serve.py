@@ -6,6 +6,7 @@ import argparse
 import gc
 
 from clarifystl_models.engines import add_engine_arguments
+from clarifystl_models.engines.config import ENGINE_FLAGS
 
 HELP = "Run the language server on stdin and stdout"
 
@@ -21,6 +22,6 @@ def run(arguments: argparse.Namespace) -> int:
     gc.disable()  # until the server runs: loading it makes many objects, and no garbage
     from clarifystl.lsp.main import serve
 
-    flags = {key: getattr(arguments, key) for key in ("engine", "llm_url", "llm_model", "device")}
+    flags = {key: getattr(arguments, key) for key in ENGINE_FLAGS}
     flags["cache"] = False if arguments.no_cache else None
     return serve({key: value for key, value in flags.items() if value is not None})

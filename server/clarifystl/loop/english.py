@@ -17,7 +17,7 @@ def in_english(formula: Formula, analysis: Analysis, glossary: Glossary) -> str:
     units = {use.name: use.unit for use in reversed(analysis.signals) if use.unit}
     units |= {signal.name: signal.unit for signal in glossary.signals if signal.unit}
     time_unit = "s"
-    if _MAY_COUNT.search(analysis.text):
+    if glossary.cycle is None and _MAY_COUNT.search(analysis.text):
         from clarifystl.quantities import counted_in
 
         if word := counted_in(formula, analysis.text, glossary):

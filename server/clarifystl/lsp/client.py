@@ -9,6 +9,7 @@ from typing import Any
 from lsprotocol import types
 
 ASK, WAIVE, SHOW_PANEL = "clarifystl.ask", "clarifystl.waive", "clarifystl.showPanel"
+INSTALL_EXTRA = "clarifystl.installExtra"
 APPROVE, SHOW_FORM = "clarifystl.approve", "clarifystl.showForm"
 _LONGEST_DEBOUNCE_MS = 10_000
 
@@ -43,6 +44,10 @@ class Options:
     solver: bool = True
     code_lens: bool = True
     inlay_hints: bool = True
+    editor_model: str = ""  # that the client calls for us
+    setting_names: Mapping[str, str] = field(
+        default_factory=dict
+    )  # of engine settings, for messages
     approver: str = ""  # the name that an approval gets, where the client cannot ask for one
     debounce: float = 0.15  # seconds
 
@@ -56,6 +61,7 @@ def read_options(given: object) -> tuple[Options, list[str]]:
     values: dict[str, Any] = {}
     faults = []
     switches = {"solver": "solver", "codeLens": "code_lens", "inlayHints": "inlay_hints"}
+    names = {"approver": "approver", "editorModel": "editor_model"}
     for key, value in given.items():
         if value is None or value == [] or key == "clientCommands":
             continue
@@ -67,10 +73,12 @@ def read_options(given: object) -> tuple[Options, list[str]]:
             values["engine"] = value if isinstance(value, dict) else {"engine": value}
         elif key == "engine":
             faults.append("engine must be a name, or an object of engine settings")
-        elif key == "approver" and isinstance(value, str):
-            values["approver"] = value.strip()
-        elif key == "approver":
-            faults.append("approver must be a name")
+        elif key in names and isinstance(value, str):
+            values[names[key]] = value.strip()
+        elif key in names:
+            faults.append(f"{key} must be a name")
+        elif key == "settingNames" and isinstance(value, dict):
+            values["setting_names"] = {name: str(label) for name, label in value.items()}
         elif key != "debounceMs":
             faults.append(f"{key} is not a setting")
         elif type(value) in (int, float) and 0 <= value <= _LONGEST_DEBOUNCE_MS:

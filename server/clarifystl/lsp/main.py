@@ -31,6 +31,7 @@ T = TypeVar("T")
 _Handler = Callable[[Context, Any], object]
 
 _REQUEST_FAILED = types.LSPErrorCodes.RequestFailed.value
+_NEEDS_EXTRA = 1  # the client has been told, and offers to install it
 _SWITCH_INTERVAL = 0.001  # seconds; a reading thread must not hold up the event loop for long
 _ALLOCATIONS_PER_COLLECTION = 20_000
 
@@ -79,7 +80,8 @@ async def _named_work(
             raise UserError("This is not an open requirements document.")
         return await server.work(snapshot, lambda c: handler(c, given), allow_llm=allow_llm)
     except UserError as error:
-        raise JsonRpcException(str(error), _REQUEST_FAILED) from None
+        code = _NEEDS_EXTRA if server.offer_extra(str(error)) else _REQUEST_FAILED
+        raise JsonRpcException(str(error), code) from None
 
 
 def _feature(server: Server, handler: _Handler) -> Callable[[Any], Awaitable[object]]:
@@ -192,5 +194,5 @@ def serve(engine_flags: Mapping[str, object]) -> int:
 
 def _is_worth_logging(record: logging.LogRecord) -> bool:
     error = record.exc_info[1] if record.exc_info else None
-    expected = isinstance(error, JsonRpcException) and error.code == _REQUEST_FAILED
+    expected = isinstance(error, JsonRpcException) and error.code in (_REQUEST_FAILED, _NEEDS_EXTRA)
     return not expected and not str(record.msg).startswith("Cancel notification for unknown")

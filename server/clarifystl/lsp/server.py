@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import logging
+import re
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import replace
 from importlib.metadata import version
@@ -19,7 +20,7 @@ from clarifystl.errors import UserError
 from clarifystl.loop.session import Session
 from clarifystl.lsp import diagnostics
 from clarifystl.lsp.checker import Checker
-from clarifystl.lsp.client import Client, Options, client_commands, read_options
+from clarifystl.lsp.client import INSTALL_EXTRA, Client, Options, client_commands, read_options
 from clarifystl.lsp.context import Context
 from clarifystl.lsp.positions import Positions
 from clarifystl.lsp.progress import in_thread
@@ -33,6 +34,7 @@ T = TypeVar("T")
 
 # Editors differ in whether they watch files, and none watches above its workspace. So we look.
 _SETTINGS_POLL = 1.0  # seconds
+_MISSING_EXTRA = re.compile(r"pip install '(?:\.|clarifystl)\[(\w+)\]'")
 _logger = logging.getLogger("clarifystl")
 
 
@@ -52,16 +54,26 @@ class Server(LanguageServer):
         self.checker = Checker(self)
         self.session = Session(EngineConfig(engine="builtin"))
         self._engine_flags = engine_flags
-        self._engine_settings: Mapping[str, object] | None = None
+        self._engine_settings: tuple[Mapping[str, object], str] | None = None
         self._projects = Projects()
         self._settings_errors: dict[Path, str] = {}
         self._background: set[asyncio.Future[Any]] = set()
         self._root: Path | None = None
 
     def tell(self, message: str, level: types.MessageType = types.MessageType.Warning) -> None:
+        if self.offer_extra(message):
+            return
         # Some editors turn [text](command:…) in a message into a link.
         text = f"ClarifySTL: {message}".replace("](", "] (")
         self.window_show_message(types.ShowMessageParams(type=level, message=text))
+
+    def offer_extra(self, message: str) -> bool:
+        """A client that set the server up can install what a message says is missing."""
+        extra = _MISSING_EXTRA.search(message)
+        if extra is None or INSTALL_EXTRA not in self.client.commands:
+            return False
+        self.protocol.notify_json("clarifystl/needsExtra", {"extra": extra[1], "message": message})
+        return True
 
     def in_background(self, work: Awaitable[object]) -> None:
         def finished(task: asyncio.Future[Any]) -> None:
@@ -115,8 +127,8 @@ class Server(LanguageServer):
             key: value for key, value in self.options.engine.items() if value not in ("", None)
         }
         wanted = {**chosen, **self._engine_flags}
-        if wanted != self._engine_settings:
-            self._engine_settings = wanted
+        if (wanted, self.options.editor_model) != self._engine_settings:
+            self._engine_settings = wanted, self.options.editor_model
             old, self.session = self.session, self._open_session(wanted)
             self.in_background(asyncio.to_thread(old.engines.close))
 
@@ -129,7 +141,11 @@ class Server(LanguageServer):
 
         config = EngineConfig()
         try:
-            config = load_config(settings)
+            config = load_config(settings, names=self.options.setting_names)
+            if model := self.options.editor_model:
+                from clarifystl.lsp.editor_model import EditorChat
+
+                config = replace(config, chat=EditorChat(self, model, config.llm_timeout))
             session = Session(config, notify=notify)
             session.engine(Glossary())
         except (ConfigError, UserError) as error:

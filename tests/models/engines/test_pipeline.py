@@ -81,7 +81,8 @@ def test_auto_never_lets_a_model_wave_a_sentence_through():
 
 def test_a_declined_formula_keeps_the_readers_reason_or_goes_to_the_next_translator():
     declining = Model(Declined("no"))
-    assert engine_of(AutoEngine, declining).read("unread one.").sentences[0].reason == "ours"
+    [sentence] = engine_of(AutoEngine, declining).read("unread one.").sentences
+    assert sentence.reason == "ours The model's formula was declined: no."
     assert engine_of(AutoEngine, declining, Model()).read("unread one.").proposal == Flag("guessed")
 
 

@@ -129,3 +129,35 @@ def test_any_text_is_accepted_or_rejected_and_nothing_else(text):
         check_proposal("G(x > 1 -> F[0,5] x < 9)", f"x {text}")
     except RejectedError as error:
         assert str(error)
+
+
+@pytest.mark.parametrize(
+    ("time", "window", "fault"),
+    [
+        ("2 s or 500 ms, whichever is longer", "F[0,2]", None),
+        ("500 ms or 2 s, whichever is longer", "F[0,2]", None),
+        ("10 cycles (100 ms)", "F[0,0.1]", None),
+        ("10 cycles (100 ms)", "F[0,10]", None),
+        ("three (3) seconds", "F[0,3]", None),
+        ("2 s (i.e. 2000 ms)", "F[0,2]", None),
+        ("5 cycles of 20 ms", "F[0,0.1]", None),
+        ("2 s (5 s in winter)", "F[0,2]", "does not use"),
+        ("3 cycles and stay so for 2 s", "F[0,3] G[0,2]", "cycles are not seconds"),
+        ("3 cycles plus 2 s", "F[0,5]", "does not follow"),
+    ],
+)
+def test_a_time_may_be_said_in_two_ways_but_cycles_are_not_seconds(time, window, fault):
+    sentence = f"When the lid is open, the motor shall stop within {time}."
+    formula = f"G(lid_open -> {window} motor_stopped)"
+    if fault is None:
+        assert check_proposal(formula, sentence) == parse(formula)
+    else:
+        with pytest.raises(RejectedError, match=fault):
+            check_proposal(formula, sentence)
+
+
+def test_the_length_of_a_cycle_turns_cycles_into_seconds():
+    sentence, glossary = BRAKE.replace("250 ms", "3 cycles"), Glossary(cycle=Fraction(1, 100))
+    assert check_proposal("G(speed > 50 -> F[0,0.03] brake_engaged)", sentence, glossary)
+    with pytest.raises(RejectedError, match="3 does not follow"):
+        check_proposal("G(speed > 50 -> F[0,3] brake_engaged)", sentence, glossary)

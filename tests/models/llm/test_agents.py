@@ -145,7 +145,7 @@ def test_readings_that_differ_become_options(server, start):
     assert "outlet is below 80" in finding.options[1].label
 
 
-def test_candidates_that_mean_the_same_raise_no_question(server, start):
+def test_candidates_that_agree_do_not_cancel_an_ambiguity(server, start):
     renamed, rearranged = (
         "G(lid_is_open -> F[0,2] motor_stops)",
         "G(!lid_open | F[0,2] motor_stopped)",
@@ -153,9 +153,9 @@ def test_candidates_that_mean_the_same_raise_no_question(server, start):
     server.script(
         found(("ambiguous-semantic", "within 2 s")),
         formulas(STL, renamed, rearranged),
-        formulas(STL),
     )
-    assert start().read(CLEAR).proposal == parse(STL)
+    (finding,) = start().read(CLEAR).findings
+    assert (finding.code, finding.options) == ("ambiguous-semantic", ())
 
 
 def test_one_valid_candidate_does_not_dismiss_the_doubt(server, start):

@@ -1,3 +1,6 @@
+import os
+import socketserver
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -138,3 +141,64 @@ def test_the_model_need_be_named_only_among_several(server):
     server.models = ["big", "small"]
     with pytest.raises(EngineError, match=r"Set llm_model.*big, small"):
         complete(server)
+
+
+def test_geminis_refusal_of_several_candidates_is_understood(server):
+    said = [
+        {"error": {"code": 400, "message": "Multiple candidates is not enabled for this model"}}
+    ]
+    server.script(Http(400, said), "a", "b")
+    assert [reply.text for reply in complete(server, Sampling(0.9, 2))] == ["a", "b"]
+
+
+def test_content_may_be_a_list_of_parts(server):
+    thought = {"type": "thinking", "thinking": [{"type": "text", "text": "Hm."}]}
+    server.script(choices([thought, {"type": "text", "text": "a"}, {"type": "text", "text": "b"}]))
+    assert complete(server)[0].text == "ab"
+
+
+@pytest.mark.parametrize(
+    "complaint",
+    [
+        "System role not supported",
+        "Developer instruction is not enabled for models/gemma-3-27b-it",
+        "Unsupported value: 'messages[0].role' does not support 'system' with this model.",
+    ],
+)
+def test_a_model_with_no_system_role_gets_the_task_from_the_user(server, complaint):
+    server.script(Http(400, {"error": {"message": complaint}}), "a")
+    with closing(EndpointChat(server.url)) as chat:
+        chat.complete([{"role": "system", "content": "task"}, *HELLO], Sampling(), Job())
+    assert server.requests[1]["messages"] == [{"role": "user", "content": "task\n\nhello"}]
+
+
+class SocksToScript(socketserver.BaseRequestHandler):
+    """A SOCKS 5 proxy that hands every connection to the scripted server, whatever it names."""
+
+    def handle(self):
+        self.request.recv(257)
+        self.request.sendall(b"\x05\x00")
+        self.server.named.append(self.request.recv(262))
+        self.request.sendall(b"\x05\x00\x00\x01" + bytes(6))
+        self.server.script.finish_request(self.request, self.client_address)
+
+
+def test_a_socks_proxy_is_used(server, monkeypatch):
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    with socketserver.TCPServer(("127.0.0.1", 0), SocksToScript) as proxy:
+        proxy.script, proxy.named = server, []
+        threading.Thread(target=proxy.handle_request, daemon=True).start()
+        address = f"127.0.0.1:{proxy.server_address[1]}"
+        # Loopback is never proxied by name, so this is its address in another spelling.
+        url = f"http://localhost.:{server.server_port}/v1"
+        monkeypatch.setenv("all_proxy", f"socks5h://{address}")
+        server.script("a")
+        with closing(EndpointChat(url, "toy")) as chat:
+            assert chat.complete(HELLO, Sampling(), Job())[0].text == "a"
+        assert b"localhost." in proxy.named[0]
+
+        monkeypatch.setenv("all_proxy", f"socks4://user:hush@{address}")
+        with pytest.raises(EngineError, match="must begin with") as caught:
+            EndpointChat(url, "toy").complete(HELLO, Sampling(), Job())
+        assert "hush" not in str(caught.value)
