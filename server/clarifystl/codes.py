@@ -15,6 +15,8 @@ INTERPRETATION_DIFFERS = "interpretation-differs"
 STALE_APPROVAL = "stale-approval"
 MISSING_FORMULA = "missing-formula"
 MISSING_APPROVAL = "missing-approval"
+STALE_COMPANION = "stale-companion"
+SKIPPED = "skipped"
 UNREAD = "unread"
 PROPOSED = "proposed"
 # Reported as `vague-temporal`, but with a severity of its own.
@@ -47,6 +49,8 @@ CODES = {
     "vacuous": Code("warning", "The trigger can never occur."),
     "conflict": Code("error", "Two requirements can both be triggered and not both be met."),
     "redundant": Code("information", "Another requirement already implies this one."),
+    STALE_COMPANION: Code("warning", "A companion no longer says what its source says."),
+    SKIPPED: Code("hint", "A sentence with “shall”, a page or a file is not read."),
     UNREAD: Code("hint", "The sentence is about behaviour, but could not be read."),
     PROPOSED: Code("hint", "A formula is proposed, for a person to accept or correct."),
 }

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from clarifystl import gitignore
-from clarifystl.documents import SUFFIXES
+from clarifystl.documents import SUFFIXES, DocumentError, format_for, read_text
+from clarifystl.documents.formats import COMPANION_SUFFIX, advice_for
 from clarifystl.errors import UserError
 from clarifystl.settings import DEFAULTS, Settings
 
@@ -19,6 +22,8 @@ if TYPE_CHECKING:
 _SKIPPED_FOLDERS = {"node_modules", "site-packages", "__pycache__"}
 # They say "shall" and "must", but about no system.
 _SKIPPED_STEMS = {"license", "licence", "copying", "notice", "cmakelists"}
+_OTHER_MARKUP = {".adoc", ".asciidoc", ".tex", ".html", ".htm", ".org", ".typ", ".dita", ".trlc"}
+_SLIDES = {".ppt", ".pptx", ".odp"}
 
 
 class Selection(NamedTuple):
@@ -29,6 +34,7 @@ class Selection(NamedTuple):
     forced: bool = False  # also for paths that are named, as a commit hook names every file
     gitignore: bool = True
     settings_for: Callable[[Path], Settings] = lambda folder: DEFAULTS
+    unreadable: bool = False  # also the specifications in folders that cannot be read
 
 
 class _Patterns(NamedTuple):
@@ -63,10 +69,30 @@ def _absolute(path: Path) -> Path:
     return Path(os.path.abspath(path))
 
 
-def _is_document(path: Path) -> bool:
+def _is_hidden(path: Path) -> bool:
     # "~$" starts the lock file of an open spreadsheet.
-    hidden = path.name.startswith((".", "~$")) or path.stem.lower() in _SKIPPED_STEMS
-    return path.suffix.lower() in SUFFIXES and not hidden
+    return path.name.startswith((".", "~$")) or path.stem.lower() in _SKIPPED_STEMS
+
+
+def _is_document(path: Path) -> bool:
+    return not _is_hidden(path) and (path.suffix.lower() in SUFFIXES or bool(format_for(path)))
+
+
+def why_unreadable(path: Path) -> str | None:
+    """If it looks like a specification, in a format that is not read."""
+    suffix = path.suffix.lower()
+    if advice := advice_for(path):
+        is_talk = suffix in _SLIDES and not re.search("req|spec|srs", path.stem, re.IGNORECASE)
+        return None if is_talk else f"{suffix} is none of our formats; {advice}"
+    if suffix not in _OTHER_MARKUP:
+        return None
+    try:
+        text = read_text(path)
+    except DocumentError:
+        return None
+    if not re.search(r"\bshall\b", text) or "ClarifySTL" in text:  # a report or export of ours
+        return None
+    return f"it says “shall”, and {suffix} is none of our formats; convert it, as with pandoc"
 
 
 def _is_selected(path: Path, root: Path, selection: Selection, *, is_folder: bool) -> bool:
@@ -101,21 +127,41 @@ def _walk(named: Path, selection: Selection) -> Iterator[Path]:
         inherited |= {here / name: ignores for name in folders}
         for name in sorted(names):
             path = here / name
-            if _is_document(path) and path.is_file() and is_wanted(path, ignores, is_folder=False):
+            is_document = _is_document(path)
+            may_be = is_document or (selection.unreadable and _may_be_a_specification(path))
+            wanted = may_be and path.is_file() and is_wanted(path, ignores, is_folder=False)
+            if wanted and (is_document or why_unreadable(path)):
                 yield Path(folder, name)
 
 
+def _may_be_a_specification(path: Path) -> bool:
+    return not _is_hidden(path) and (path.suffix.lower() in _OTHER_MARKUP or bool(advice_for(path)))
+
+
+def _sources_of_companions(paths: Iterable[Path]) -> Iterator[str]:
+    for path in paths:
+        if path.name.lower().endswith(COMPANION_SUFFIX):
+            from clarifystl.documents.companion import read_origin, source_of
+
+            with suppress(DocumentError, ValueError):  # reading it says what is wrong
+                yield os.path.realpath(source_of(path, read_origin(read_text(path))[0]))
+
+
 def find_documents(paths: Iterable[Path], selection: Selection | None = None) -> list[Path]:
-    """Each file as it is named, and the documents under each folder, once and in order."""
+    """Each file as it is named, and the documents under each folder, once and in order.
+
+    A companion stands for its source.
+    """
     selection = selection or Selection()
     found: dict[str, Path] = {}
     for path in paths:
         if os.path.isdir(path):
             inside = list(_walk(path, selection))
             # A mistyped pattern must not make a CI job pass with nothing checked.
-            if not inside and not selection.forced:
+            if not any(map(_is_document, inside)) and not selection.forced:
                 kinds = ", ".join(sorted(SUFFIXES))
-                raise UserError(f"{path}: no documents here ({kinds}), or all are left out")
+                why = f". {inside[0].name}: {why_unreadable(inside[0])}" if inside else ""
+                raise UserError(f"{path}: no documents here ({kinds}), or all are left out{why}")
         elif selection.forced:
             file = _absolute(path)
             wanted = _is_document(file) and _is_selected(file, file, selection, is_folder=False)
@@ -124,4 +170,6 @@ def find_documents(paths: Iterable[Path], selection: Selection | None = None) ->
             inside = [path]
         for file in inside:
             found.setdefault(os.path.realpath(file), file)
+    for source in list(_sources_of_companions(found.values())):
+        found.pop(source, None)
     return list(found.values())

@@ -11,8 +11,8 @@ from pathlib import Path
 from clarifystl.batch import workers
 from clarifystl.batch.engine import CachedEngine
 from clarifystl.batch.progress import Progress, SolverJob
-from clarifystl.discovery import Selection, find_documents
-from clarifystl.documents import DocumentError
+from clarifystl.discovery import Selection, find_documents, why_unreadable
+from clarifystl.documents import DocumentError, Skipped, parse
 from clarifystl.errors import UserError
 from clarifystl.loop.review import Review
 from clarifystl.loop.reviewer import request_for
@@ -83,19 +83,37 @@ class BatchSession(Session):
             forced=given.force_exclude,
             gitignore=not given.no_gitignore,
             settings_for=self.settings_for,
+            unreadable=True,
         )
         paths = find_documents(given.paths, selection)
         for number, path in enumerate(paths, 1):
             self._progress.subject = f"{path} ({number} of {len(paths)})"
+            is_named = path in given.paths
+            if not is_named and (why := why_unreadable(path)):
+                yield self._left_out(path, why)
+                continue
             try:
                 review = self.review_file(path, format)
             except DocumentError as error:
-                self.report_error(path, error)
+                if is_named or path.suffix.lower() != ".pdf":
+                    self.report_error(path, error)
+                else:  # folders hold scans and data sheets, which are no reason to fail
+                    yield self._left_out(path, str(error).removeprefix(f"cannot read {path}: "))
                 continue
             # An export that failed must not pass for a clean file.
-            if not review.requirements and path in given.paths and not given.force_exclude:
+            if not review.requirements and is_named and not given.force_exclude:
                 self.say(f"{path}: no requirements found")
             yield self._cross_checked(review) if solver and review.requirements else review
+
+    def _left_out(self, path: Path, why: str) -> Review:
+        document = parse("", "text")
+        document.skipped = [Skipped.whole("", f"This file is not read: {why}.")]
+        review = Review(
+            document, self.reviewer(document, self.settings_for(path.parent)), str(path)
+        )
+        if not self.shows_skipped and review.skipped[0].problems:
+            self.say(f"{path} is not read: {why}")
+        return review
 
     def engine(self, glossary: Glossary) -> Engine:
         engine = super().engine(glossary)

@@ -83,6 +83,7 @@ def run(arguments: argparse.Namespace) -> int:
     baseline, writer = _baseline(arguments), _writer(arguments.format)
     files = 0
     with BatchSession(arguments) as session:
+        session.shows_skipped = True
         totals = Totals(errors=session.errors)
         format = "lines" if arguments.lines else None
         for review in session.reviews(format, solver=not arguments.no_solver):

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from clarifystl.documents import limits
 from clarifystl.documents.encoding import Encoding, decode
-from clarifystl.documents.formats import advice_for, format_for, format_named, parse
+from clarifystl.documents.formats import advice_for, format_for, format_named, format_of, parse
 from clarifystl.documents.model import Document, DocumentError, Edit, ImportedFormat, apply_edits
 
 
@@ -22,7 +22,7 @@ class DocumentFile:
     path: Path
     document: Document
     encoding: Encoding
-    _data: bytes = field(repr=False)
+    data: bytes = field(repr=False)
 
     def save(self, edits: Iterable[Edit]) -> DocumentFile:
         """Write the edited document, unless the file has changed since it was read."""
@@ -35,20 +35,28 @@ class DocumentFile:
                 raise DocumentError(format.read_only_reason)
             data = self.encoding.encode(source)
             document = parse(source, format.name, path=self.path)
-            _replace(self.path, data, expected=self._data)
+            _replace(self.path, data, expected=self.data)
         return DocumentFile(self.path, document, self.encoding, data)
 
 
-def load(path: Path, format: str | None = None) -> DocumentFile:
+def load(path: Path, format: str | None = None, *, alone: bool = False) -> DocumentFile:
+    """`alone` leaves the files that this one refers to unread."""
     with _naming(path, "read"):
         data = _read(path)
         if format is None and (advice := advice_for(path)):
             raise DocumentError(f"{path.suffix} files are not read; {advice}")
-        chosen = format_named(format or format_for(path) or "text")
+        format = format or format_for(path) or "text"
+        chosen = format_named(format)
         if isinstance(chosen, ImportedFormat):
-            return DocumentFile(path, chosen.read(data, path), Encoding("utf-8"), b"")
+            return DocumentFile(path, chosen.read(data, path), Encoding("utf-8"), data)
         source, encoding = decode(data)
-        return DocumentFile(path, chosen.parse(source, path), encoding, data)
+        document = format_of(source, format, path).parse(source, None if alone else path)
+        return DocumentFile(path, document, encoding, data)
+
+
+def read_bytes(path: Path) -> bytes:
+    with _naming(path, "read"):
+        return _read(path)
 
 
 def read_text(path: Path) -> str:

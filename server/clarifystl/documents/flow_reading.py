@@ -84,7 +84,7 @@ class _Reading:
         commentary = self._commentary(document.requirements)
         requirements = [r for r in document.requirements if r not in commentary]
         self._name_by_number(requirements)
-        left = [Skipped(r, _COMMENTARY) for r in commentary]
+        left = [Skipped.sentence(r, _COMMENTARY) for r in commentary]
         left += skipped.without_repeats(self._unread(document.requirements), requirements)
         left.sort(key=lambda each: each.passage.span)
         return replace(document, requirements=requirements, skipped=left)

@@ -23,6 +23,7 @@ _CLASSES = {
     "xlsx": "xlsx.Xlsx",
     "docx": "word.Word",
     "pdf": "pdf.Pdf",
+    "companion": "companion.Companion",
     "doorstop": "doorstop.DoorstopYaml",
     "doorstop-markdown": "doorstop.DoorstopMarkdown",
 }
@@ -42,6 +43,9 @@ SUFFIXES = {
     ".pdf": "pdf",
 }
 EDITOR_FORMATS = ("markdown", "rst", "text", "csv", "strictdoc", "doorstop", "doorstop-markdown")
+COMPANION_SUFFIX = ".stl.md"
+COMPANION_MARK = "<!-- clarifystl companion "
+
 _DOORSTOP = {".yml": "doorstop", ".yaml": "doorstop", ".md": "doorstop-markdown"}
 _UNREADABLE = {
     **dict.fromkeys(
@@ -101,4 +105,13 @@ def format_named(name: str) -> Format:
 
 def parse(source: str, format: str, *, path: Path | None = None) -> Document:
     limits.check_file_size(len(source))
-    return format_named(format).parse(source, path)
+    return format_of(source, format, path).parse(source, path)
+
+
+def format_of(source: str, format: str, path: Path | None) -> Format:
+    """A companion is known by its first line, and under its usual name by any line."""
+    if format == "markdown":
+        is_named = path is not None and path.name.lower().endswith(COMPANION_SUFFIX)
+        if source.startswith(COMPANION_MARK) or (is_named and f"\n{COMPANION_MARK}" in source):
+            format = "companion"
+    return format_named(format)

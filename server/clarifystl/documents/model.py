@@ -107,6 +107,7 @@ class Requirement:
     place: str = ""  # where lines mean nothing to a person: "Sheet1!C7", or the ReqIF ID
     stored: tuple[Note, ...] = ()
     anchor: object = None  # the format's own record of where notes go
+    origin: str = ""  # in a companion: its place in the source
 
     @property
     def text(self) -> str:
@@ -182,18 +183,28 @@ class Skipped(NamedTuple):
     """Something that may be a requirement, and that is not read."""
 
     passage: Requirement
-    reason: str
+    message: str
+    behind: bool = False  # it is a companion's source that is not read, since it has changed
 
     @staticmethod
-    def whole(place: str, reason: str) -> Skipped:
-        """A page or a file, of which no words are known. `reason` is then a whole sentence."""
-        return Skipped(Requirement(Text.verbatim(""), 0, 1, place=place), reason)
+    def sentence(passage: Requirement, reason: str) -> Skipped:
+        return Skipped(passage, f"This is not read as a requirement: {reason}.")
 
-    @property
-    def message(self) -> str:
-        if not self.passage.text:
-            return self.reason
-        return f"This sentence is not read as a requirement: {self.reason}."
+    @staticmethod
+    def whole(place: str, message: str) -> Skipped:
+        """A page or a file, of which no words are known."""
+        return Skipped(Requirement(Text.verbatim(""), 0, 1, place=place), message)
+
+
+class Reply(NamedTuple):
+    """What someone typed into an exported copy."""
+
+    requirement: Requirement
+    phrase: str | None  # that was asked about. None: it is not known which. Empty: none was.
+    occurrence: int
+    text: str
+    author: str = ""
+    outdated: bool = False  # it was given to another wording of the requirement
 
 
 @dataclass(slots=True, eq=False)
@@ -207,6 +218,7 @@ class Document:
     terms: tuple[Definition, ...] = ()
     decimal_commas: bool = False
     skipped: Sequence[Skipped] = ()
+    replies: Sequence[Reply] = ()
 
     @property
     def writable(self) -> bool:

@@ -17,6 +17,7 @@ from clarifystl.documents.fields import field_text
 from clarifystl.documents.imported import Listed, Unlisted, listing, open_archive, read_member
 from clarifystl.documents.markup import PLAIN
 from clarifystl.documents.model import Document, DocumentError, ImportedFormat
+from clarifystl.documents.remarks import replies_in
 from clarifystl.documents.tables import EXPORTED_PREFIX, header_role, joined_notes
 
 _STANDARD_ROLES = {
@@ -48,7 +49,14 @@ class ReqIf(ImportedFormat):
     def read(self, data: bytes, path: Path | None = None) -> Document:
         found = list(self._objects(data))
         unlisted = (item for item in found if isinstance(item, Unlisted))
-        return listing(self, (i for i in found if isinstance(i, Listed)), unlisted=unlisted)
+        document = listing(self, (i for i in found if isinstance(i, Listed)), unlisted=unlisted)
+        document.replies = [
+            reply
+            for requirement in document.requirements
+            if isinstance(requirement.anchor, SpecObject) and requirement.anchor.exported
+            for reply in replies_in(requirement, requirement.anchor.exported)
+        ]
+        return document
 
     def _objects(self, data: bytes) -> Iterator[Listed | Unlisted]:
         return _requirements(data, "")

@@ -10,7 +10,7 @@ from clarifystl.documents.markup import Markup
 from clarifystl.documents.model import Requirement, Skipped
 from clarifystl.documents.text import Text
 
-OUTSIDE = "it stands where no requirement is looked for"
+OUTSIDE = "it stands outside the text of any"
 
 SHALL = re.compile(r"(?i:(?<![^\W_])shall(?![^\W_]))")
 # The word itself, as a document's conventions explain it.
@@ -28,7 +28,7 @@ def in_text(text: Text, base: int, line: int, place: str, reason: str) -> Iterat
         for match in _SENTENCE.finditer(text.text):
             if SHALL.search(_MENTION.sub("", match[0])):
                 passage = Requirement(text.slice(*match.span()), base, line, place=place)
-                yield Skipped(passage, reason)
+                yield Skipped.sentence(passage, reason)
 
 
 def in_source(

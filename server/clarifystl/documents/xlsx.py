@@ -9,7 +9,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from html import unescape
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from clarifystl.documents import limits, skipped
 from clarifystl.documents.definitions import Entry
@@ -25,7 +25,8 @@ from clarifystl.documents.imported import (
     read_member,
 )
 from clarifystl.documents.markup import EXPORTED
-from clarifystl.documents.model import Document, DocumentError, ImportedFormat
+from clarifystl.documents.model import Document, DocumentError, ImportedFormat, Reply, Requirement
+from clarifystl.documents.remarks import replies_in
 from clarifystl.documents.tables import EMPTY_CELL, Cell, Row, Slot
 from clarifystl.documents.text import Text
 
@@ -36,6 +37,9 @@ _STRUCK = EMPTY_CELL._replace(struck=True)
 _SHIFTS: dict[str | None, Shift] = {"superscript": "raised", "subscript": "lowered"}
 _TAGS_IN_A_ROW = 200_000  # Excel's 16,384 columns, with room to spare
 _UNIT_IN_FORMAT = re.compile(r'[0#?](?:\\? )*"\s?([^"]{1,12})"$')
+
+
+_Lines: TypeAlias = dict[tuple[int, int], str]  # the cells that have several, by row and column
 
 
 class Xlsx(ImportedFormat):
@@ -51,12 +55,17 @@ class Xlsx(ImportedFormat):
         entries: list[Entry] = [entry for sheet in sheets for entry in sheet.definitions()]
         commas = any(sheet.has_decimal_comma() for sheet in sheets)
         unlisted = [*(cell for s in everything for cell in s.other_cells()), *_drawn_text(archive)]
-        return listing(self, items, entries, decimal_commas=commas, unlisted=unlisted)
+        document = listing(self, items, entries, decimal_commas=commas, unlisted=unlisted)
+        document.replies = [reply for found in document.requirements for reply in _replies(found)]
+        return document
 
 
 class Sheet(ReadOnlyTable):
-    def __init__(self, name: str, part: str, rows: list[Row], *, visible: bool) -> None:
+    def __init__(
+        self, name: str, part: str, rows: list[Row], lines: _Lines, *, visible: bool
+    ) -> None:
         super().__init__("", rows)
+        self._lines = lines
         self.name, self.part, self.visible = name, part, visible
 
     def items(self) -> Iterator[Listed]:
@@ -79,6 +88,10 @@ class Sheet(ReadOnlyTable):
         for row, column in self.unread_cells(self.listed_requirements() if self.visible else ()):
             yield Unlisted(row.words(column), self.place(row, column), reason)
 
+    def typed(self, row: Row, column: int) -> str:
+        """A cell with its line breaks, which a requirement's text loses."""
+        return row.words(column) and self._lines.get((row.line, column), row.words(column))
+
     def place(self, row: Row, column: int) -> str:
         from openpyxl.utils import get_column_letter
 
@@ -90,6 +103,14 @@ class SheetRows(NamedTuple):
 
     sheet: Sheet
     rows: list[Row]
+
+
+def _replies(requirement: Requirement) -> Iterator[Reply]:
+    assert isinstance(requirement.anchor, SheetRows)
+    sheet, rows = requirement.anchor
+    for row in rows if sheet.columns.exported else ():
+        fields = {name: sheet.typed(row, c) for name, c in sheet.columns.exported.items()}
+        yield from replies_in(requirement, fields)
 
 
 def _check_rows(archive: ZipFile) -> None:
@@ -141,6 +162,7 @@ def _sheet(sheet: Any) -> Sheet:
     book = sheet.parent
     rows: list[Row] = []
     visible = sheet.sheet_state == "visible"
+    lines: _Lines = {}
     size = 0
     with sheet._get_source() as source:
         parser = WorkSheetParser(
@@ -149,6 +171,9 @@ def _sheet(sheet: Any) -> Sheet:
         for number, found in parser.parse():
             filled = (ReadOnlyCell(sheet, **cell) for cell in found if cell["value"] is not None)
             shown = {cell.column - 1: words for cell in filled if (words := _shown(cell)) != ""}
+            for cell in found:
+                if isinstance(cell["value"], str) and "\n" in cell["value"]:
+                    lines[number, cell["column"] - 1] = cell["value"].replace("_x000D_", "")
             if not visible:  # only searched, so no limit of a table applies
                 shown = {c: text for c, text in shown.items() if skipped.SHALL.search(text or "")}
             if shown:
@@ -160,7 +185,7 @@ def _sheet(sheet: Any) -> Sheet:
                 rows.append(Row(cells, 0, 0, number))
     if parser.merged_cells:
         _fill_merged(rows, parser.merged_cells.mergeCell)
-    return Sheet(sheet.title, sheet._worksheet_path, rows, visible=visible)
+    return Sheet(sheet.title, sheet._worksheet_path, rows, lines, visible=visible)
 
 
 def _fill_merged(rows: list[Row], ranges: Iterable[Any]) -> None:

@@ -36,7 +36,8 @@ def keeps_source(review: Review, reviewed: Reviewed) -> bool:
     """Whether answers go to the interpretation. A lone sentence has no place for one."""
     notes = reviewed.requirement.notes
     # Someone else's wording never takes the place of the source.
-    wanted = review.settings.keep_source or any(
+    always = review.settings.keep_source or review.document.format.keeps_source
+    wanted = always or any(
         (notes.interpretation, notes.proposal, suggested_text(reviewed.analysis))
     )
     return wanted and review.has_context

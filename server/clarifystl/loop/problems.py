@@ -39,8 +39,12 @@ class Problem(NamedTuple):
 
     @property
     def is_finding(self) -> bool:
-        """`unread` and `proposed` only inform, unless the settings make more of them."""
-        return self.severity != "hint" or self.code not in (codes.UNREAD, codes.PROPOSED)
+        """`unread`, `proposed` and `skipped` only inform, unless the settings make more of them."""
+        return self.severity != "hint" or self.code not in (
+            codes.UNREAD,
+            codes.PROPOSED,
+            codes.SKIPPED,
+        )
 
 
 def asked(finding: Finding) -> str:

@@ -10,7 +10,8 @@ from functools import cached_property
 from itertools import groupby
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
-from clarifystl.documents import Document, Interpretation, Requirement
+from clarifystl.codes import SKIPPED, STALE_COMPANION
+from clarifystl.documents import Document, Interpretation, Requirement, Skipped
 from clarifystl.errors import UserError
 from clarifystl.lines import Lines
 from clarifystl.loop import interpretation, separators
@@ -25,6 +26,7 @@ from clarifystl_models.analysis import (
     QUESTION_CODES,
     Analysis,
     Finding,
+    Sentence,
     Span,
     Status,
     UnsettledError,
@@ -219,6 +221,20 @@ class Reviewed:
         return text[problem.span.start : problem.span.end]
 
 
+class _LeftOut(Reviewed):
+    """A passage that is no requirement, so that outputs can show it like one. It is never read."""
+
+    __slots__ = ()
+
+    def __init__(self, skipped: Skipped, reviewer: Reviewer, off: bool) -> None:
+        super().__init__(skipped.passage, reviewer, (), off)
+        text = skipped.passage.text
+        code, whole = STALE_COMPANION if skipped.behind else SKIPPED, Span(0, len(text))
+        severity = reviewer.settings.severity_of(code)
+        problems = (Problem(code, severity, skipped.message, whole),) if severity else ()
+        self._assessment = Assessment(Analysis(text, (Sentence(whole, "unread"),)), None, problems)
+
+
 def _section(reviewed: Reviewed) -> str:
     return reviewed.requirement.section
 
@@ -260,6 +276,18 @@ class Review:
             Reviewed(r, reviewer, solved.get(r, ()), r in off) for r in self.document.requirements
         ]
 
+    @cached_property
+    def skipped(self) -> list[Reviewed]:
+        """What the document holds and is not read. Each has one problem at most."""
+        found = self.document.skipped
+        off = switched_off(self.document, [each.passage for each in found]) if found else ()
+        return [_LeftOut(each, self.reviewer, each.passage in off) for each in found]
+
+    @property
+    def reported(self) -> list[Reviewed]:
+        """All that can have problems."""
+        return [*self.requirements, *self.skipped]
+
     def index_at(self, offset: int) -> int:
         """Of the last requirement that starts at or before the offset, or -1."""
         found = self.document.requirements
@@ -294,7 +322,7 @@ class Review:
         return Counter(reviewed.standing for reviewed in self.requirements)
 
     def count_findings(self) -> int:
-        return sum(p.is_finding for reviewed in self.requirements for p in reviewed.problems)
+        return sum(p.is_finding for reviewed in self.reported for p in reviewed.problems)
 
     def read_all(self, job: Job) -> None:
         for done, reviewed in enumerate(self.requirements):

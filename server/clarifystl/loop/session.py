@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from clarifystl import documents
+from clarifystl.codes import STALE_COMPANION
 from clarifystl.documents import Document
 from clarifystl.errors import UserError
 from clarifystl.loop.review import Review
@@ -65,6 +66,8 @@ class Session:
         self.engines = Engines(config, notify=notify)
         self.failed = False  # an engine that the user asked for by name broke down
         self.keep_source = False  # whatever the settings say
+        self.shows_skipped = False  # itself; or else a line says that there is something
+        self._notify = notify
         self._settings_path = settings_path
         self._load_settings = lru_cache(maxsize=None)(load_settings)
         self._settings_file_for = lru_cache(maxsize=None)(settings_file_for)
@@ -126,7 +129,19 @@ class Session:
         file = documents.load(path, format)
         reviewer = self.reviewer(file.document, self.settings_for(path.parent))
         review = Review(file.document, reviewer, str(path), file)
+        if not self.shows_skipped:
+            self._mention_skipped(review)
         return self.consulted(review) if consult else review
+
+    def _mention_skipped(self, review: Review) -> None:
+        """A result must not pass for that of the whole document, when it is not."""
+        problems = [problem for each in review.skipped for problem in each.problems]
+        behind = [problem for problem in problems if problem.code == STALE_COMPANION]
+        for problem in behind:
+            self._notify(f"{review.path}: {problem.message}")
+        if count := len(problems) - len(behind):
+            some = "1 passage is" if count == 1 else f"{count} passages are"
+            self._notify(f"{review.path}: {some} not read; `clarifystl check` says which")
 
     def review_text(self, text: str) -> Review:
         """One requirement, under the settings of the current folder."""

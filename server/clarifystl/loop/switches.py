@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterable
 
 from clarifystl.documents import Document, Requirement
 
@@ -15,12 +16,15 @@ _SWITCH = re.compile(
 _CODE = re.compile(r"^[ \t]*(```+|~~~+).*?^[ \t]*\1|`[^`\n]+`", re.MULTILINE | re.DOTALL)
 
 
-def switched_off(document: Document) -> set[Requirement]:
+def switched_off(document: Document, passages: Iterable[Requirement] = ()) -> set[Requirement]:
+    """Of its requirements, and of these other passages."""
     source, requirements = document.source, document.requirements
     if "clarifystl:" not in source:
         return set()
     if document.format.name == "markdown":  # an example of a comment is none
         source = _CODE.sub(lambda code: re.sub(r"[^\n]", " ", code[0]), source)
+    if passages:
+        requirements = sorted([*requirements, *passages], key=lambda each: each.extent.start)
     starts = [requirement.extent.start for requirement in requirements]
     off: set[Requirement] = set()
     since: int | None = None

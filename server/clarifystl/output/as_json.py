@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
 from clarifystl.codes import SEVERITIES
@@ -11,7 +11,7 @@ from clarifystl.loop import meaning, offers
 from clarifystl.loop.approval import Approved
 from clarifystl.loop.problems import Problem
 from clarifystl.loop.review import STATUSES, Review, Reviewed
-from clarifystl.output.findings import Found, Totals, by_requirement
+from clarifystl.output.findings import Found, Totals, by_requirement, findings_of
 from clarifystl_models.analysis import Option, Sentence, Span
 from stl_grammar.printer import to_text
 from stl_grammar.tree import Formula
@@ -78,7 +78,7 @@ def requirement_json(
     return {
         "id": requirement.id,
         "line": requirement.line,
-        "place": requirement.place or None,
+        "place": requirement.place or requirement.origin or None,
         "text": requirement.text,
         "interpretation": interpreted and {"text": interpreted.text, "state": interpreted.state},
         "status": status,
@@ -100,7 +100,17 @@ def requirement_json(
 
 def file_json(review: Review) -> Json:
     requirements = [requirement_json(review, reviewed) for reviewed in review.requirements]
-    return {"path": review.path, "requirements": requirements}
+    skipped = _skipped(review, by_requirement(findings_of(review)))
+    return {"path": review.path, "requirements": requirements, "skipped": skipped}
+
+
+def _skipped(review: Review, shown: Mapping[Reviewed, Sequence[Problem]]) -> list[Json]:
+    return [
+        {"place": each.requirement.place or None} | _finding(review, each, problem)
+        for each in review.skipped
+        for problem in each.problems
+        if not problem.is_finding or problem in shown.get(each, ())
+    ]
 
 
 def print_json(value: object) -> None:
@@ -115,7 +125,8 @@ class JsonWriter:
     def add(self, review: Review, findings: Sequence[Found]) -> None:
         shown = by_requirement(findings)
         requirements = [requirement_json(review, each, shown[each]) for each in review.requirements]
-        self._files.append({"path": review.path, "requirements": requirements})
+        skipped = _skipped(review, shown)
+        self._files.append({"path": review.path, "requirements": requirements, "skipped": skipped})
 
     def finish(self, totals: Totals) -> None:
         summary = {

@@ -10,11 +10,13 @@ from collections.abc import Iterator, Sequence
 from shutil import get_terminal_size
 from typing import NamedTuple
 
+from clarifystl.codes import SKIPPED, STALE_COMPANION
 from clarifystl.loop.review import Review, Reviewed
 from clarifystl.output.as_text import formula_line, printable
 from clarifystl.output.findings import Found, Totals, by_requirement
 
 _NARROWEST_RESULT = 40
+_PHRASE = 200  # characters
 
 
 class Row(NamedTuple):
@@ -26,6 +28,10 @@ class Row(NamedTuple):
     phrase: str = ""
     message: str = ""
 
+    @property
+    def status(self) -> str:
+        return "" if self.code in (SKIPPED, STALE_COMPANION) else self.reviewed.status
+
 
 def _rows(review: Review, findings: Sequence[Found]) -> Iterator[Row]:
     problems = by_requirement(findings)
@@ -35,12 +41,17 @@ def _rows(review: Review, findings: Sequence[Found]) -> Iterator[Row]:
             yield Row(reviewed, problem.severity, problem.code, phrase, problem.message)
         if not problems[reviewed]:
             yield Row(reviewed)
+    for left_out in review.skipped:
+        for problem in left_out.problems:
+            if not problem.is_finding or problem in problems[left_out]:
+                yield Row(left_out, problem.severity, problem.code, left_out.text, problem.message)
 
 
 def _result(row: Row) -> str:
     if not row.code:
         return formula_line(row.reviewed)
-    phrase = "" if row.phrase == row.reviewed.requirement.text else f" “{row.phrase}”"
+    is_whole = row.phrase == row.reviewed.requirement.text and row.code != SKIPPED
+    phrase = "" if is_whole or not row.phrase else f" “{textwrap.shorten(row.phrase, _PHRASE)}”"
     return f"{row.severity}[{row.code}]{phrase}: {row.message}"
 
 
@@ -48,7 +59,7 @@ def print_table(review: Review, findings: Sequence[Found]) -> None:
     table = [["Place", "ID", "Status", "Result"]]
     for row in _rows(review, findings):
         requirement = row.reviewed.requirement
-        shown = (requirement.place, requirement.id or "", row.reviewed.status, _result(row))
+        shown = (requirement.place, requirement.id or "", row.status, _result(row))
         table.append([printable(cell) for cell in shown])
     if all(id in ("", place) for place, id, *_ in table[1:]):
         table = [[place, *rest] for place, _, *rest in table]
@@ -78,13 +89,14 @@ class CsvWriter:
 
     def add(self, review: Review, findings: Sequence[Found]) -> None:
         self._start()
-        for reviewed, *finding in _rows(review, findings):
+        for row in _rows(review, findings):
+            reviewed, *finding = row
             requirement = reviewed.requirement
             place = requirement.place or str(requirement.line)
             if reviewed.proposal is not None and not any(finding):
                 finding[-1] = formula_line(reviewed)
             stl = "" if reviewed.formula is None else formula_line(reviewed)
-            cells = (review.path, place, requirement.id or "", requirement.text, reviewed.status)
+            cells = (review.path, place, requirement.id or "", requirement.text, row.status)
             self._writer.writerow(_inert(str(cell)) for cell in (*cells, stl, *finding))
 
     def finish(self, totals: Totals) -> None:

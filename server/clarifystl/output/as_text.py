@@ -59,6 +59,8 @@ def _underlined(line: str, start: int, end: int) -> tuple[str, int, int]:
 
 def _excerpt(review: Review, reviewed: Reviewed, problem: Problem) -> Iterator[str]:
     start, end = reviewed.source_span(problem)
+    if not end:
+        return  # a whole page or file
     first, last = review.lines.locate(start)[0], review.lines.locate(max(end - 1, start))[0]
     gutter = max(len(str(last + 1)), 4)
     for number in range(first, min(last + 1, first + _MOST_LINES)):
@@ -125,7 +127,7 @@ def formula_line(reviewed: Reviewed) -> str:
 def print_problems(review: Review, findings: Sequence[Found] | None = None) -> None:
     """The hints, and these findings; by default, all."""
     shown = by_requirement(findings_of(review) if findings is None else findings)
-    for reviewed in review.requirements:
+    for reviewed in review.reported:
         # A long requirement can have a dozen unread sentences, which would bury its questions.
         unread = [p for p in reviewed.problems if p.code == UNREAD and not p.is_finding]
         for problem in reviewed.problems:

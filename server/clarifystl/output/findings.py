@@ -63,12 +63,12 @@ def region_of(review: Review, span: Span) -> Region:
 
 
 def findings_of(review: Review) -> list[Found]:
-    return [Found(r, p) for r in review.requirements for p in r.problems if p.is_finding]
+    return [Found(r, p) for r in review.reported for p in r.problems if p.is_finding]
 
 
 def hints_of(review: Review) -> list[Found]:
-    """What is unread or only proposed, where that is no finding."""
-    return [Found(r, p) for r in review.requirements for p in r.problems if not p.is_finding]
+    """What is unread, skipped or only proposed, where that is no finding."""
+    return [Found(r, p) for r in review.reported for p in r.problems if not p.is_finding]
 
 
 def by_requirement(findings: Iterable[Found]) -> defaultdict[Reviewed, list[Problem]]:
