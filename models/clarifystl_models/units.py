@@ -170,6 +170,10 @@ def kind_of(unit: str | None) -> str | None:
     return known[0] if known else None
 
 
+def is_kelvin(unit: str) -> bool:
+    return _parse(unit) in (("temperature", "K"), ("temperature", "kelvin"))
+
+
 @lru_cache(maxsize=4096)
 def sense_of(unit: str) -> str | None:
     """What sets the unit apart from others of its dimension, such as "gauge pressure"."""

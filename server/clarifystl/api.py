@@ -6,8 +6,9 @@ import os
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 from clarifystl import documents
 from clarifystl.errors import UserError
@@ -15,9 +16,22 @@ from clarifystl.loop import meaning
 from clarifystl.loop.review import Review, Reviewed
 from clarifystl.loop.session import Session
 from clarifystl.output.as_json import requirement_json, stl_of
-from clarifystl.results import Example, Examples, Finding, Requirement, Result, Verification
+from clarifystl.results import (
+    Example,
+    Examples,
+    Finding,
+    Requirement,
+    Result,
+    Run,
+    Verification,
+    Violation,
+)
 from clarifystl_models.analysis import UnsettledError
 from clarifystl_models.engines import ConfigError, load_config
+
+if TYPE_CHECKING:
+    from clarifystl.verification import Outcome
+    from clarifystl.verification.runs import Judged
 
 FilePath: TypeAlias = str | os.PathLike[str]
 Spec: TypeAlias = FilePath | Sequence[str]
@@ -57,36 +71,66 @@ def check(spec: Spec, *, solver: bool = True, config: FilePath | None = None) ->
 
 def verify(
     spec: Spec,
-    log: FilePath | Mapping[str, Any] | Any,
+    log: FilePath | Sequence[FilePath] | Mapping[str, Any] | Any,
     *,
     time: str | None = None,
     time_unit: str | None = None,
+    dbc: FilePath | Sequence[FilePath] = (),
+    join: bool = False,
     config: FilePath | None = None,
 ) -> Verification:
-    """Each requirement against a CSV or Parquet file, a dict of columns or a pandas DataFrame."""
-    from clarifystl.logs import log_from_columns, read_log
-    from clarifystl.verification import verify_review
+    """Each requirement against files, folders or patterns, a dict of columns or a DataFrame."""
+    from clarifystl.logs import Reading, log_from_columns
+    from clarifystl.verification import Campaign, find_logs, verify_campaign, verify_log
 
-    if isinstance(log, str | os.PathLike):
-        rows = read_log(Path(log), time=time, time_unit=time_unit)
-    elif hasattr(log, "items"):
-        rows = log_from_columns(log, time=time, time_unit=time_unit)
-    else:
-        raise TypeError(f"log must be a path, a dict or a DataFrame, not {type(log).__name__}")
+    reading = Reading(time, time_unit, tuple(map(Path, _paths(dbc))))
+    named = _paths(log)
+    if not named and not hasattr(log, "items"):
+        raise TypeError(f"log must be paths, a dict or a DataFrame, not {type(log).__name__}")
     with _session(config) as session:
-        report = verify_review(_review(session, spec), rows)
-        results = tuple(
-            Result(
-                _requirement(report.review, outcome.reviewed),
-                outcome.verdict,
-                outcome.reason or None,
-                outcome.robustness,
-                outcome.first_violation,
-                outcome.notes,
-            )
-            for outcome in report.outcomes
+        review = _review(session, spec)
+        if named:
+            files = find_logs(named, but=[Path(review.path)])
+            runs = [tuple(files)] if join else [(file,) for file in files]
+            report = verify_campaign([review], Campaign(runs, reading, session.engines.cache))
+        else:
+            report = verify_log(review, partial(log_from_columns, cast(Any, log)), reading)
+        if len(report.errors) == len(report.runs):
+            raise UserError(report.errors[0])
+        return Verification(tuple(map(_result, report.outcomes)), report)
+
+
+def _paths(given: object) -> list[FilePath]:
+    listed: list[Any] = list(given) if isinstance(given, list | tuple | Iterator) else [given]
+    return listed if all(isinstance(path, str | os.PathLike) for path in listed) else []
+
+
+def _result(outcome: Outcome) -> Result:
+    def violations(judged: Judged) -> tuple[Violation, ...]:
+        return tuple(Violation(*violation) for violation in judged.violations)
+
+    runs = tuple(
+        Run(
+            run.trace,
+            one.verdict,
+            one.reason or None,
+            one.robustness,
+            one.first_violation,
+            violations(one),
         )
-    return Verification(results, report)
+        for run, one in zip(outcome.runs, outcome.judged, strict=True)
+    )
+    return Result(
+        _requirement(outcome.review, outcome.reviewed),
+        outcome.verdict,
+        outcome.worst.reason or None,
+        outcome.robustness,
+        outcome.worst.first_violation,
+        tuple(outcome.notes),
+        violations(outcome.worst),
+        runs,
+        outcome.is_proposal,
+    )
 
 
 def export(spec: Spec, to: str, *, partial: bool = False, config: FilePath | None = None) -> str:

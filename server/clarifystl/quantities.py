@@ -38,7 +38,7 @@ def variables(reviewed: Reviewed, glossary: Glossary) -> dict[str, Variable]:
         values = tuple(dict.fromkeys(known.values + use.values))
         found[use.name] = Variable(use.name, known.kind, known.unit or use.unit, values)
     if reviewed.stored and reviewed.formula is not None:
-        for name, unit in _units_in_words(reviewed.formula, reviewed.requirement.text):
+        for name, unit in _units_in_words(reviewed.formula, reviewed.text):
             known = found.get(name, Variable(name))
             if known.kind == "number" and known.unit is None:
                 found[name] = replace(known, unit=unit)
@@ -64,13 +64,17 @@ def counted_in(formula: Formula, text: str, glossary: Glossary) -> str | None:
     return next((word for word in words if units.kind_of(word) == "steps"), None)
 
 
+def written_in(text: str) -> list[tuple[Fraction, str]]:
+    """The quantities of a text, without their signs."""
+    return [(Fraction(n), word) for n, word in _QUANTITY.findall(text) if units.is_unit(word)]
+
+
 def _units_in_words(formula: Formula, text: str) -> Iterator[tuple[str, str]]:
     """A person's `age <= 10` under "at most 10 ms" is in ms, even if the sentence is unread."""
     lengths = {end.value for end in window_ends(formula) if isinstance(end, Number)}
     written: dict[Fraction, set[str]] = {}
-    for digits, word in _QUANTITY.findall(text):
-        value = Fraction(digits)
-        if units.is_unit(word) and value * (units.seconds_per(word) or 0) not in lengths:
+    for value, word in written_in(text):
+        if value * (units.seconds_per(word) or 0) not in lengths:
             written.setdefault(value, set()).add(word)
     for atom in (node for node in walk(formula) if isinstance(node, Compare)):
         for side, other in ((atom.left, atom.right), (atom.right, atom.left)):
@@ -103,6 +107,10 @@ def added_together(atom: Compare) -> list[str]:
     return list(dict.fromkeys((*names(atom.left), *names(atom.right))))
 
 
+def unit_of_comparison(atom: Compare, unit_of: Mapping[str, str | None]) -> str | None:
+    return next(filter(None, map(unit_of.get, added_together(atom))), None)
+
+
 def with_constants(
     formula: Formula, glossary: Glossary, unit_of: Mapping[str, str | None]
 ) -> Formula:
@@ -115,8 +123,11 @@ def with_constants(
         if not isinstance(node, Compare):
             return node
         together = added_together(node)
-        unit = next((unit_of[name] for name in together if unit_of.get(name)), None)
+        unit = unit_of_comparison(node, unit_of)
         spans = set(_differences(node, constants))
+        signals = [name for name in together if name not in constants]
+        if signals and all(is_difference(name, glossary) for name in signals):
+            spans.update(together)
 
         def fill(inner: Node) -> Node:
             name = inner.name if isinstance(inner, Name) else ""
@@ -126,6 +137,12 @@ def with_constants(
 
     used = any(isinstance(node, Name) and node.name in constants for node in walk(formula))
     return transform(formula, change) if used else formula
+
+
+def is_difference(name: str, glossary: Glossary) -> bool | None:
+    """Of two temperatures: by the glossary's word, or else by its name."""
+    told = next((s.difference for s in glossary.signals if s.name == name), None)
+    return units.is_difference(name) if told is None else told
 
 
 def _differences(atom: Compare, constants: Mapping[str, NamedValue]) -> Iterator[str]:

@@ -51,6 +51,24 @@ class Examples:
 
 
 @dataclass(frozen=True, slots=True)
+class Violation:
+    start: float  # seconds
+    end: float
+    late_by: float | None
+    excess: float | None  # in the signal's unit
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    trace: str
+    verdict: str
+    reason: str | None
+    robustness: float | None
+    first_violation: float | None
+    violations: tuple[Violation, ...]
+
+
+@dataclass(frozen=True, slots=True)
 class Result:
     requirement: Requirement
     verdict: str
@@ -58,6 +76,9 @@ class Result:
     robustness: float | None
     first_violation: float | None
     notes: tuple[str, ...]
+    violations: tuple[Violation, ...] = ()
+    runs: tuple[Run, ...] = ()
+    proposed: bool = False  # the verdict is that of a formula which nobody has accepted
 
 
 class Verification:
@@ -92,9 +113,9 @@ class Verification:
         return matches[0]
 
     def html(self) -> str:
-        from clarifystl.verification import as_html
+        from clarifystl.verification import as_html, evidence_pack
 
-        return as_html.page(self._report)
+        return as_html.page(self._report, evidence_pack.pack_for(self._report))
 
     def __repr__(self) -> str:
         from clarifystl.verification import as_text
@@ -102,6 +123,6 @@ class Verification:
         return as_text.text(self._report)
 
     def _repr_html_(self) -> str:
-        from clarifystl.verification import as_html
+        from clarifystl.verification import as_html, evidence_pack
 
-        return as_html.fragment(self._report)
+        return as_html.fragment(self._report, evidence_pack.pack_for(self._report))

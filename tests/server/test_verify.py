@@ -74,8 +74,8 @@ def test_every_verdict_in_json(run):
 
 def test_every_verdict_in_text(run):
     assert run(EVERY_VERDICT, log=LOG)[1].splitlines() == [
-        "pass           REQ-1: robustness 4",
-        "FAIL           REQ-2: violated for the trigger at 11.5 s; robustness -2",
+        "pass           REQ-1: closest call: x was 5, 4 under, at 11.5 s",
+        "FAIL           REQ-2: triggered at 11.5 s, due by 12.5 s, came at 14 s, 1.5 s late",
         "               The housing shall be made of steel.",
         "               G(a -> F[0,1] (x < 3))",
         "inconclusive   REQ-3: not violated, but an obligation from 11.5 s has no deadline and is still open when the log ends",

@@ -131,12 +131,16 @@ class Tools:
 
     def verify(self, path: str, trace: str) -> Json:
         """Each requirement of a document against the log in the file `trace`, such as a CSV."""
-        from clarifystl.logs import read_log
-        from clarifystl.verification import as_data, verify_review
+        from clarifystl.verification import Campaign, as_data, verify_campaign
 
         with self._session() as session:
             review = self._review(session, path)
-            return as_data.json(verify_review(review, read_log(self._inside(trace))))
+            for database in review.settings.logs.dbc:
+                self._inside(str(database))
+            report = verify_campaign([review], Campaign([(self._inside(trace),)]))
+            if report.errors:
+                raise UserError(report.errors[0])
+            return as_data.json(report)
 
     @contextmanager
     def _session(self) -> Iterator[Session]:

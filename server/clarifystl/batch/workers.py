@@ -31,7 +31,7 @@ def default_count() -> int:
     return min(usable or 1, _MOST_BY_DEFAULT)
 
 
-def _start_worker() -> None:
+def start_worker() -> None:
     import multiprocessing
     import signal
 
@@ -93,4 +93,4 @@ class Workers:
         else:
             os.environ["PYTHONSAFEPATH"] = "1"  # the workspace must not shadow a module
         context = multiprocessing.get_context("fork" if forks else "spawn")
-        return ProcessPoolExecutor(self._count, context, _start_worker)
+        return ProcessPoolExecutor(self._count, context, start_worker)

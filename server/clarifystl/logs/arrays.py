@@ -10,12 +10,13 @@ from typing import Any
 import numpy as np
 
 from clarifystl.logs import cells, timeline
-from clarifystl.logs.headers import Header, parse_header, time_column
-from clarifystl.logs.model import Column, ColumnError, Content, Log, LogError
-from stl_grammar.trace import Array, widened
+from clarifystl.logs.floats import restored
+from clarifystl.logs.headers import Header, parse_header
+from clarifystl.logs.model import Column, ColumnError, Content, Log, LogError, Reading
+from stl_grammar.trace import Array
 
 
-def read_parquet(path: Path, time: str | None, time_unit: str | None) -> Log:
+def read_parquet(path: Path, reading: Reading) -> Log:
     try:
         import pyarrow
         import pyarrow.parquet
@@ -40,10 +41,10 @@ def read_parquet(path: Path, time: str | None, time_unit: str | None) -> Log:
     units = [(field.metadata or {}).get(b"unit", b"").decode(errors="replace") for field in schema]
     headers = list(map(parse_header, schema.names, units))
     stamped = [pyarrow.types.is_timestamp(field.type) for field in schema]
-    return _log(str(path), headers, load, stamped, time, time_unit)
+    return table_log(str(path), headers, load, stamped, reading)
 
 
-def from_columns(table: Mapping[str, Any], time: str | None, time_unit: str | None) -> Log:
+def from_columns(table: Mapping[str, Any], reading: Reading) -> Log:
     named = [(str(name), np.asarray(values)) for name, values in table.items()]
     index: Any = getattr(table, "index", None)  # a data frame often keeps its time there
     if index is not None and (index.name is not None or index.dtype.kind in "Mm"):
@@ -53,28 +54,27 @@ def from_columns(table: Mapping[str, Any], time: str | None, time_unit: str | No
             raise LogError(f"“{name}” does not have one value for each row of “{named[0][0]}”")
     headers = [parse_header(name) for name, _ in named]
     stamped = [values.dtype.kind == "M" for _, values in named]
-    return _log("the log", headers, lambda n: named[n][1], stamped, time, time_unit)
+    return table_log("the log", headers, lambda n: named[n][1], stamped, reading)
 
 
 def _place(row: int) -> str:
     return f"row {row + 1}"
 
 
-def _log(
+def table_log(
     source: str,
     headers: Sequence[Header],
     load: Callable[[int], Array],
     stamped: Sequence[bool],
-    time: str | None,
-    time_unit: str | None,
+    reading: Reading,
 ) -> Log:
-    index = time_column(headers, time)
-    if index is None and time is None and sum(stamped) == 1:
+    index = timeline.time_index(headers, reading)
+    if index is None and reading.time is None and sum(stamped) == 1:
         index = stamped.index(True)
     if index is None:
-        raise timeline.no_time_column(headers, time)
-    times = _timeline(load(index), headers[index], time_unit)
-    columns = [Column(h, partial(_content, load, n), _place) for n, h in enumerate(headers)]
+        raise timeline.no_time_column(headers, reading.time)
+    times = _timeline(load(index), headers[index], timeline.time_unit(headers[index], reading))
+    columns = [Column(h, partial(_loaded, load, n), _place) for n, h in enumerate(headers)]
     return timeline.assemble(source, times, columns, _place)
 
 
@@ -86,7 +86,9 @@ def _timeline(values: Array, header: Header, unit: str | None) -> timeline.Timel
             raise LogError(f"{_place(int(np.isnat(values).argmax()))} has no time")
         elapsed = (values - values[0]).astype("timedelta64[ns]").astype(np.int64)
         if values.dtype.kind == "M":
-            return timeline.of_timestamps(elapsed, str(values[0]))
+            return timeline.of_timestamps(
+                elapsed, str(values[0]), values[0].astype("M8[us]").item()
+            )
         start = int(values[0].astype("timedelta64[ns]").astype(np.int64)) * timeline.NANOSECOND
         return timeline.Timeline(elapsed, timeline.NANOSECOND, start)
     if values.dtype.kind in "iuf":
@@ -103,13 +105,16 @@ def _as_text(values: Array) -> str:
     return cells.SEPARATOR.join(text(v).replace(cells.SEPARATOR, "") for v in values.tolist())
 
 
-def _content(load: Callable[[int], Array], index: int) -> Content:
+def _loaded(load: Callable[[int], Array], index: int) -> Content:
     try:
-        values = load(index)
+        return content_of(load(index))
     except LogError as error:
         raise ColumnError(f"is damaged ({error})") from None
+
+
+def content_of(values: Array) -> Content:
     if values.dtype.kind == "m":
         return Content(values / np.timedelta64(1, "s"), unit="s")
     if values.dtype.kind in "biuf":
-        return Content(widened(values))
+        return Content(restored(values))
     return cells.parse(_as_text(values), cells.Style())

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
 
+from clarifystl.logs.floats import restored
 from clarifystl.logs.model import ColumnError, Content
 from clarifystl_models import units
+from stl_grammar.trace import Array
 
 SEPARATOR = "\0"  # between the cells of a column, which is kept as one string
 MISSING = frozenset({"nan", "-nan", "null", "n/a", "#n/a", "<na>", "nat"})
@@ -32,6 +34,7 @@ class Style(NamedTuple):
 
     delimiter: str = ","
     decimal_mark: str | None = None
+    look_further: Callable[[], str | None] = lambda: None  # for the mark, through all of the file
 
 
 def _parts(cell: str) -> tuple[str, str, str, str] | None:
@@ -67,8 +70,12 @@ def parse(joined: str, style: Style) -> Content:
         return quick
     cells = joined.split(SEPARATOR)
     codes = {cell: code for code, cell in enumerate(dict.fromkeys(cells))}
-    rows = np.fromiter(map(codes.__getitem__, cells), np.intp, len(cells))
-    distinct = [cell.strip() for cell in codes]
+    return spread(codes, np.fromiter(map(codes.__getitem__, cells), np.intp, len(cells)), style)
+
+
+def spread(cells: Iterable[str], rows: Array, style: Style) -> Content:
+    """`rows` holds indices into the distinct `cells`."""
+    distinct = [cell.strip() for cell in cells]
     table = _numbers(distinct, style) or _labels(distinct)
     marked = np.isnan(table.values) & np.array([bool(cell) for cell in distinct])
     return table._replace(values=table.values[rows], marked_missing=int(marked[rows].sum()))
@@ -79,9 +86,11 @@ def _plain_numbers(joined: str, style: Style) -> Content | None:
     mark = style.decimal_mark or "."
     if re.search(f"[nN_{_OTHER_MARK[mark]}]", joined):
         return None
+    if style.decimal_mark is None and style.delimiter == ";" and "." in joined:
+        return None
     cells = joined.replace(",", ".").split(SEPARATOR)
     try:
-        return Content(np.array([cell or "nan" for cell in cells], np.float64))
+        return Content(restored(np.array([cell or "nan" for cell in cells], np.float64)))
     except ValueError:
         return None
 
@@ -109,19 +118,21 @@ def _numbers(distinct: list[str], style: Style) -> Content | None:
     in_cells = sorted({unit for *_, unit in written.values() if unit})
     if len(in_cells) > 1:
         raise ColumnError(f"mixes the units {' and '.join(in_cells)}")
-    return Content(values, unit=next(iter(in_cells), None))
+    return Content(restored(values), unit=next(iter(in_cells), None))
 
 
 def _column_mark(numbers: list[tuple[str, str]], style: Style) -> str:
     if own := next(filter(None, (_decimal_mark(*number) for number in numbers)), None):
         return own
     doubtful = next((digits for digits, _ in numbers if "," in digits), None)
-    if style.decimal_mark or doubtful is None:
-        return style.decimal_mark or "."
-    if style.delimiter == ";":
-        return ","
+    if style.delimiter == ";" and any(digits.isdecimal() for digits, _ in numbers):
+        # Whatever writes 90 and not 90.000 would not write 1.300 for 1.3.
+        doubtful = doubtful or next((d for d, _ in numbers if "." in d and d[-1] == "0"), None)
+    if mark := style.decimal_mark or (style.look_further() if doubtful else "."):
+        return mark
+    name = "comma" if "," in (doubtful or "") else "point"
     raise ColumnError(
-        f"has “{doubtful}”, whose comma could mark decimals or thousands; "
+        f"has “{doubtful}”, whose {name} could mark decimals or thousands; "
         "save the log with decimal points and no thousands separators"
     )
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from clarifystl_models import units
 
@@ -45,6 +45,11 @@ class Header(NamedTuple):
     stem: str  # without the unit
     unit: str | None = None
     guessed: bool = False  # the unit is only the end of the name
+    # The rest is known only where a format describes its channels.
+    short_names: tuple[str, ...] = ()  # `speed` for `Wheel.speed`
+    kind: Literal["boolean", "number", "text"] | None = None
+    table: tuple[tuple[float, str], ...] = ()  # what its codes stand for
+    range: tuple[float, float] | None = None
 
 
 def parse_header(text: str, unit: str = "") -> Header:
@@ -65,6 +70,20 @@ def parse_header(text: str, unit: str = "") -> Header:
         if found and len(words) > count:
             return Header(text, "_".join(words[:-count]), found, guessed=True)
     return Header(text, text)
+
+
+def channel_header(path: Sequence[str], unit: str = "") -> Header:
+    """Of a channel such as `("battery", "cell", "voltage")`, which any end of its path can name."""
+    last = parse_header(path[-1], unit)
+    parts = ".".join(path[:-1]).strip("/").replace("/", ".").split(".") if path[1:] else []
+    ends = (
+        ".".join((*parts[n:], *name.split(".")[m:]))
+        for name in (last.text, last.stem)
+        for n, m in [(n, 0) for n in range(len(parts))]
+        + [(len(parts), m) for m in range(name.count(".") + 1)]
+    )
+    text, stem = (".".join((*path[:-1], name)) for name in (last.text, last.stem))
+    return last._replace(text=text, stem=stem, short_names=tuple(dict.fromkeys(ends)))
 
 
 def time_column(headers: Sequence[Header], wanted: str | None) -> int | None:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
-from datetime import date
+from datetime import UTC, date, datetime, timedelta, timezone
 from functools import lru_cache
 
 import numpy as np
 
-from clarifystl.logs.model import LogError
+from clarifystl.logs.model import NO_DATE, Choice, LogError
 from stl_grammar.trace import Array
 
 _SECOND = 10**9
@@ -53,6 +53,28 @@ def nanoseconds(cells: Sequence[str], place: Callable[[int], str], unit: str | N
     return np.asarray(times - times[0])
 
 
+def moment_of(first: str, last: str, unit: str | None) -> datetime:
+    """What the clock showed in the first row. Without a date that is certain, it is on NO_DATE."""
+    match, later = _STAMP.fullmatch(first.strip()), _STAMP.fullmatch(last.strip())
+    assert match and later
+    days = {
+        _ordinal(match["date"], day_first)
+        for day_first in (True, False)
+        if match["date"] and _ordinal(later["date"], day_first)
+    } - {0}
+    day = datetime.fromordinal(days.pop()) if len(days) == 1 else NO_DATE
+    elapsed = _time_of_day(match, unit, "") if match["first"] else 0
+    moment = day + timedelta(microseconds=elapsed // 1000)
+    if match["sign"]:
+        return moment.replace(tzinfo=UTC).astimezone(timezone(timedelta(seconds=_offset(match))))
+    return moment.replace(tzinfo=UTC) if re.search(r"(?i)(Z|UTC|GMT)\s*$", first) else moment
+
+
+def _offset(match: re.Match[str]) -> int:
+    seconds = (int(match["hours"]) * 3600 + int(match["minutes"] or 0) * 60) % 86400
+    return seconds if match["sign"] == "+" else -seconds
+
+
 def _iso(cells: Sequence[str]) -> Array | None:
     joined = "\0".join(cells)
     if not _ALL_ISO.fullmatch(joined + "\0"):
@@ -76,11 +98,11 @@ def _time_of_day(match: re.Match[str], unit: str | None, place: str) -> int:
     else:
         raise LogError(
             f"{place}: “{match[0]}” could start with hours or with minutes; "
-            "say which with --time-unit h or --time-unit min"
+            "say which with --time-unit h or --time-unit min",
+            Choice("time_unit", f"What does “{match[0]}” start with?", ("h", "min")),
         )
     if match["sign"]:
-        offset = int(match["hours"]) * 3600 + int(match["minutes"] or 0) * 60
-        seconds -= offset if match["sign"] == "+" else -offset
+        seconds -= _offset(match)
     return seconds * _SECOND + int((match["fraction"] or "").ljust(9, "0")[:9])
 
 

@@ -55,7 +55,8 @@ def _state(context: Context, reviewed: Reviewed, problems: Sequence[Problem]) ->
     if (shown := meaning.shown_formula(reviewed)) and shown.coverage:
         words.append(shown.coverage)
     if verdict := context.snapshot.document.verdict_of(reviewed):
-        words.append(f"log: {verdict.verdict}")
+        words.append(f"log: {verdict.brief}")
+        words += [plural(len(verdict.notes), "note")] if verdict.notes else []
     return " · ".join(words)
 
 

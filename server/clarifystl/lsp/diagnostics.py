@@ -106,9 +106,11 @@ def of_document(context: Context) -> list[Json]:
             found.append(_of_problem(context, reviewed, problem))
         if reviewed.requirement.stored:
             found += _of_answer_line(context, reviewed)
-        if (verdict := document.verdict_of(reviewed)) and verdict.verdict == "fail":
+        verdict = document.verdict_of(reviewed)
+        if verdict and (verdict.verdict == "fail" or verdict.mismatch):
             where = context.positions.range_json(reviewed.requirement.span)
-            found.append(_diagnostic(where, "error", "fail", verdict.message))
+            code = "unit-mismatch" if verdict.mismatch else "fail"
+            found.append(_diagnostic(where, "error", code, verdict.message))
     return found
 
 

@@ -62,6 +62,8 @@ _REQUESTS: dict[str, _Handler] = {
     "explain": requests.explain,
     "export": tools.export,
     "verify": tools.verify,
+    "bind": tools.bind,
+    "report": tools.report,
 }
 
 
@@ -97,9 +99,13 @@ def _feature(server: Server, handler: _Handler) -> Callable[[Any], Awaitable[obj
 
 def _request(server: Server, handler: _Handler) -> Callable[[Any], Awaitable[object]]:
     async def serve_request(params: Any) -> object:
-        result = await _named_work(server, params, handler)
-        if handler is tools.verify:
-            server.check_again(params["uri"])
+        try:
+            result = await _named_work(server, params, handler)
+        finally:
+            if handler is tools.verify and isinstance(params, dict):
+                server.check_again(str(params.get("uri")))
+        if handler is tools.bind:
+            await server.refresh_settings(reread=True)
         elif handler is requests.undefine or (handler is requests.answer and params.get("define")):
             await server.refresh_settings()
         return result

@@ -25,12 +25,15 @@ _CANCEL_POLL = 0.02  # seconds
 
 class Verdict(NamedTuple):
     verdict: str
-    message: str
+    message: str  # with its log and its notes
+    brief: str
+    notes: tuple[str, ...]
+    mismatch: bool  # of units
 
 
 def verdict_key(reviewed: Reviewed) -> object:
     """A verdict stands for as long as its requirement and its formula do."""
-    return reviewed.requirement.id, reviewed.requirement.text, reviewed.formula
+    return reviewed.requirement.id, reviewed.requirement.text, reviewed.formula or reviewed.proposal
 
 
 @dataclass(eq=False)

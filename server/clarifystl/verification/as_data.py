@@ -6,63 +6,90 @@ import re
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from clarifystl.output.as_json import Json, requirement_json
-from clarifystl.verification.as_text import about_log, headline, remarks
-from clarifystl.verification.outcomes import Outcome, Report
+from clarifystl.verification.as_text import about_run, headline, remarks, tally
+from clarifystl.verification.outcomes import PROPOSAL_NOTE, Outcome, Report
+from clarifystl.verification.runs import Judged, Run
 
 _NOT_XML = re.compile("[^\t\n\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 
 
-def _requirement(report: Report, outcome: Outcome) -> Json:
-    found = outcome.judgement
-    return requirement_json(report.review, outcome.reviewed) | {
-        "verdict": outcome.verdict,
-        "reason": outcome.reason or None,
-        "robustness": outcome.robustness,
-        "first_violation": outcome.first_violation,
-        "verified_stl": outcome.stl if found else None,
-        "obligations": found
-        and {"decided": found.decided, "violated": found.violated, "left_out": found.left_out},
-        "notes": list(outcome.notes),
+def _judged(judged: Judged) -> Json:
+    counts = judged.obligations
+    return {
+        "verdict": judged.verdict,
+        "reason": judged.reason or None,
+        "robustness": judged.robustness,
+        "first_violation": judged.first_violation,
+        "violations": [violation._asdict() for violation in judged.violations],
+        "closest_call": judged.closest_call or None,
+        "obligations": counts
+        and dict(zip(("decided", "violated", "left_out"), counts, strict=True)),
+        "notes": list(judged.notes),
     }
+
+
+def _requirement(outcome: Outcome) -> Json:
+    verified = any(one.obligations for one in outcome.judged)
+    pairs = zip(outcome.runs, outcome.judged, strict=True)
+    return {
+        **requirement_json(outcome.review, outcome.reviewed),
+        **_judged(outcome.worst),
+        "robustness": outcome.robustness,
+        "notes": outcome.notes,
+        "trace": outcome.trace,
+        "verified_stl": outcome.stl if verified else None,
+        "proposed": outcome.is_proposal,
+        "runs": [{"trace": run.trace, **_judged(one)} for run, one in pairs],
+    }
+
+
+def _trace(run: Run) -> Json:
+    facts = {"rows": run.rows, "start": run.start, "end": run.end, "notes": list(run.notes)}
+    return {"path": run.trace, **facts, "error": run.error or None}
 
 
 def json(report: Report) -> Json:
-    log = report.log
-    requirements = [_requirement(report, outcome) for outcome in report.outcomes]
-    return {
-        "files": [{"path": report.review.path, "requirements": requirements}],
-        "trace": {
-            "path": log.source,
-            "rows": len(log.ticks),
-            "start": float(log.start),
-            "end": float(log.end),
-            "notes": list(log.notes),
-        },
-    }
+    files = [
+        {"path": review.path, "requirements": list(map(_requirement, report.of(review)))}
+        for review in report.reviews
+    ]
+    traces = list(map(_trace, report.runs))
+    return {"files": files, "trace": traces[0] if traces else None, "traces": traces}
+
+
+def _case(suite: Element, name: str, outcome: Outcome) -> None:
+    reviewed, reason = outcome.reviewed, outcome.worst.reason
+    case = SubElement(suite, "testcase", classname=name, name=reviewed.label, file=name)
+    case.set("line", str(reviewed.requirement.line))
+    lines = (reviewed.requirement.text, outcome.stl, tally(outcome), *remarks(outcome))
+    told = "\n".join(filter(None, lines))
+    if outcome.verdict == "fail":
+        SubElement(case, "failure", message=headline(outcome)).text = told
+    elif _is_broken(outcome):
+        SubElement(case, "error", message=reason or headline(outcome)).text = told
+    elif outcome.verdict != "pass" or outcome.is_proposal:
+        SubElement(case, "skipped", message=f"{outcome.verdict}: {reason or PROPOSAL_NOTE}")
+    SubElement(case, "system-out").text = told
 
 
 def junit(report: Report) -> str:
-    """Only a pass is a pass: what was not decided is skipped, and an unusable formula an error."""
-    name = report.review.path or "requirements"
-    suite = Element("testsuite", name=name)
-    for outcome in report.outcomes:
-        reviewed = outcome.reviewed
-        case = SubElement(suite, "testcase", classname=name, name=reviewed.label, file=name)
-        case.set("line", str(reviewed.requirement.line))
-        told = "\n".join(filter(None, (reviewed.requirement.text, outcome.stl, *remarks(outcome))))
-        if outcome.verdict == "fail":
-            SubElement(case, "failure", message=headline(outcome)).text = told
-        elif outcome.verdict == "skipped" and _is_broken(outcome):
-            SubElement(case, "error", message=outcome.reason).text = told
-        elif outcome.verdict != "pass":
-            SubElement(case, "skipped", message=f"{outcome.verdict}: {outcome.reason}")
-        SubElement(case, "system-out").text = told
-    SubElement(suite, "system-out").text = about_log(report)
+    """Only a pass is a pass: what was not decided is skipped, and an unusable input an error."""
+    root = Element("testsuites", name="clarifystl verify")
+    for review in report.reviews:
+        name = review.path or "requirements"
+        suite = SubElement(root, "testsuite", name=name)
+        for outcome in report.of(review):
+            _case(suite, name, outcome)
+        SubElement(suite, "system-out").text = "\n".join(map(about_run, report.runs))
+    if report.errors:
+        suite = SubElement(root, "testsuite", name="logs")
+        for run in (run for run in report.runs if run.error):
+            case = SubElement(suite, "testcase", classname="logs", name=run.trace)
+            SubElement(case, "error", message=run.error)
     tags = {"tests": ".", "failures": "failure", "errors": "error", "skipped": "skipped"}
-    totals = {key: str(len(suite.findall(f"testcase/{tag}"))) for key, tag in tags.items()}
-    suite.attrib |= totals
-    root = Element("testsuites", totals, name="clarifystl verify")
-    root.append(suite)
+    for element in (root, *root):
+        for key, tag in tags.items():
+            element.set(key, str(len(element.findall(f".//testcase/{tag}"))))
     indent(root)
     # ASCII with character references is the same XML in whatever code page the console has.
     body = _NOT_XML.sub(" ", tostring(root, "unicode")).encode("ascii", "xmlcharrefreplace")

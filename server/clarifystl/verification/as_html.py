@@ -1,68 +1,44 @@
-"""A report as one page that needs no script, no font and no network."""
+"""A report as one page that needs no script, no font and no network, and that prints well."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from html import escape
+from pathlib import Path
 
-from clarifystl.loop.meaning import in_english
-from clarifystl.output.as_text import printable
-from clarifystl.verification.as_text import about_log, headline, remarks, summary
+from clarifystl.loop import meaning
+from clarifystl.loop.problems import asked
+from clarifystl.output.as_text import plural, printable
+from clarifystl.verification import as_text
+from clarifystl.verification.checks import formula_to_judge
+from clarifystl.verification.evidence_pack import Example, Pack
 from clarifystl.verification.outcomes import Outcome, Report
-from clarifystl.verification.plot import svg
 
-_STYLE = """
-.stl-report { font: 15px/1.5 system-ui, sans-serif; color: #1f2328; background: #fff;
-  max-width: 920px; margin: 0 auto; padding: 8px 20px 32px; overflow-wrap: anywhere }
-.stl-report h1 { font-size: 24px; margin: 20px 0 4px }
-.stl-report h2 { font-size: 18px; margin: 32px 0 8px }
-.stl-report h3 { font-size: 16px; margin: 0 }
-.stl-report p { margin: 6px 0 }
-.stl-report a { color: #0b62c4 }
-.stl-report code { font: 13px ui-monospace, Menlo, Consolas, monospace }
-.stl-report svg { max-width: 100%; height: auto; margin-top: 8px }
-.stl-report section { border: 1px solid #d1d9e0; border-radius: 8px; padding: 14px 18px;
-  margin: 14px 0; break-inside: avoid }
-.stl-report table { border-collapse: collapse; width: 100% }
-.stl-report th, .stl-report td { text-align: left; vertical-align: top; padding: 8px 12px 8px 0;
-  border-top: 1px solid #d1d9e0 }
-.stl-report td:nth-child(2) { min-width: 7em }
-.stl-report .quiet { color: #59636e; font-size: 13.5px }
-.stl-report .verdict { border-radius: 10px; padding: 2px 9px; font-size: 13px; font-weight: 600;
-  white-space: nowrap; background: #eceff2; color: #424a53 }
-.stl-report .pass { background: #dcf5e3; color: #116329 }
-.stl-report .fail { background: #ffe3e1; color: #a40e26 }
-.stl-report .inconclusive { background: #fff1c2; color: #6c4400 }
-"""
+_MARKS = {"pass": "✓", "fail": "✗", "inconclusive": "?", "not-triggered": "○", "skipped": "–"}
+_RUNS_ACROSS = 50  # as many as fit on a sheet of paper
+_DOCUMENTS_NAMED = 3
+
+_Numbered = tuple[int, Outcome]
 
 
-def _safe(text: str) -> str:
-    return escape(printable(text))
-
-
-def _badge(outcome: Outcome) -> str:
-    return f'<span class="verdict {outcome.verdict}">{outcome.verdict}</span>'
-
-
-def plot(outcome: Outcome) -> str | None:
-    title = f"{outcome.reviewed.label}: {outcome.reason}"
-    return svg(outcome.excerpt, title) if outcome.excerpt else None
-
-
-def page(report: Report) -> str:
+def page(report: Report, pack: Pack) -> str:
     return (
         '<!doctype html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
         '<meta http-equiv="Content-Security-Policy" '
         "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
         f"<title>{_ascii(_safe(_title(report)))}</title>\n</head>\n"
-        f"<body>\n{fragment(report)}\n</body>\n</html>\n"
+        f"<body>\n{fragment(report, pack)}\n</body>\n</html>\n"
     )
 
 
-def fragment(report: Report) -> str:
+def fragment(report: Report, pack: Pack) -> str:
     """What a notebook shows."""
-    return _ascii("\n".join(_body(report)))
+    return _ascii("\n".join(_body(report, pack)))
+
+
+def _safe(text: str) -> str:
+    return escape("\n".join(map(printable, text.split("\n"))))
 
 
 def _ascii(markup: str) -> str:
@@ -71,43 +47,190 @@ def _ascii(markup: str) -> str:
 
 
 def _title(report: Report) -> str:
-    return f"{report.review.path or 'Requirements'} against {report.log.source}"
+    names = [review.path or "Requirements" for review in report.reviews if review.requirements]
+    documents = (
+        ", ".join(names) if 0 < len(names) <= _DOCUMENTS_NAMED else plural(len(names), "document")
+    )
+    if not report.runs:
+        return documents
+    runs = report.runs[0].trace if len(report.runs) == 1 else plural(len(report.runs), "run")
+    return f"{documents} against {runs}"
 
 
-def _body(report: Report) -> Iterator[str]:
-    yield f'<div class="stl-report"><style>{_STYLE}</style>'
+def _badge(outcome: Outcome) -> str:
+    kind = "proposed" if outcome.is_proposal and outcome.verdict == "pass" else outcome.verdict
+    return f'<span class="verdict {kind}">{as_text.verdict_of(outcome)}</span>'
+
+
+def _link(index: int, outcome: Outcome) -> str:
+    return f'<a href="#r{index}">{_safe(outcome.reviewed.label)}</a>'
+
+
+def _body(report: Report, pack: Pack) -> Iterator[str]:
+    style = Path(__file__).with_name("report.css").read_text("utf-8")
+    numbered = list(enumerate(report.outcomes))
+    unchecked = [(n, o) for n, o in numbered if o.is_unchecked and report.runs]
+    parts = {
+        "Failures": _listed((n, o) for n, o in numbered if o.verdict == "fail"),
+        "Triggered by no run": _listed(
+            (n, o) for n, o in unchecked if o.verdict == "not-triggered"
+        ),
+        "Not decided for another reason": _listed(
+            (n, o) for n, o in unchecked if o.verdict != "not-triggered"
+        ),
+        "Requirements by runs": list(_matrix(report, numbered)),
+        "Runs": list(_runs(report)),
+        "Requirements": [line for each in numbered for line in _card(report, pack, *each)],
+        "Inputs": list(_inputs(pack)),
+    }
+    shown = [(title, lines) for title, lines in parts.items() if lines]
+    yield f'<div class="stl-report"><style>\n{style}</style>'
     yield f"<h1>{_safe(_title(report))}</h1>"
-    yield f"<p><strong>{_safe(summary(report))}</strong></p>"
-    yield f'<p class="quiet">{_safe(about_log(report))}</p>'
-    if report.counts()["fail"]:
-        yield "<h2>Failures</h2>"
-    for index, outcome in enumerate(report.outcomes):
-        if outcome.verdict == "fail":
-            yield from _failure(report, outcome, index)
-    yield "<h2>All requirements</h2>"
-    yield "<table><tr><th>Verdict</th><th>ID</th><th>Requirement</th></tr>"
-    for index, outcome in enumerate(report.outcomes):
-        label = _safe(outcome.reviewed.label)
-        link = f'<a href="#failure-{index}">{label}</a>' if outcome.verdict == "fail" else label
-        yield f"<tr><td>{_badge(outcome)}</td><td>{link}</td><td>"
-        yield _safe(outcome.reviewed.requirement.text)
-        if outcome.stl:
-            yield f"<br><code>{_safe(outcome.stl)}</code>"
-        for line in filter(None, (headline(outcome), *remarks(outcome))):
-            yield f'<br><span class="quiet">{_safe(line)}</span>'
-        yield "</td></tr>"
-    yield "</table></div>"
+    yield f'<p class="quiet">ClarifySTL {pack.version}, {pack.date}</p>'
+    if report.runs:
+        yield f"<p><strong>{_safe(as_text.summary(report))}</strong></p>"
+    yield f"<p>{_standing(report)}</p>"
+    yield from (f'<p class="warning">{_safe(error)}</p>' for error in report.errors)
+    links = (f'<a href="#part{n}">{title}</a>' for n, (title, _) in enumerate(shown))
+    yield f"<nav>{''.join(links)}</nav>"
+    for n, (title, lines) in enumerate(shown):
+        yield f'<h2 id="part{n}">{title}</h2>'
+        yield from lines
+    yield "</div>"
 
 
-def _failure(report: Report, outcome: Outcome, index: int) -> Iterator[str]:
+def _standing(report: Report) -> str:
+    asked_of = [outcome.reviewed for outcome in report.outcomes if outcome.reviewed.is_behavioural]
+    counts = {
+        "With a formula": sum(reviewed.formula is not None for reviewed in asked_of),
+        "only a proposal": sum(outcome.is_proposal for outcome in report.outcomes),
+        "an open question": sum(bool(reviewed.questions) for reviewed in asked_of),
+        "an approval": sum(reviewed.is_approved for reviewed in asked_of),
+    }
+    told = "; ".join(f"{what}: {count}" for what, count in counts.items())
+    logs = "" if report.runs else " No log was given, so nothing was checked."
+    return f"{plural(len(asked_of), 'requirement')} on behaviour. {told}.{logs}"
+
+
+def _listed(outcomes: Iterable[_Numbered]) -> list[str]:
+    def row(index: int, outcome: Outcome) -> str:
+        why = "" if outcome.verdict == "not-triggered" else as_text.headline(outcome)
+        told = (
+            f'<br>{_badge(outcome)} <span class="quiet">{_safe(why)}</span>'
+            if why or outcome.is_proposal
+            else ""
+        )
+        return (
+            f"<tr><td>{_link(index, outcome)}<td>{_safe(outcome.reviewed.requirement.text)}{told}"
+        )
+
+    rows = [row(*each) for each in outcomes]
+    return ["<table>", *rows, "</table>"] if rows else []
+
+
+def _matrix(report: Report, numbered: Sequence[_Numbered]) -> Iterator[str]:
+    if not report.runs or not numbered:
+        return
+    legend = "".join(f'<span class="{v[0]}">{mark}</span> {v} ' for v, mark in _MARKS.items())
+    yield f'<p class="quiet legend">Each column is a numbered run. {legend}</p>'
+    for first in range(0, len(report.runs), _RUNS_ACROSS):
+        runs = report.runs[first : first + _RUNS_ACROSS]
+        heads = (
+            f'<th title="{_safe(run.trace)}"><a href="#run{n}">{n}</a>'
+            for n, run in enumerate(runs, first + 1)
+        )
+        yield f'<table class="matrix"><thead><tr><th>ID<th>Verdict{"".join(heads)}<tbody>'
+        for index, outcome in numbered:
+            verdicts = (one.verdict for one in outcome.judged[first : first + _RUNS_ACROSS])
+            # A proposal that passes is not green.
+            cells = (
+                f"<td class={'i' if v == 'pass' and outcome.is_proposal else v[0]}>{_MARKS[v]}"
+                for v in verdicts
+            )
+            yield f"<tr><td>{_link(index, outcome)}<td>{as_text.verdict_of(outcome)}"
+            yield "".join(cells)
+        yield "</table>"
+
+
+def _runs(report: Report) -> Iterator[str]:
+    if report.runs:
+        yield "<table>"
+        for n, run in enumerate(report.runs, 1):
+            kind = ' class="warning"' if run.error else ""
+            yield f'<tr id="run{n}"><td>Run {n}<td{kind}>{_safe(as_text.about_run(run))}'
+        yield "</table>"
+
+
+def _inputs(pack: Pack) -> Iterator[str]:
+    if pack.inputs:
+        yield "<table><thead><tr><th>SHA-256<th>File<tbody>"
+        for name, digest in pack.inputs:
+            yield f"<tr><td><code>{digest or 'not known'}</code><td>{_safe(name)}"
+        yield "</table>"
+
+
+def _facts(outcome: Outcome) -> dict[str, Iterable[str]]:
+    """As text, under their headings."""
+    reviewed, formula = outcome.reviewed, formula_to_judge(outcome.reviewed)
+    requirement, analysis, wording = (
+        reviewed.requirement,
+        reviewed.analysis,
+        reviewed.interpretation,
+    )
+    is_read = formula is not None and formula == (analysis.formula or analysis.proposal)
+    approval = reviewed.approval
+    others = (p for p in reviewed.problems if p.is_finding and p.finding not in reviewed.questions)
+    on_runs = bool(outcome.runs) and formula is not None
+    return {
+        "Source": [" ".join(filter(None, (requirement.lead_in, requirement.text)))],
+        "Interpretation": [wording.text + " (stale)" * (wording.state == "stale")]
+        if wording
+        else [],
+        "Proposed formula" if outcome.is_proposal else "Formula": [outcome.stl or ""],
+        "No formula": [] if formula else [reviewed.why_no_formula],
+        "Reads as": [meaning.in_english(formula, analysis, outcome.review.glossary)]
+        if formula
+        else [],
+        "Assumed": meaning.assumptions(analysis) if is_read else [],
+        "Set aside": [f"“{words}”" for words in meaning.set_aside(analysis)] if is_read else [],
+        "Questions": map(asked, reviewed.questions),
+        "Findings": (f"{problem.code}: {problem.message}" for problem in others),
+        "Waivers": (f"“{w.phrase}” ({w.code}): {w.reason}" for w in requirement.notes.waivers),
+        "Approval": [": ".join(filter(None, (approval.summary, approval.reason)))]
+        if approval
+        else ["none"]
+        if formula
+        else [],
+        "Result": [
+            as_text.headline(outcome),
+            as_text.tally(outcome),
+            *as_text.other_failures(outcome),
+        ]
+        if on_runs
+        else [],
+        "Notes": outcome.notes,
+    }
+
+
+def _card(report: Report, pack: Pack, index: int, outcome: Outcome) -> Iterator[str]:
     reviewed = outcome.reviewed
-    yield f'<section id="failure-{index}">'
-    yield f"<h3>{_badge(outcome)} {_safe(reviewed.label)}: {_safe(headline(outcome))}</h3>"
-    yield f"<p>{_safe(reviewed.requirement.text)}</p>"
-    yield f"<p><code>{_safe(outcome.stl or '')}</code></p>"
-    if reviewed.formula is not None:
-        meaning = in_english(reviewed.formula, reviewed.analysis, report.review.glossary)
-        yield f'<p class="quiet">{_safe(meaning)}</p>'
-    yield from (f'<p class="quiet">Note: {_safe(note)}</p>' for note in remarks(outcome))
-    yield plot(outcome) or ""
+    place = reviewed.requirement.place or f"line {reviewed.requirement.line}"
+    where = _safe(", ".join(filter(None, (outcome.review.path, place, reviewed.status))))
+    badge = _badge(outcome) if report.runs else ""
+    yield f'<section id="r{index}">'
+    yield f'<h3>{_safe(reviewed.label)} {badge} <span class="quiet">{where}</span></h3><dl>'
+    for heading, texts in _facts(outcome).items():
+        if lines := [_safe(text) for text in texts if text]:
+            is_code = heading in ("Formula", "Proposed formula")
+            cells = (f"<dd><code>{line}</code>" if is_code else f"<dd>{line}" for line in lines)
+            yield f"<dt>{heading}</dt>{'</dd>'.join(cells)}</dd>"
+    yield "</dl>" + outcome.worst.plot
+    if examples := pack.examples.get(reviewed):
+        yield f'<div class="examples">{"".join(map(_figure, examples))}</div>'
     yield "</section>"
+
+
+def _figure(example: Example) -> str:
+    title = "An example that meets it" if example.passes else "An example that breaks it"
+    caption = f'<figcaption class="quiet"><b>{title}.</b> {_safe(example.story)}</figcaption>'
+    return f"<figure>{example.svg}{caption}</figure>"

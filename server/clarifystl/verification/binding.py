@@ -1,141 +1,288 @@
-"""Finds the column for each signal of a formula, and puts it in the formula's units and words."""
+"""Finds the channel for each signal of a formula, and puts it in the formula's units and words."""
 
 from __future__ import annotations
 
-import difflib
-import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import partial
 
 import numpy as np
 
 from clarifystl import quantities
-from clarifystl.logs import Column, ColumnError, Log
+from clarifystl.logs import Column, Log
 from clarifystl.logs.headers import key
 from clarifystl.logs.model import TRUTH_WORDS
+from clarifystl.settings.formulas import derivation
+from clarifystl.verification import conversion, states
+from clarifystl.verification.checks import Plan
+from clarifystl.verification.gaps import Gaps
+from clarifystl.verification.matching import Names
+from clarifystl.verification.series import Series, Timebase, series_of
 from clarifystl_models import units
-from clarifystl_models.glossary import Glossary
+from stl_grammar import atoms as row_values
 from stl_grammar.export import Variable
-from stl_grammar.trace import Array, Trace
-from stl_grammar.tree import Compare, Flag, Formula, Name, Node, Number, Window, children, walk
-
-
-class UnboundError(ValueError):
-    """The log does not have what the formula needs."""
+from stl_grammar.trace import Array
+from stl_grammar.tree import (
+    ZERO,
+    Abs,
+    Arithmetic,
+    Compare,
+    Flag,
+    Formula,
+    Name,
+    Node,
+    Number,
+    Term,
+    Window,
+    children,
+    transform,
+)
 
 
 @dataclass
 class Binding:
     formula: Formula
-    trace: Trace
+    series: dict[str, Series]
     units: dict[str, str | None]
     flags: set[str]
-    notes: list[str] = field(default_factory=list)
+    notes: list[str]
 
 
-class Columns:
-    """Matches by name or alias, whatever the case and punctuation. It never guesses."""
+class Binder:
+    """For one log. What it has converted serves every formula."""
 
-    def __init__(self, log: Log, glossary: Glossary) -> None:
+    def __init__(self, log: Log, plan: Plan) -> None:
         self.log = log
-        self._aliases = {signal.name: signal.aliases for signal in glossary.signals}
-        self._exact: dict[str, list[Column]] = {}
-        self._alike: dict[str, list[Column]] = {}
-        self._stems: dict[str, list[Column]] = {}
-        for column in log.columns:
-            header = column.header
-            self._exact.setdefault(header.text, []).append(column)
-            self._alike.setdefault(key(header.text), []).append(column)
-            self._stems.setdefault(key(header.stem), []).append(column)
+        self._names = Names([column.header for column in log.columns], plan.spellings)
+        self._glossary = plan.glossary
+        self._signals = {signal.name: signal for signal in plan.glossary.signals}
+        self._constants = {constant.name for constant in plan.glossary.constants}
+        self._made: dict[tuple[object, ...], Series] = {}
 
-    def find(self, name: str) -> Column | None:
-        for spelling in (name, *self._aliases.get(name, ())):
-            short = key(spelling)
-            found = self._exact.get(spelling) or self._alike.get(short) or self._stems.get(short)
-            if found and len(found) > 1:
-                listed = " and ".join(f"“{column.header.text}”" for column in found)
-                raise UnboundError(f"{name} matches the columns {listed}")
-            if found:
-                return found[0]
-        return None
+    def bind(self, formula: Formula, known: Mapping[str, Variable]) -> Binding:
+        """Raises UnboundError, ColumnError or UnitError."""
+        nodes = _outside_windows(formula)
+        atoms = [node for node in nodes if isinstance(node, Compare)]
+        names = dict.fromkeys(n.name for n in nodes if isinstance(n, Name | Flag))
+        derived = {name for name in names if name in self._signals and self._signals[name].define}
+        enums, not_signals, matched = self._enums(atoms, names.keys() - derived, known)
+        uses = [n for n in nodes if isinstance(n, Name | Flag) and id(n) not in not_signals]
+        signals = dict.fromkeys(use.name for use in uses if use.name not in self._constants)
+        for name in signals:
+            if name not in derived and (index := self._names.find(name)) is not None:
+                matched[name] = self.log.columns[index]
+        if missing := [name for name in signals if name not in matched and name not in derived]:
+            # Without the column `mode`, there is no telling whether `cruise` is a signal too.
+            absent = {Name(name) for name in missing}
+            doubtful = {a.right for a in atoms if a.op in ("==", "!=") and a.left in absent}
+            raise self._names.missing([n for n in missing if Name(n) not in doubtful] or missing)
 
-    def unit(self, name: str, column: Column, stated: str | None) -> str | None:
-        """What looks like a unit may be part of a name: `valve (left)`, `sensor_F`, `sum_m`."""
-        header = column.header
-        if column.content.unit or not header.unit:
-            return column.content.unit
-        if key(header.text) not in map(key, (name, *self._aliases.get(name, ()))):
-            return header.unit
-        if not header.guessed:
-            return header.unit if units.is_unit(header.unit) else None
-        fits = stated is not None and units.kind_of(stated) == units.kind_of(header.unit)
-        return header.unit if fits and not header.unit.isupper() else None
+        flags = {use.name for use in uses if isinstance(use, Flag)} & set(signals)
+        numeric = [name for name in signals if name not in enums and name not in flags]
+        computed = {name: self._derived(name, known) for name in numeric if name in derived}
+        stated = {name: known[name].unit if name in known else None for name in numeric}
+        logged = {name: unit for name, (_, unit) in computed.items()}
+        for name in numeric:
+            if name not in computed:
+                spellings = self._names.spellings(name)
+                logged[name] = conversion.logged_unit(matched[name], spellings, stated[name])
+        unit_of = conversion.working_units(atoms, stated, logged)
+        spelling = {key(value): value for values in enums.values() for value in values}
+        series, notes = {}, []
+        for name in signals:
+            if name in enums:
+                series[name] = self._enum(name, matched[name], enums[name], spelling)
+                formula = self._codes_as_labels(formula, name, matched[name], spelling)
+            elif name in flags:
+                series[name] = self._once(partial(self._flag, name, matched[name]), name, "flag")
+            else:
+                title = name if name in computed else f"“{matched[name].header.text}”"
+                own = computed[name][0] if name in computed else self._number(name, matched[name])
+                unit, limits = unit_of[name], conversion.limits_of(name, atoms)
+                series[name] = self._in_unit(
+                    name, title, own, logged[name] or stated[name], unit, limits
+                )
+                if unit and not logged[name]:
+                    notes.append(f"{title} has no unit; taken as {stated[name] or unit}")
+                if unit and not stated[name] and any(limits):
+                    notes.append(f"the formula gives {name} no unit, so its numbers are in {unit}")
+        notes = [*(note for one in series.values() for note in one.notes), *notes]
+        filled = quantities.with_constants(formula, self._glossary, unit_of)
+        return Binding(filled, series, unit_of, flags, list(dict.fromkeys(notes)))
 
-    def missing(self, names: list[str]) -> UnboundError:
-        def described(name: str) -> str:
-            near = difflib.get_close_matches(key(name), self._stems, 1, 0.7)
-            return f"{name} (nearest: “{self._stems[near[0]][0].header.text}”)" if near else name
+    def _enums(
+        self, atoms: list[Compare], names: set[str], known: Mapping[str, Variable]
+    ) -> tuple[dict[str, list[str]], set[int], dict[str, Column]]:
+        """The values that each enum is compared with, the nodes that are such values, and the
+        columns that were looked at to tell."""
+        found = {name: self._names.candidates(name) for name in names - self._constants}
+        matched = {
+            name: self.log.columns[only[0]] for name, only in found.items() if len(only) == 1
+        }
+        enums: dict[str, list[str]] = {}
+        not_signals: set[int] = set()
+        for atom in atoms:
+            if any(
+                isinstance(s, Name) and s.name in self._constants for s in (atom.left, atom.right)
+            ):
+                continue  # the glossary gives this value the number by which it is logged
+            for signal, other in ((atom.left, atom.right), (atom.right, atom.left)):
+                is_logged = (
+                    isinstance(signal, Name)
+                    and signal.name in names
+                    and id(signal) not in not_signals
+                )
+                if (
+                    is_logged
+                    and isinstance(signal, Name)
+                    and _tests_enum(atom, signal, other, known, matched)
+                ):
+                    values = enums.setdefault(signal.name, [])
+                    if isinstance(other, Name) and _is_value(
+                        other.name, signal.name, known, matched
+                    ):
+                        values.append(other.name)
+                        not_signals.add(id(other))
+        return enums, not_signals, matched
 
-        return UnboundError(f"the log has no column for {', '.join(map(described, names))}")
+    def _once(self, make: Callable[[], Series], *what: object) -> Series:
+        if what not in self._made:
+            self._made[what] = make()
+        return self._made[what]
 
+    def _series(
+        self, name: str, column: Column, values: Array, notes: list[str], *, is_state: bool
+    ) -> Series:
+        signal = self._signals.get(name)
+        max_gap = None if signal is None or signal.max_gap is None else float(signal.max_gap)
+        made = series_of(self.log, column, values, max_gap, is_state=is_state)
+        return made._replace(notes=(*notes, *made.notes))
 
-def bind(
-    formula: Formula, known: Mapping[str, Variable], glossary: Glossary, columns: Columns
-) -> Binding:
-    """Raises UnboundError, ColumnError or UnitError."""
-    constants = {constant.name for constant in glossary.constants}
-    nodes = _outside_windows(formula)
-    atoms = [node for node in nodes if isinstance(node, Compare)]
-    names = dict.fromkeys(n.name for n in nodes if isinstance(n, Name | Flag))
-    found = {name: columns.find(name) for name in names if name not in constants}
-    matched = {name: column for name, column in found.items() if column is not None}
+    def _flag(self, name: str, column: Column) -> Series:
+        notes: list[str] = []
+        values = states.flags(name, self._signals.get(name), column, notes)
+        return self._series(name, column, values, notes, is_state=True)
 
-    enums: dict[str, list[str]] = {}
-    not_signals: set[int] = set()
-    for atom in atoms:
-        if any(isinstance(s, Name) and s.name in constants for s in (atom.left, atom.right)):
-            continue  # the glossary gives this value the number by which it is logged
-        for signal, other in ((atom.left, atom.right), (atom.right, atom.left)):
-            if isinstance(signal, Name) and _tests_enum(atom, signal, other, known, matched):
-                values = enums.setdefault(signal.name, [])
-                if isinstance(other, Name) and _is_value(other.name, signal.name, known, matched):
-                    values.append(other.name)
-                    not_signals.add(id(other))
-    uses = [n for n in nodes if isinstance(n, Name | Flag) and id(n) not in not_signals]
-    signals = dict.fromkeys(use.name for use in uses if use.name not in constants)
-    if missing := [name for name in signals if name not in matched]:
-        # Without the column `mode`, there is no telling whether `cruise` is a signal too.
-        absent = {Name(name) for name in missing}
-        doubtful = {a.right for a in atoms if a.op in ("==", "!=") and a.left in absent}
-        raise columns.missing([name for name in missing if Name(name) not in doubtful] or missing)
+    def _enum(
+        self, name: str, column: Column, values: list[str], spelling: dict[str, str]
+    ) -> Series:
+        notes: list[str] = []
+        codes, labels = states.enum(name, self._signals.get(name), column, values, spelling, notes)
+        return self._series(name, column, codes, notes, is_state=True)._replace(labels=labels)
 
-    notes: list[str] = []
-    flags = {use.name for use in uses if isinstance(use, Flag)} & set(signals)
-    numeric = {n: matched[n] for n in signals if n not in enums and n not in flags}
-    stated = {name: known[name].unit if name in known else None for name in numeric}
-    logged = {name: columns.unit(name, numeric[name], stated[name]) for name in numeric}
-    unit_of = _working_units(atoms, stated, logged)
-    spelling = {key(value): value for values in enums.values() for value in values}
-    rows = {}
-    for name in signals:
-        column = matched[name]
-        if name in enums:
-            rows[name] = _labels(name, column, enums[name], spelling, notes)
-        elif name in flags:
-            rows[name] = _flags(column, notes)
+    def _codes_as_labels(
+        self, formula: Formula, name: str, column: Column, spelling: Mapping[str, str]
+    ) -> Formula:
+        """`gear == 2`, where the log's 2 has become `drive`."""
+        labels = {Fraction(code): label for code, label in column.header.table}
+        for value, code in self._signals[name].codes if name in self._signals else ():
+            same = [number for number, label in labels.items() if key(label) == key(str(code))]
+            labels |= dict.fromkeys([Fraction(code)] if isinstance(code, int) else same, value)
+
+        def change(node: Node) -> Node:
+            if not (isinstance(node, Compare) and Name(name) in (node.left, node.right)):
+                return node
+            other = node.right if node.left == Name(name) else node.left
+            if node.op in ("==", "!=") and isinstance(other, Number) and other.value in labels:
+                label = labels[other.value]
+                return Compare(node.op, Name(name), Name(spelling.get(key(label), label)))
+            return node
+
+        return transform(formula, change) if labels else formula
+
+    def _number(self, name: str, column: Column) -> Series:
+        def make() -> Series:
+            values = states.without_placeholders(column, column.numbers())
+            is_state = (
+                column.is_text or column.header.kind == "boolean" or bool(column.header.table)
+            )
+            return self._series(name, column, values, [], is_state=is_state)
+
+        return self._once(make, name, "number")
+
+    def _in_unit(
+        self,
+        name: str,
+        title: str,
+        own: Series,
+        source: str | None,
+        unit: str | None,
+        limits: list[Fraction],
+    ) -> Series:
+        if source is None or unit is None:
+            return own
+        try:
+            factor, offset = quantities.scale(source, unit)
+        except units.UnitError as error:
+            why = "" if "cannot be converted" in str(error) else f": {error}"
+            raise units.UnitError(
+                f"column {title} is in {source}, which cannot be converted to {unit}{why}"
+            ) from None
+        note = f"{title} is converted from {source} to {unit}"
+        if offset:
+            told = self._signals[name].difference if name in self._signals else None
+            if told is None:
+                told = conversion.is_difference(
+                    name, title.strip("“”"), own.values, source, unit, limits
+                )
+            offset, note = (Fraction(0), f"{note} as a difference") if told else (offset, note)
+        elif factor == 1:
+            sense = units.sense_of(source) or units.sense_of(unit) or ""
+            if sense.endswith("pressure") and units.sense_of(source) != units.sense_of(unit):
+                note = (
+                    f"{title} is in {source} and the formula in {unit}; both are taken as {sense}"
+                )
+                return own._replace(notes=(*own.notes, note))
+            return own
+
+        def convert() -> Series:
+            values = conversion.scaled(own.values, factor, offset)
+            return own._replace(values=values, notes=(*own.notes, note))
+
+        return self._once(convert, name, note, factor, offset)
+
+    def _derived(self, name: str, known: Mapping[str, Variable]) -> tuple[Series, str | None]:
+        """A number that the glossary defines, and its unit."""
+        signal = self._signals[name]
+        term = derivation(name, signal.define or "").term
+        if term is None:
+            raise units.UnitError(f"{name} is true or false, but the formula uses it as a number")
+        inner = self.bind(Compare(">", term, ZERO), known)
+        assert isinstance(inner.formula, Compare)
+        base = Timebase(self.log, inner.series, from_start=False)
+        trace = base.trace(gaps=False)
+        values = row_values.margin(inner.formula, trace)
+        undefined = row_values.truth(inner.formula, trace) == 0
+        values[undefined] = np.nan
+        constants = {c.name: c.unit for c in self._glossary.constants}
+        in_sum = dict.fromkeys(quantities.added_together(Compare(">", term, ZERO)))
+        shared = next(filter(None, map(inner.units.get, in_sum)), None)
+        unit_of = constants | inner.units | dict.fromkeys(in_sum if shared else (), shared)
+        powers, unit = conversion.powers_of(term, unit_of), signal.unit
+        notes = list(inner.notes)
+        if powers and list(powers.values()) == [1]:
+            (unit,) = powers
+            if _is_subtraction(term) and signal.difference is None:
+                self._signals[name] = replace(signal, difference=True)
+        elif powers is not None and unit:
+            values = conversion.scaled(values, units.product_in(powers, unit), Fraction(0))
         else:
-            unit = unit_of[name]
-            rows[name] = _numbers(column, logged[name] or stated[name], unit, notes)
-            if unit and not logged[name]:
-                notes.append(f"“{column.header.text}” has no unit; taken as {stated[name] or unit}")
-            if unit and not stated[name] and _meets_a_number(name, atoms):
-                notes.append(f"the formula gives {name} no unit, so its numbers are in {unit}")
-        if count := column.content.marked_missing:
-            notes.append(f"“{column.header.text}” has {count} NaN cells, which hold the last value")
-    log = columns.log
-    trace = Trace.from_ticks(log.ticks, log.tick, log.start, rows)
-    filled = quantities.with_constants(formula, glossary, unit_of)
-    return Binding(filled, trace, unit_of, flags, notes)
+            notes += [f"{name} is taken to come out in {unit}"] if unit else []
+        parts = [one.gaps for one in inner.series.values()] or [
+            Gaps(trace.ticks[:0], trace.ticks[:0])
+        ]
+        gaps = Gaps(
+            np.concatenate([p.starts for p in parts]), np.concatenate([p.stops for p in parts])
+        )
+        missing = "; ".join(one.missing for one in inner.series.values() if one.missing)
+        ticks = trace.ticks + base.ticks[0]
+        return Series(ticks, values, gaps, (), tuple(notes), missing), unit
+
+
+def _is_subtraction(term: Term) -> bool:
+    inner = term.operand if isinstance(term, Abs) else term
+    return isinstance(inner, Arithmetic) and inner.op == "-" and not isinstance(inner.right, Number)
 
 
 def _outside_windows(node: Node) -> list[Node]:
@@ -162,9 +309,8 @@ def _tests_enum(
     labels = column.content.labels
     if isinstance(other, Number):  # gear 3 among P, R and N, but not `flag == 1`
         return labels is not None and not all(x.casefold() in TRUTH_WORDS for x in labels)
-    return labels is not None or (
-        other.name.casefold() in TRUTH_WORDS and other.name not in matched
-    )
+    is_word = other.name.casefold() in TRUTH_WORDS or bool(column.header.table)
+    return labels is not None or (is_word and other.name not in matched)
 
 
 def _is_value(
@@ -173,90 +319,3 @@ def _is_value(
     if signal in known and name in known[signal].values:
         return True
     return name not in known and not (name in matched and matched[name].is_text)
-
-
-def _meets_a_number(name: str, atoms: list[Compare]) -> bool:
-    sides = (s for atom in atoms if Name(name) in walk(atom) for s in (atom.left, atom.right))
-    return any(isinstance(side, Number) and side.value for side in sides)
-
-
-def _working_units(
-    atoms: list[Compare], stated: Mapping[str, str | None], logged: Mapping[str, str | None]
-) -> dict[str, str | None]:
-    """The unit in which each signal enters the formula. Signals that meet must share one."""
-    groups = [{name} for name in stated]
-    for atom in atoms:
-        together = set(quantities.added_together(atom))
-        touched = [group for group in groups if group & together]
-        groups = [group for group in groups if group not in touched] + [set().union(*touched)]
-    working: dict[str, str | None] = {}
-    for group in groups:
-        members = [name for name in stated if name in group]
-        # The formula's numbers are in the unit of the signal that they are compared with.
-        anchors = [name for name in members if stated[name] and _meets_a_number(name, atoms)]
-        candidates = [stated[name] for name in anchors + members]
-        candidates += [logged[name] for name in members]
-        common = next(filter(None, candidates), None)
-        for name in anchors:
-            if quantities.scale(stated[name] or "", common or "") != quantities.SAME_UNIT:
-                raise units.UnitError(f"{name} is in {stated[name]}, but {anchors[0]} in {common}")
-        working |= dict.fromkeys(members, common)
-    return working
-
-
-def _numbers(column: Column, source: str | None, unit: str | None, notes: list[str]) -> Array:
-    values, title = column.numbers(), f"“{column.header.text}”"
-    if source is None or unit is None:
-        return values
-    try:
-        factor, offset = quantities.scale(source, unit)
-    except units.UnitError:
-        raise units.UnitError(
-            f"column {title} is in {source}, which cannot be converted to {unit}"
-        ) from None
-    if (factor, offset) == quantities.SAME_UNIT:
-        return values
-    notes.append(f"{title} is converted from {source} to {unit}")
-    scaled = values * float(factor)
-    # To 12 digits, so that 0.07 s is exactly 70 ms and does not break a limit of 70.
-    with np.errstate(all="ignore"):
-        size = np.nan_to_num(np.abs(scaled) + abs(float(offset)), nan=1, posinf=1)
-        digits = (11 - np.floor(np.log10(size))).clip(0, 22)
-    return np.asarray(np.rint((scaled + float(offset)) * 10**digits) / 10**digits)
-
-
-def _flags(column: Column, notes: list[str]) -> Array:
-    values = column.flags()
-    if ((values != 0) & (values != 1) & ~np.isnan(values)).any():
-        notes.append(f"“{column.header.text}” is not only 0 and 1; all but 0 counts as true")
-    return values
-
-
-def _labels(
-    name: str, column: Column, values: list[str], spelling: dict[str, str], notes: list[str]
-) -> Array:
-    """The column's text, spelt as the formula, or else an earlier column, spells it."""
-    title = f"“{column.header.text}”"
-    labels = column.content.labels
-    switches = {TRUTH_WORDS.get(value.casefold()): value for value in values}
-    if labels is None or all(label.casefold() in TRUTH_WORDS for label in labels):
-        numbers = column.numbers()
-        spelt_out = labels and {key(v) for v in values} <= {key(label) for label in labels}
-        two_states = np.isin(numbers[~np.isnan(numbers)], (0, 1)).all()
-        if values and None not in switches and two_states and not spelt_out:
-            # `pump == on`, logged as 1 or as true.
-            states = np.where(numbers == 1, switches.get(1.0, "1"), switches.get(0.0, "0"))
-            return np.where(np.isnan(numbers), "", states)
-        if labels is None and values:
-            raise ColumnError(
-                f"column {title} holds numbers, but {name} is compared with {values[0]}; "
-                f"log the names, or define {values[0]} as a constant"
-            )
-        if labels is None:
-            return numbers
-    whole = (re.sub(r"^(-?\d+)[.,]0+$", r"\1", label) for label in labels)
-    table = [spelling.setdefault(key(label) or label, label) for label in whole]
-    if unseen := [value for value in dict.fromkeys(values) if value not in table]:
-        seen = ", ".join(labels[:6]) + ", …" * (len(labels) > 6)
-        notes.append(f"{title} is never {' or '.join(unseen)} (it is {seen})")
-    return column.spread(np.array([*table, ""]))

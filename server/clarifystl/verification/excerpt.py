@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from clarifystl.verification.binding import Binding
+from clarifystl.verification.wording import awaits_response
+from stl_grammar.evidence import Episode
 from stl_grammar.monitor import bounds
-from stl_grammar.trace import Array
+from stl_grammar.trace import Array, Trace
 from stl_grammar.tree import (
     Abs,
     Arithmetic,
@@ -25,7 +28,6 @@ from stl_grammar.tree import (
     children,
     walk,
 )
-from stl_grammar.verdict import Judgement, Rule
 
 _BUCKETS = 600  # about one for each pixel across
 
@@ -35,7 +37,7 @@ class Lane(NamedTuple):
     kind: Literal["boolean", "number", "enum"]
     unit: str | None
     times: list[float]
-    values: list[float]  # NaN before the first; for an enum, an index into `labels`
+    values: list[float]  # NaN where unknown; for an enum, an index into `labels`
     labels: tuple[str, ...] = ()
     limits: tuple[float, ...] = ()
 
@@ -43,53 +45,59 @@ class Lane(NamedTuple):
 class Excerpt(NamedTuple):
     start: float
     end: float
-    moment: float  # of the first violation
+    moment: float  # of the trigger, or of the peak
     triggered: bool
     window: tuple[float, float] | None  # in which the response was owed
     violations: tuple[tuple[float, float], ...]
     lanes: tuple[Lane, ...]
+    came: float | None = None  # the response, too late
 
 
-def awaits_response(rule: Rule | None) -> bool:
-    """Whether time passes between the rule's trigger and what breaks it."""
-    if rule is None or rule.body == rule.response:
-        return False
-    return any(isinstance(n, Temporal | Until) and n.op in "GFUW" for n in walk(rule.response))
-
-
-def excerpt_of(binding: Binding, judgement: Judgement) -> Excerpt:
-    trace, rule, moment = binding.trace, judgement.broken, judgement.first_violation
-    assert rule is not None and moment is not None
+def excerpt_of(
+    binding: Binding, trace: Trace, shown: Episode, episodes: Sequence[Episode]
+) -> Excerpt:
+    rule, deadline = shown.rule, shown.deadline
+    triggered = awaits_response(rule)
+    moment = shown.limit.at if shown.limit and not triggered else shown.start
     length = trace.end - trace.start
     ahead, behind = _reach(rule.body, "GFUW", length), _reach(rule.body, "HOS", length)
-    times = trace.times
-    row = int(np.searchsorted(times, float(moment)))
+    earliest, latest = shown.start - behind, max(shown.start + ahead, moment)
+    if deadline is None:
+        latest = max(latest, shown.end)
+    elif deadline.came is not None:
+        latest = max(latest, deadline.came)
+
+    def row_at(time: Fraction | float) -> int:
+        tick = math.floor((Fraction(time) - trace.start) / trace.tick)
+        return int(np.searchsorted(trace.ticks, tick, "right"))
+
+    def times_of(rows: slice | list[int]) -> Array:
+        return np.asarray(trace.ticks[rows].astype(float) * float(trace.tick) + float(trace.start))
+
     # Without a window to set the scale, some hundred rows give the moment its context.
-    nearby = times[min(row + 50, len(times) - 1)] - times[max(row - 50, 0)]
-    margin = float(ahead + behind) or float(nearby) or 1.0
-    start = max(float(trace.start), float(moment - behind) - margin)
-    end = max(min(float(trace.end), float(moment + ahead) + margin), start + margin * 1e-6)
-    first, last = np.searchsorted(times, (start, end), "right")
-    rows = slice(max(first - 1, 0), last)
+    row = row_at(moment)
+    nearby = np.diff(times_of([max(row - 50, 0), min(row + 50, len(trace) - 1)]))[0]
+    margin = max(float(ahead + behind) or float(nearby) or 1.0, float(latest - earliest) / 4)
+    start = max(float(trace.start), float(earliest) - margin)
+    end = max(min(float(trace.end), float(latest) + margin), start + margin * 1e-6)
+    rows = slice(max(row_at(start) - 1, 0), row_at(end + margin * 1e-9))
     names = dict.fromkeys(n.name for n in walk(rule.body) if isinstance(n, Name | Flag))
     lanes = tuple(
-        _lane(name, binding, rule.body, times[rows].clip(start), trace.signals[name][rows])
+        _lane(name, binding, rule.body, times_of(rows).clip(start), trace.signals[name][rows])
         for name in names
         if name in trace.signals
     )
-    spans = (
-        (float(v.start), float(trace.end if v.end is None else v.end)) for v in judgement.violations
-    )
-    violations = tuple((low, min(high, end)) for low, high in spans if low <= end)
+    spans = ((float(e.start), float(e.end)) for e in episodes if e.rule is rule)
+    violations = tuple((max(a, start), min(b, end)) for a, b in spans if a <= end and b >= start)
     window = None
     if isinstance(rule.response, Temporal | Until):
         low, high = bounds(rule.response.window)
         if high is not None and rule.response.op in "HOS":
-            window = float(moment - high), float(moment - low)
+            window = float(shown.start - high), float(shown.start - low)
         elif high is not None:
-            window = float(moment + low), float(moment + high)
-    triggered = awaits_response(rule)
-    return Excerpt(start, end, float(moment), triggered, window, violations, lanes)
+            window = float(shown.start + low), float(shown.start + high)
+    came = None if deadline is None or deadline.came is None else float(deadline.came)
+    return Excerpt(start, end, float(moment), triggered, window, violations, lanes, came)
 
 
 def _reach(node: Node, operators: str, endless: Fraction) -> Fraction:

@@ -1,165 +1,214 @@
-"""The verdict on each requirement, with the words that explain it."""
+"""The verdict on each requirement over all runs."""
 
 from __future__ import annotations
 
-import math
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from fractions import Fraction
-from typing import Literal, TypeAlias
+from functools import cached_property
+from pathlib import Path
+from typing import cast
 
-from clarifystl import quantities
-from clarifystl.logs import ColumnError, Log
+from clarifystl.logs import Log, Reading
 from clarifystl.loop.problems import Problem
 from clarifystl.loop.review import Review, Reviewed
-from clarifystl.output.as_text import plural
-from clarifystl.verification.binding import Binding, Columns, UnboundError, bind
-from clarifystl.verification.excerpt import Excerpt, awaits_response, excerpt_of
+from clarifystl.loop.stored import coverage_note
+from clarifystl.verification.campaign import Campaign
+from clarifystl.verification.checks import formula_to_judge, plan_for
+from clarifystl.verification.runs import Judged, Run, Verdict, judge_log
 from clarifystl_models.analysis import UNIT_MISMATCH, Span
-from clarifystl_models.units import UnitError
-from stl_grammar import verdict
-from stl_grammar.monitor import MonitorError
 from stl_grammar.printer import to_text
-from stl_grammar.tree import Formula
-from stl_grammar.verdict import Judgement, judge
 
-Verdict: TypeAlias = verdict.Verdict | Literal["skipped"]
 VERDICTS: tuple[Verdict, ...] = ("pass", "fail", "inconclusive", "not-triggered", "skipped")
+# A requirement has the first of these that any run has.
+PRECEDENCE: tuple[Verdict, ...] = ("fail", "inconclusive", "pass", "not-triggered", "skipped")
+PROPOSAL_NOTE = "this formula is only a proposal, which nobody has accepted"
 
 
-def number(value: Fraction | float) -> str:
-    return f"{float(value):.15g}" if isinstance(value, Fraction) else f"{value:.6g}"
+def _rank(judged: Judged) -> tuple[object, ...]:
+    return -PRECEDENCE.index(judged.verdict), tuple(judged.severity), judged.mismatch
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Outcome:
+    review: Review
     reviewed: Reviewed
-    verdict: Verdict
-    reason: str  # one line; empty for a pass
-    judgement: Judgement | None = None
-    notes: tuple[str, ...] = ()  # what the formula covers, what was converted or left out
-    excerpt: Excerpt | None = None  # of the log, around the first violation
+    runs: Sequence[Run]
+    judged: Sequence[Judged]  # on each run
+
+    @cached_property
+    def deciding(self) -> int | None:
+        """The run that gives the verdict. Among several, the one that came out worst."""
+        readable = (n for n, run in enumerate(self.runs) if not run.error)
+        return max(readable, key=lambda n: _rank(self.judged[n]), default=None)
 
     @property
-    def stl(self) -> str | None:
-        return None if self.reviewed.formula is None else to_text(self.reviewed.formula)
+    def worst(self) -> Judged:
+        if self.deciding is not None:
+            return self.judged[self.deciding]
+        return Judged("skipped", self.reviewed.why_no_formula or "no log was given")
+
+    @property
+    def trace(self) -> str | None:
+        return None if self.deciding is None else self.runs[self.deciding].trace
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.worst.verdict
 
     @property
     def robustness(self) -> float | None:
-        """None also where it is infinite, as it is when only flags decide."""
-        margin = self.judgement.robustness if self.judgement else None
-        return margin if margin is not None and math.isfinite(margin) else None
+        alike = (one.robustness for one in self.judged if one.verdict == self.verdict)
+        return min((margin for margin in alike if margin is not None), default=None)
 
     @property
-    def first_violation(self) -> float | None:
-        time = self.judgement.first_violation if self.judgement else None
-        return None if time is None else float(time)
+    def stl(self) -> str | None:
+        formula = formula_to_judge(self.reviewed)
+        return to_text(formula) if formula else None
+
+    @property
+    def is_proposal(self) -> bool:
+        return self.reviewed.formula is None and self.reviewed.proposal is not None
+
+    @property
+    def is_unchecked(self) -> bool:
+        """No run passed or failed it, although one could. A proposal that passes proves nothing."""
+        deciding = ("fail",) if self.is_proposal else ("fail", "pass")
+        decided = any(one.verdict in deciding for one in self.judged)
+        return self.reviewed.is_behavioural and not decided
+
+    @property
+    def notes(self) -> list[str]:
+        """What the formula covers, and what was converted or left out in the deciding run."""
+        reviewed, notes = self.reviewed, []
+        if self.is_proposal:
+            notes += [PROPOSAL_NOTE, coverage_note(reviewed.analysis)]
+        elif reviewed.formula is not None:
+            notes.append(reviewed.coverage_note)
+            fresh = reviewed.analysis.formula
+            if reviewed.stored and fresh is not None and to_text(fresh) != self.stl:
+                notes.append(f"the stored formula is used; the sentence reads as {to_text(fresh)}")
+        pairs = zip(self.runs, self.judged, strict=True)
+        skipped = [
+            (r.trace, one.reason) for r, one in pairs if one.verdict == "skipped" and not r.error
+        ]
+        if skipped and self.verdict != "skipped":
+            more = f" and {len(skipped) - 1} more" if skipped[1:] else ""
+            notes.append(f"skipped in {skipped[0][0]}{more}: {skipped[0][1]}")
+        return [*filter(None, notes), *self.worst.notes]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Report:
-    review: Review  # with the findings that only the log could show
-    log: Log
-    outcomes: tuple[Outcome, ...]
+    reviews: Sequence[Review]  # with the findings that only the logs could show
+    runs: Sequence[Run]
+    outcomes: Sequence[Outcome]
+    inputs: Sequence[Path] = ()  # logs and databases
 
     def counts(self) -> dict[Verdict, int]:
         counted = Counter(outcome.verdict for outcome in self.outcomes)
         return {name: counted[name] for name in VERDICTS}
 
+    def of(self, review: Review) -> list[Outcome]:
+        return [outcome for outcome in self.outcomes if outcome.review is review]
+
+    @property
+    def errors(self) -> list[str]:
+        return [run.error for run in self.runs if run.error]
+
+    @property
+    def unchecked(self) -> list[Outcome]:
+        return [outcome for outcome in self.outcomes if outcome.is_unchecked]
+
     @property
     def checked_nothing(self) -> bool:
-        return all(outcome.verdict == "skipped" for outcome in self.outcomes)
+        return not any(one.obligations for outcome in self.outcomes for one in outcome.judged)
 
     @property
     def ok(self) -> bool:
-        """No failure and no finding. A log against which nothing was checked is not in order."""
-        return not (self.counts()["fail"] or self.review.count_findings() or self.checked_nothing)
+        """No failure and no finding. Logs against which nothing was checked are not in order."""
+        findings = any(review.count_findings() for review in self.reviews)
+        return not (self.counts()["fail"] or findings or self.checked_nothing or self.errors)
 
 
-def verify_review(
-    review: Review, log: Log, checkpoint: Callable[[], None] = lambda: None
+def _reading(review: Review, given: Reading) -> Reading:
+    usual = review.settings.logs
+    return given._replace(
+        dbc=given.dbc or usual.dbc, usual_time=usual.time, usual_time_unit=usual.time_unit
+    )
+
+
+def verify_log(review: Review, read: Callable[[Reading], Log], given: Reading) -> Report:
+    """Against columns that are in memory."""
+    run = judge_log(read(_reading(review, given)), [plan_for(review)])
+    return _report({review: ([run], 0)}, [run], ())
+
+
+def verify_campaign(reviews: Sequence[Review], campaign: Campaign) -> Report:
+    # Documents whose settings read the logs in the same way share one pass over them.
+    groups: dict[Reading, list[Review]] = {}
+    for review in reviews:
+        groups.setdefault(_reading(review, campaign.reading), []).append(review)
+    found: dict[Review, tuple[list[Run], int]] = {}
+    for reading, group in groups.items():
+        finished = campaign.judge([plan_for(review) for review in group], reading)
+        runs = _with_only_the_worst_plots(finished)
+        found |= {review: (runs, n) for n, review in enumerate(group)}
+    passes = zip(*(found[group[0]][0] for group in groups.values()), strict=True)
+    shown = [next((run for run in same if run.error), same[0]) for same in passes]
+    inputs = [*(p for files in campaign.runs for p in files), *(p for r in groups for p in r.dbc)]
+    return _report(
+        {review: found[review] for review in reviews}, shown, list(dict.fromkeys(inputs))
+    )
+
+
+def _with_only_the_worst_plots(finished: Iterable[tuple[int, Run]]) -> list[Run]:
+    """In order. A plot for each failure of each run would make memory follow the campaign."""
+    runs: dict[int, Run] = {}
+    plots: dict[tuple[int, int], tuple[tuple[object, ...], int, str]] = {}
+    for index, run in finished:
+        judged = [list(checks) for checks in run.judged]
+        for plan, checks in enumerate(judged):
+            for check, one in enumerate(checks):
+                if one and one.plot:
+                    entry = (_rank(one), -index, one.plot)
+                    plots[plan, check] = max(plots.get((plan, check), entry), entry)
+                    checks[check] = one._replace(plot="")
+        runs[index] = run._replace(judged=judged)
+    for (plan, check), (_, index, plot) in plots.items():
+        kept = cast(list[Judged], runs[-index].judged[plan])
+        kept[check] = kept[check]._replace(plot=plot)
+    return [runs[index] for index in sorted(runs)]
+
+
+def _report(
+    found: dict[Review, tuple[list[Run], int]], shown: Sequence[Run], inputs: Sequence[Path]
 ) -> Report:
-    """`checkpoint` is called before each requirement, and may raise to cancel."""
-    columns = Columns(log, review.glossary)
+    reviews, outcomes = [], []
+    for review, (runs, plan) in found.items():
+        rows = [
+            [_on(run, plan, check, reviewed) for run in runs]
+            for check, reviewed in enumerate(review.requirements)
+        ]
+        reviews.append(_with_mismatches(review, runs, rows))
+        pairs = zip(reviews[-1].requirements, rows, strict=True)
+        outcomes += [Outcome(reviews[-1], reviewed, runs, row) for reviewed, row in pairs]
+    return Report(reviews, shown, outcomes, inputs)
+
+
+def _on(run: Run, plan: int, check: int, reviewed: Reviewed) -> Judged:
+    if run.error:
+        return Judged("skipped", run.error)
+    return run.judged[plan][check] or Judged("skipped", reviewed.why_no_formula)
+
+
+def _with_mismatches(review: Review, runs: Sequence[Run], rows: list[list[Judged]]) -> Review:
     problems = dict(review.solver_problems)
-    outcomes = []
-    for reviewed in review.requirements:
-        checkpoint()
-        try:
-            outcomes.append(_outcome(reviewed, review, columns))
-        except (UnboundError, ColumnError, MonitorError, UnitError) as error:
-            outcomes.append(Outcome(reviewed, "skipped", str(error).rstrip(".")))
-            if isinstance(error, UnitError) and (
-                level := review.settings.severity_of(UNIT_MISMATCH)
-            ):
-                whole = Span(0, len(reviewed.requirement.text))
-                problem = Problem(UNIT_MISMATCH, level, f"In {log.source}, {error}.", whole)
-                problems[reviewed.requirement] = (*problems.get(reviewed.requirement, ()), problem)
-    review = replace(review, solver_problems=problems)
-    pairs = zip(outcomes, review.requirements, strict=True)
-    return Report(review, log, tuple(_annotated(*pair) for pair in pairs))
-
-
-def _annotated(outcome: Outcome, reviewed: Reviewed) -> Outcome:
-    notes = []
-    if reviewed.formula is not None:
-        notes.append(reviewed.coverage_note)
-        fresh = reviewed.analysis.formula
-        if reviewed.stored and fresh is not None and to_text(fresh) != to_text(reviewed.formula):
-            notes.append(f"the stored formula is used; the sentence reads as {to_text(fresh)}")
-    return replace(outcome, reviewed=reviewed, notes=(*filter(None, notes), *outcome.notes))
-
-
-def _outcome(reviewed: Reviewed, review: Review, columns: Columns) -> Outcome:
-    formula: Formula | None = reviewed.formula
-    if formula is None:
-        return Outcome(reviewed, "skipped", reviewed.why_no_formula)
-    steps = quantities.counted_in(formula, reviewed.requirement.text, review.glossary)
-    _require_one_clock(formula, steps, columns.log)
-    known = quantities.variables(reviewed, review.glossary)
-    binding = bind(formula, known, review.glossary, columns)
-    found = judge(binding.formula, binding.trace)
-    notes = list(binding.notes)
-    if steps and columns.log.clock == "unstated":
-        notes.append(f"the log's time is taken to count {steps}")
-    if "time unit" in reviewed.requirement.text:
-        notes.append("a time unit is taken to be one second")
-    if found.left_out and found.verdict != "inconclusive":
-        notes.append(f"{plural(found.left_out, 'obligation')} left out: {_why_undecided(binding)}")
-    excerpt = excerpt_of(binding, found) if found.verdict == "fail" else None
-    return Outcome(reviewed, found.verdict, _reason(found, binding), found, tuple(notes), excerpt)
-
-
-def _require_one_clock(formula: Formula, steps: str | None, log: Log) -> None:
-    if steps and log.clock == "seconds":
-        raise UnitError(
-            f"its windows count {steps}, but the log's time is in seconds; "
-            f"name a counter with --time COLUMN --time-unit {steps}"
-        )
-    if not steps and log.clock == "steps" and quantities.window_ends(formula):
-        raise UnitError("its windows are in seconds, but the log's time counts steps")
-
-
-def _why_undecided(binding: Binding) -> str:
-    columns = binding.trace.signals.values()
-    late = any(column[0] != column[0] or column[0] == "" for column in columns)
-    ends = "the log ends too soon"
-    if "/" in to_text(binding.formula):
-        ends += ", or a divisor is 0"
-    return f"a signal has no value yet, or {ends}" if late else ends
-
-
-def _reason(found: Judgement, binding: Binding) -> str:
-    if found.first_violation is not None:
-        what = "violated for the trigger" if awaits_response(found.broken) else "violated"
-        count = f" (the first of {found.violated})" if found.violated > 1 else ""
-        return f"{what} at {number(found.first_violation)} s{count}"
-    if found.open_since is not None:
-        return (
-            f"not violated, but an obligation from {number(found.open_since)} s has no deadline "
-            "and is still open when the log ends"
-        )
-    if found.verdict == "inconclusive":
-        return f"nothing was decided: {_why_undecided(binding)}"
-    return "its trigger never occurs in the log" if found.verdict == "not-triggered" else ""
+    level = review.settings.severity_of(UNIT_MISMATCH)
+    for reviewed, row in zip(review.requirements, rows, strict=True):
+        first = next((n for n, one in enumerate(row) if one.mismatch), None)
+        if level and first is not None:
+            message = f"In {runs[first].trace}, {row[first].reason}."
+            problem = Problem(UNIT_MISMATCH, level, message, Span(0, len(reviewed.text)))
+            problems[reviewed.requirement] = (*problems.get(reviewed.requirement, ()), problem)
+    return replace(review, solver_problems=problems)

@@ -91,7 +91,14 @@ def _backdrop(excerpt: Excerpt, x: _Scale, bottom: int) -> Iterator[str]:
     yield _line((at, _TOP - 6), (at, bottom), _FAIL, 'stroke-width="1.5"')
     words = f"{'trigger' if excerpt.triggered else 'violation'} at {excerpt.moment:.13g} s"
     half = len(words) * _CHARACTER / 2
-    yield _text(min(max(at, half), _WIDTH - half), _TOP - 11, words, _FAIL, "middle")
+    middle = min(max(at, half), _WIDTH - half)
+    yield _text(middle, _TOP - 11, words, _FAIL, "middle")
+    if excerpt.came is not None:
+        at, words = x(excerpt.came), f"came at {excerpt.came:.13g} s"
+        yield _line((at, _TOP - 6), (at, bottom), _WINDOW, 'stroke-width="1.5"')
+        own_half = len(words) * _CHARACTER / 2
+        place = max(min(at, _WIDTH - own_half), middle + half + own_half + 8)
+        yield _text(place, _TOP - 11, words, _WINDOW, "middle")
 
 
 def _lane(lane: Lane, x: _Scale, top: int) -> Iterator[str]:
@@ -127,8 +134,15 @@ def _lane(lane: Lane, x: _Scale, top: int) -> Iterator[str]:
         yield _line((_LEFT, y(limit)), (_RIGHT, y(limit)), _INK, 'stroke-dasharray="5 4"')
         yield _text(_LEFT - 6, y(limit) + 4, f"{limit:.6g}", _INK, "end")
     if steps:
-        path = "".join(f"V{y(value):.1f}H{right:.1f}" for _, right, value in steps)
+        # The line is broken where the signal is unknown.
+        path = "".join(
+            (f"V{y(value):.1f}" if left == before else f"M{left:.1f} {y(value):.1f}")
+            + f"H{right:.1f}"
+            for (left, right, value), before in zip(
+                steps, [None, *(s[1] for s in steps)], strict=False
+            )
+        )
         yield (
-            f'<path d="M{steps[0][0]:.1f} {y(steps[0][2]):.1f}{path}" fill="none" '
+            f'<path d="{path}" fill="none" '
             f'stroke="{_SIGNAL}" stroke-width="1.8" stroke-linejoin="round"/>'
         )
