@@ -27,16 +27,7 @@ def _count(text: str) -> int:
     return int(text)
 
 
-def add_campaign_arguments(parser: argparse.ArgumentParser, *, needs_logs: bool) -> None:
-    parser.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="documents or folders")
-    parser.add_argument(
-        "--trace",
-        action="append",
-        required=needs_logs,
-        metavar="LOG",
-        help="a log, a folder of them or a pattern in quotes; each file is a run; may be repeated",
-    )
-    parser.add_argument("--join", action="store_true", help="merge the files into one run, by time")
+def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--dbc",
         action="append",
@@ -46,6 +37,20 @@ def add_campaign_arguments(parser: argparse.ArgumentParser, *, needs_logs: bool)
     )
     parser.add_argument("--time", metavar="COLUMN", help="the time column, if not called time")
     parser.add_argument("--time-unit", metavar="UNIT", help="its unit, if its header has none")
+
+
+def add_campaign_arguments(parser: argparse.ArgumentParser, *, needs_logs: bool) -> None:
+    parser.add_argument("paths", nargs="*", type=Path, metavar="PATH", help="documents or folders")
+    parser.add_argument(
+        "--trace",
+        action="append",
+        nargs="+",
+        required=needs_logs,
+        metavar="LOG",
+        help="logs, folders or patterns; each file is a run; may be repeated",
+    )
+    parser.add_argument("--join", action="store_true", help="merge the files into one run, by time")
+    add_reading_arguments(parser)
     parser.add_argument(
         "--require", choices=["checked"], help="exit with 1 if no run decided some requirement"
     )
@@ -66,13 +71,27 @@ def _refuse_to_overwrite(output: Path | None, inputs: Iterable[Path | None]) -> 
         raise UserError(f"cannot write {output}: there is no folder {output.parent}")
 
 
+def _sort_words(arguments: argparse.Namespace) -> list[str]:
+    """The logs. `--trace` takes all that a shell makes of a pattern, but a PATH may follow it."""
+    groups = [list(group) for group in arguments.trace or ()]
+    longer = [group for group in groups if len(group) > 1]
+    if not arguments.paths and not longer:
+        raise UserError("name the requirements: a document, or a folder")
+    if not arguments.paths:
+        arguments.paths = [Path(longer[-1].pop())]
+    for group in longer:
+        while len(group) > 1 and group[-1].lower().endswith((".md", ".rst", ".sdoc")):
+            arguments.paths.insert(0, Path(group.pop()))
+    return [word for group in groups for word in group]
+
+
 def _documents(arguments: argparse.Namespace, session: Session, logs: list[Path]) -> list[Path]:
     from clarifystl.logs.formats import SUFFIXES
 
     for path in arguments.paths:
-        # As a shell leaves `--trace runs/*.mf4`. A table of requirements is a CSV file too.
+        # A table of requirements is a CSV file too.
         if path.suffix.lower() in set(SUFFIXES) - {".csv", ".tsv"}:
-            raise UserError(f"{path} is a log; give each with --trace, or put a pattern in quotes")
+            raise UserError(f"{path} is a log; give it with --trace")
     found = find_documents(arguments.paths, Selection(settings_for=session.settings_for))
     named, taken = set(arguments.paths), set(map(os.path.realpath, logs))
     return [path for path in found if path in named or os.path.realpath(path) not in taken]
@@ -85,7 +104,8 @@ def judged(
     from clarifystl.verification import Campaign, find_logs, verify_campaign
     from clarifystl.verification.executors import usable_cores
 
-    logs = find_logs(arguments.trace or (), but=arguments.paths)
+    traces = _sort_words(arguments)
+    logs = find_logs(traces, but=arguments.paths)
     documents = _documents(arguments, session, logs)
     campaign = Campaign(
         [tuple(logs)] if arguments.join and logs else [(log,) for log in logs],
@@ -122,7 +142,7 @@ def judged(
 
 
 def _refuse_a_log(review: Review, named: list[Path]) -> None:
-    """`--trace runs/*.csv` must not pass on the first file, with the others read as documents."""
+    """A log that is taken for a document would be passed over in silence."""
     path = Path(review.path)
     is_table = path.suffix.lower() in (".csv", ".tsv", ".txt", ".log")
     if (

@@ -6,21 +6,32 @@ import argparse
 import os
 from pathlib import Path
 
+from clarifystl.commands._campaign import add_reading_arguments
 from clarifystl.discovery import find_documents
-from clarifystl.documents import load, write_atomically
+from clarifystl.documents import load, read_text, write_atomically
 from clarifystl.errors import UserError
 from clarifystl.loop.session import Session
 from clarifystl.output import as_json, as_text
-from clarifystl.settings import FILE_NAME, settings_file_for
+from clarifystl.settings import DEFAULTS, FILE_NAME, load_settings, settings_file_for
 from clarifystl.settings.draft import Draft
+from clarifystl.settings.parsing import parse_settings
 from clarifystl_models.engines import EngineConfig
 
-HELP = f"Draft {FILE_NAME} from the signals and terms that the documents use"
+HELP = f"Draft {FILE_NAME} from the signals and terms that the documents use, or from a log"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", nargs="*", type=Path, metavar="PATH", help="default: this folder")
     parser.add_argument("--print", action="store_true", help="print the draft, and write no file")
+    parser.add_argument(
+        "--from",
+        dest="sources",
+        action="append",
+        type=Path,
+        metavar="FILE",
+        help="add the signals of a DBC file or a log to the settings; may be repeated",
+    )
+    add_reading_arguments(parser)
 
 
 def _home(paths: list[Path]) -> Path:
@@ -31,14 +42,106 @@ def _home(paths: list[Path]) -> Path:
     return Path(os.path.commonpath(folders))
 
 
+def _draft_of(paths: list[Path], session: Session) -> Draft:
+    reviews = (session.review(load(path).document) for path in paths)
+    return Draft(reviewed.analysis for review in reviews for reviewed in review.requirements)
+
+
+def _documents_beside(arguments: argparse.Namespace) -> list[Path]:
+    """A glossary may come before any document."""
+    try:
+        found = find_documents(arguments.paths or [Path()])
+    except UserError:
+        if arguments.paths:
+            raise
+        return []
+    # A table that nobody named is more likely a log.
+    return [p for p in found if p in arguments.paths or p.suffix.lower() not in (".csv", ".tsv")]
+
+
+def _from_channels(arguments: argparse.Namespace) -> int:
+    from clarifystl.logs import Reading
+    from clarifystl.logs.headers import key
+    from clarifystl.settings import writing
+    from clarifystl.verification import drafting
+    from clarifystl.verification.matching import best_first
+
+    paths = _documents_beside(arguments)
+    home = _home(paths)
+    file = settings_file_for(home) or home / FILE_NAME
+    settings = load_settings(file) if file.exists() else DEFAULTS
+    databases = [p for p in arguments.sources if p.suffix.lower() in drafting.DATABASES]
+    databases += arguments.dbc or []
+    usual = settings.logs
+    reading = Reading(
+        arguments.time,
+        arguments.time_unit,
+        tuple(databases) or usual.dbc,
+        usual.time,
+        usual.time_unit,
+    )
+    channels = [
+        channel for path in arguments.sources for channel in drafting.channels_in(path, reading)
+    ]
+    with Session(EngineConfig(engine="builtin")) as session:
+        draft = _draft_of(paths, session)
+    added = list(drafting.drafted(channels, settings, draft.signals))
+
+    def change(source: str) -> str:
+        source = source if file.exists() else draft.toml(signals=False)
+        for database in databases:
+            source = writing.with_log_setting(
+                source, file, "dbc", writing.relative_to_settings(database, file)
+            )
+        return writing.with_signals(source, file, added)
+
+    toml = change(read_text(file) if file.exists() else "")
+    if not arguments.print:
+        writing.rewrite_settings(file, lambda _: toml)
+    glossary = parse_settings(toml, file).glossary
+    declared = {
+        key(word) for s in glossary.signals + glossary.constants for word in (s.name, *s.aliases)
+    }
+    units = {header.text: header.unit for header, _ in channels}
+    unbound = {
+        name: next(iter(best_first(name, uses[0].unit, units)), None)
+        for name, uses in sorted(draft.signals.items())
+        if key(name) not in declared
+    }
+    if arguments.format == "json":
+        path, names = None if arguments.print else str(file), [signal.name for signal in added]
+        as_json.print_json(
+            {
+                "path": path,
+                "signals": names,
+                "terms": sorted(draft.terms),
+                "spellings": [],
+                "unbound": list(unbound),
+                "toml": toml,
+            }
+        )
+    elif arguments.print:
+        print(toml, end="")
+    else:
+        print(f"Added {as_text.plural(len(added), 'signal')} to {file}.")
+        for name, nearest in unbound.items():
+            print(
+                as_text.printable(
+                    f"Not declared, since no channel has its name: {name} (nearest: {nearest})"
+                )
+            )
+    return 0
+
+
 def run(arguments: argparse.Namespace) -> int:
+    if arguments.sources:
+        return _from_channels(arguments)
     paths = find_documents(arguments.paths or [Path()])
     file = None if arguments.print else _home(paths) / FILE_NAME
     if file and (existing := settings_file_for(file.parent)):
         raise UserError(f"{existing} already holds the settings; --print shows a fresh draft")
     with Session(EngineConfig(engine="builtin")) as session:
-        reviews = (session.review(load(path).document) for path in paths)
-        draft = Draft(reviewed.analysis for review in reviews for reviewed in review.requirements)
+        draft = _draft_of(paths, session)
     toml = draft.toml()
     if file:
         write_atomically(file, toml.encode())

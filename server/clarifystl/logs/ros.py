@@ -5,9 +5,10 @@ from __future__ import annotations
 import dataclasses
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import IO, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from clarifystl.logs.model import Log, LogError, Pick, Reading
 
 _FIRST_MESSAGES = 50  # of each topic, which show its fields
 _LONGEST_ARRAY = 64  # a longer one is an image or a scan, and not a list of signals
+_ENCODINGS = ("json", "ros1", "cdr")
 _MCAP_END = b"\x89MCAP0\r\n"
 
 _Path: TypeAlias = tuple[str | int, ...]
@@ -29,45 +31,56 @@ class _Field(NamedTuple):
 
 
 def read_mcap(path: Path, _: Reading, pick: Pick) -> Log:
-    from mcap.reader import make_reader
+    files = sorted(path.glob("*.mcap")) if path.is_dir() else [path]
+    with ExitStack() as stack:
+        parts = [_Mcap(stack.enter_context(open(file, "rb"))) for file in files]
 
-    with open(path, "rb") as file:
-        file.seek(max(path.stat().st_size - len(_MCAP_END), 0))
+        def messages(topics: Sequence[str]) -> Iterator[tuple[str, int, Any]]:
+            return (message for part in parts for message in part.messages(topics))
+
+        spans = [part.span for part in parts if part.span] or [(0, 0)]
+        span = min(start for start, _ in spans), max(end for _, end in spans)
+        fields = _fields(dict.fromkeys(t for part in parts for t in part.topics), messages)
+        unread = ", ".join(sorted({topic for part in parts for topic in part.unread}))
+        notes = [f"Topics whose encoding is not read: {unread}."] if unread else []
+        return _log(path, fields, messages, span, pick, notes)
+
+
+class _Mcap:
+    def __init__(self, file: IO[bytes]) -> None:
+        from mcap.reader import make_reader
+
+        file.seek(max(file.seek(0, 2) - len(_MCAP_END), 0))
         if file.read() != _MCAP_END:
             raise LogError("it is cut short: it has no closing mark (`mcap recover` can mend it)")
         file.seek(0)
-        reader = make_reader(file, validate_crcs=True)
-        decoders: dict[int, Callable[[bytes], Any] | None] = {}
-        unread: set[str] = set()
-
-        def messages(topics: Sequence[str]) -> Iterator[tuple[str, int, Any]]:
-            for schema, channel, message in reader.iter_messages(topics):
-                if channel.id not in decoders:
-                    decoders[channel.id] = _decoder(schema, channel.message_encoding)
-                if (decode := decoders[channel.id]) is None:
-                    unread.add(f"{channel.topic} ({channel.message_encoding})")
-                    return
-                yield channel.topic, message.log_time, decode(message.data)
-
-        summary = reader.get_summary()
+        self._reader = make_reader(file, validate_crcs=True)
+        self._decoders: dict[int, Callable[[bytes], Any] | None] = {}
+        summary = self._reader.get_summary()
         if summary and summary.statistics and summary.channels:
-            topics = [channel.topic for channel in summary.channels.values()]
-            span = summary.statistics.message_start_time, summary.statistics.message_end_time
+            found, counts = list(summary.channels.values()), summary.statistics
+            times = [counts.message_start_time, counts.message_end_time][: 2 * counts.message_count]
         else:
-            seen = [(c.topic, message.log_time) for _, c, message in reader.iter_messages()]
-            topics, times = [topic for topic, _ in seen], [time for _, time in seen] or [0]
-            span = min(times), max(times)
-        fields = _fields(dict.fromkeys(topics), messages)
-        notes = (
-            [f"Topics whose encoding is not read: {', '.join(sorted(unread))}."] if unread else []
-        )
-        return _log(path, fields, messages, span, pick, notes)
+            seen = [(c, message.log_time) for _, c, message in self._reader.iter_messages()]
+            found, times = list({c.id: c for c, _ in seen}.values()), [time for _, time in seen]
+        self.span = (min(times), max(times)) if times else None
+        self.topics = [c.topic for c in found if c.message_encoding in _ENCODINGS]
+        self.unread = {c.topic for c in found if c.message_encoding not in _ENCODINGS}
+
+    def messages(self, topics: Sequence[str]) -> Iterator[tuple[str, int, Any]]:
+        for schema, channel, message in self._reader.iter_messages(topics):
+            if channel.id not in self._decoders:
+                self._decoders[channel.id] = _decoder(schema, channel.message_encoding)
+            if decode := self._decoders[channel.id]:
+                yield channel.topic, message.log_time, decode(message.data)
+            else:
+                self.unread.add(channel.topic)
 
 
 def _decoder(schema: Any, encoding: str) -> Callable[[bytes], Any] | None:
     if encoding == "json":
         return json.loads
-    if schema is None or encoding not in ("ros1", "cdr"):
+    if schema is None or encoding not in _ENCODINGS:
         return None
     from rosbags.typesys import Stores, get_types_from_idl, get_types_from_msg, get_typestore
 
@@ -84,7 +97,10 @@ def _decoder(schema: Any, encoding: str) -> Callable[[bytes], Any] | None:
     return (lambda data: decode(data, name)) if name in store.fielddefs else None
 
 
-def read_bag(path: Path, _: Reading, pick: Pick) -> Log:
+def read_bag(path: Path, reading: Reading, pick: Pick) -> Log:
+    # rosbags passes over the messages of a topic whose entry in metadata.yaml differs at all.
+    if path.is_dir() and any(path.glob("*.mcap")):
+        return read_mcap(path, reading, pick)
     from rosbags.highlevel import AnyReader
     from rosbags.typesys import Stores, get_typestore
 

@@ -46,13 +46,17 @@ class Table(NamedTuple):
         values = self.columns[index]
         if values.dtype.kind != "S":
             return timeline.from_numbers(values, header, unit, place)
-        joined = cells.SEPARATOR.encode().join(values.tolist()).decode(self.body.encoding)
+        joined = self._as_written(cells.SEPARATOR.encode().join(values.tolist()))
         return timeline.from_text(joined, header, unit, self.body.style, place)
+
+    def _as_written(self, cell: bytes) -> str:
+        had_commas = self.body.style.decimal_mark == ","
+        return (cell.replace(b".", b",") if had_commas else cell).decode(self.body.encoding)
 
     def _distinct_cells(self, values: Array) -> Content:
         changes = np.append(True, values[1:] != values[:-1])
         distinct, codes = np.unique(values[changes], return_inverse=True)
-        texts = (cell.decode(self.body.encoding) for cell in distinct.tolist())
+        texts = map(self._as_written, distinct.tolist())
         return cells.spread(texts, codes[np.cumsum(changes) - 1], self.body.style)
 
 
@@ -85,7 +89,6 @@ def read(
         if delimiter == "," or data.find(b".", start) >= 0:
             return None
         data = data.replace(b",", b".")
-        body = body._replace(style=cells.Style(delimiter, "."))
     elif mark is None and delimiter != "," and any(data.find(m, start) >= 0 for m in b".,"):
         return None
     samples = [[row[n] for row in first] for n in range(width)]

@@ -11,7 +11,7 @@ from clarifystl.settings.spellings import two_spellings
 from clarifystl_models.analysis import Analysis, SignalUse
 
 _HEADER = """\
-# Settings and glossary of ClarifySTL, drafted from the documents. Check each entry.
+# Settings and glossary of ClarifySTL, as a draft. Check each entry.
 
 # The deadline of an action that states none. Without it, each one is asked about.
 # default_deadline = "100 ms"
@@ -44,13 +44,15 @@ class Draft:
             self.terms.update(" ".join(finding.phrase.lower().split()) for finding in definable)
         self.spellings = two_spellings(self.signals)
 
-    def toml(self) -> str:
+    def toml(self, *, signals: bool = True) -> str:
         lines = [_HEADER, "[terms]", "# Give a term its meaning, and it is no longer asked about."]
         lines += [f'# {_key(term)} = ""' for term, _ in self.terms.most_common()]
         lines += ["", "[constants]", '# Named values and durations, such as V_max = "4.2 V".']
         lines += [f'# {_key(name)} = ""' for name in sorted(self.durations)]
         declared = set()
-        for name in sorted(self.signals, key=lambda name: (name.casefold(), name)):
+        for name in sorted(
+            self.signals if signals else (), key=lambda name: (name.casefold(), name)
+        ):
             # The glossary takes names that differ only in case as one.
             if (folded := name.casefold().strip("_")) not in declared:
                 declared.add(folded)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import os
+import tomllib
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -49,6 +51,45 @@ def with_log_setting(source: str, path: Path, setting: str, value: str, signal: 
         table[name] = values if len(values) > 1 else value
 
     return edited(source, path, store)
+
+
+def with_signals(
+    source: str, path: Path, signals: Sequence[tuple[str, Mapping[str, Any], str]]
+) -> str:
+    """Each is a name, its keys and a comment. They go at the end, so nothing above them moves."""
+    parse_settings(source, path)
+    nested = set(tomllib.loads(source)) == {"tool"}
+    prefix = ("tool", "clarifystl") if nested else table_prefix(path)
+    lines = []
+    for name, entry, comment in signals:
+        lines += ["", f"[{'.'.join((*prefix, 'signals', tomlkit.key(name).as_string()))}]"]
+        lines += [f"# {comment}"] if comment else []
+        lines += (f"{key} = {_inline(value).as_string()}" for key, value in entry.items())
+    newline = "\r\n" if "\r\n" in source else "\n"
+    ended = source if not source or source.endswith("\n") else source + newline
+    written = ended + "".join(line + newline for line in lines)
+    try:
+        tomllib.loads(written)
+    except tomllib.TOMLDecodeError:  # `signals = { … }` cannot be added to from outside
+        added = {name: _inline(entry) for name, entry, _ in signals}
+        return edited(source, path, lambda table: table["signals"].update(added))
+    parse_settings(written, path)
+    return written
+
+
+def _inline(value: Any) -> Any:
+    if not isinstance(value, Mapping):
+        return tomlkit.item(value)
+    table = tomlkit.inline_table()
+    table.update({key: _inline(inner) for key, inner in value.items()})
+    return table
+
+
+def relative_to_settings(file: str | Path, settings: Path) -> str:
+    try:
+        return Path(os.path.relpath(file, settings.parent)).as_posix()
+    except ValueError:  # on another drive
+        return os.path.abspath(file)
 
 
 def rewrite_settings(path: Path, change: Callable[[str], str]) -> None:

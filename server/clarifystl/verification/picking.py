@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import os
 from pathlib import Path
 
 from clarifystl import quantities
 from clarifystl.logs import Choice
+from clarifystl.logs.headers import key
+from clarifystl.loop.definitions import file_for
 from clarifystl.loop.review import Review
-from clarifystl.settings import FILE_NAME
 from clarifystl.verification.matching import best_first
 from clarifystl.verification.outcomes import Report
 
@@ -37,13 +37,27 @@ def open_choices(report: Report, review: Review) -> list[Choice]:
 
 def save_pick(review: Review, folder: Path, setting: str, value: str, signal: str = "") -> Path:
     """In the settings file, which is made in `folder` if the project has none yet."""
-    from clarifystl.settings.writing import rewrite_settings, with_log_setting
+    from clarifystl.settings import writing
 
-    file = review.settings.path or Path(os.path.abspath(folder), FILE_NAME)
-    if setting == "dbc":
-        try:
-            value = Path(os.path.relpath(value, file.parent)).as_posix()
-        except ValueError:  # on another drive
-            value = os.path.abspath(value)
-    rewrite_settings(file, lambda source: with_log_setting(source, file, setting, value, signal))
+    file = file_for(review, folder)
+    value = writing.relative_to_settings(value, file) if setting == "dbc" else value
+
+    def change(source: str) -> str:
+        source = writing.with_log_setting(source, file, setting, value, signal)
+        entry = _declaration(review, signal) if setting == "channel" else None
+        return writing.with_signals(source, file, [(signal, entry, "")]) if entry else source
+
+    writing.rewrite_settings(file, change)
     return file
+
+
+def _declaration(review: Review, signal: str) -> dict[str, object] | None:
+    """A name that has a channel is no longer an unknown signal. But the first declaration
+    would make every other name one."""
+    declared = review.glossary.signals
+    if not declared or key(signal) in (key(w) for s in declared for w in (s.name, *s.aliases)):
+        return None
+    uses = [use for r in review.requirements for use in r.analysis.signals if use.name == signal]
+    if values := sorted({value for use in uses for value in use.values}):
+        return {"values": values}
+    return {"type": uses[0].kind} if uses and uses[0].kind in ("boolean", "number") else None

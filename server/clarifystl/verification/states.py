@@ -45,9 +45,13 @@ def truth_of(label: str, name: str) -> float | None:
     return TRUTH_WORDS.get(label.casefold())
 
 
+def is_placeholder(label: str) -> bool:
+    return _NO_VALUE.fullmatch(key(label)) is not None
+
+
 def without_placeholders(column: Column, values: Array) -> Array:
     """A code that stands for "not available" is no measurement."""
-    codes = [code for code, label in column.header.table if _NO_VALUE.fullmatch(key(label))]
+    codes = [code for code, label in column.header.table if is_placeholder(label)]
     return np.where(np.isin(values, codes), np.nan, values) if codes else values
 
 

@@ -1,0 +1,8 @@
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def in_a_folder_of_its_own(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("CLARIFYSTL_ENGINE", "builtin")
+    monkeypatch.setenv("CLARIFYSTL_CACHE_DIR", str(tmp_path / ".cache"))
