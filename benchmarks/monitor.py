@@ -30,7 +30,18 @@ FORMULAS = (
     "G(G[0,0.5] x > -2 -> F[0.5,1.5] y > 1)",
     "G(x > 1 -> (x > -2 U y > 1))",
 )
-LEAST_SPEED_UP, MOST_GROWTH = 10, 12
+MEASURES = (
+    "count(rise(y > 1), {w}) > 15",
+    "time(y > 1, {w}) > 0.15",
+    "mean(y, {w}) > 0",
+    "min(y, {w}) > -3",
+    "max(y, {w}) > 3",
+    "ago(y, {w}) > 1",
+    "rate(y) > 1",
+    "at(y, rise(x > 0)) > 1",
+)
+WIDTHS = (0.01, 1, 100, 5000)
+LEAST_SPEED_UP, MOST_GROWTH, MOST_FOR_A_MEASURE = 10, 12, 3
 
 
 def samples(count):
@@ -97,9 +108,27 @@ def by_length():
 def by_width():
     print("\nA million samples, by the window's width")
     rows = samples(MILLION)
-    for width in (0.01, 1, 100, 5000):
+    for width in WIDTHS:
         text = f"G(x > 1 -> F[0,{width}] y > 1)"
         print(f"{text:42}{ours(parse(text), rows)[0]:8.3f}s")
+
+
+def measures():
+    """Each in the place of the F of `G(x > 1 -> F[0,1] y > 1)`, and timed in turns with that."""
+    even = samples(MILLION)
+    jitter = np.random.default_rng(1).uniform(0, PERIOD_MS / 2000, MILLION).round(6)
+    met = True
+    for title, rows in (("even", even), ("uneven", (even[0] + jitter, even[1]))):
+        print(f"\n{f'A million {title} samples, as a multiple of F':48}", end="")
+        print("".join(f"{f'w = {width}':>10}" for width in WIDTHS))
+        for text in MEASURES:
+            formulas = [FORMULAS[1], *(f"G(x > 1 -> {text.format(w=w)})" for w in WIDTHS)]
+            rounds = [[ours(parse(f), rows, runs=1)[0] for f in formulas] for _ in range(3)]
+            base, *seconds = np.min(rounds, axis=0)
+            cells = "".join(f"{cost / base:9.1f}x" for cost in seconds)
+            print(f"{text.format(w='w'):48}{cells}   F: {base:.3f}s", flush=True)
+            met &= max(seconds) / base <= MOST_FOR_A_MEASURE
+    return met
 
 
 def from_a_file():
@@ -125,6 +154,7 @@ def main():
     met = parser.parse_args().no_rtamt or against_rtamt()
     met &= by_length()
     by_width()
+    met &= measures()
     from_a_file()
     return 0 if met else 1
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable, Mapping
 from fractions import Fraction
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from stl_grammar.trace import Array, Trace
-from stl_grammar.tree import Abs, Arithmetic, Compare, Flag, Name, Number, Term, walk
+from stl_grammar.tree import Abs, Arithmetic, Compare, Flag, Name, Number, Relation, Term, walk
 
 _OPERATIONS: dict[str, Callable[[Any, Any], Any]] = {
     "+": operator.add,
@@ -25,6 +25,8 @@ _OPERATIONS: dict[str, Callable[[Any, Any], Any]] = {
     "!=": operator.ne,
 }
 _EPSILON = float(np.finfo(np.float64).eps)
+# A value in floats, and a size which, times epsilon, bounds its rounding error.
+Rounded: TypeAlias = tuple[Any, Any]
 
 
 class MonitorError(ValueError):
@@ -42,7 +44,7 @@ def exact_value(term: Term, values: Mapping[str, Fraction]) -> Fraction:
             return abs(exact_value(operand, values))
         case Arithmetic(op, left, right):
             return Fraction(_OPERATIONS[op](exact_value(left, values), exact_value(right, values)))
-    raise MonitorError("A measure cannot be evaluated here.")
+    raise MonitorError("A measure has no single value.")
 
 
 def truth(atom: Flag | Compare, trace: Trace) -> Array:
@@ -52,21 +54,28 @@ def truth(atom: Flag | Compare, trace: Trace) -> Array:
         if column.dtype.kind == "U":
             raise MonitorError(f"{atom.name} holds text, but the formula uses it as true or false.")
         return _signs(column != 0, column != column)
-    if _is_enum_test(atom, trace):
+    if is_enum_test(atom, trace):
         return _enum_truth(atom, trace)
-    difference = _difference(atom, trace)
-    return _signs(_OPERATIONS[atom.op](difference, 0), np.isnan(difference))
+    return truth_of(atom.op, _difference(atom, trace))
+
+
+def truth_of(relation: Relation, difference: Array) -> Array:
+    return _signs(_OPERATIONS[relation](difference, 0), np.isnan(difference))
 
 
 def margin(atom: Flag | Compare, trace: Trace) -> Array:
     """How far the atom is from changing. A flag or an enum is never nearly true: it is infinite."""
-    if isinstance(atom, Flag) or _is_enum_test(atom, trace):
+    if isinstance(atom, Flag) or is_enum_test(atom, trace):
         return np.array([0.0, np.inf, -np.inf])[truth(atom, trace)]
-    difference = _difference(atom, trace)
+    return margin_of(atom.op, _difference(atom, trace))
+
+
+def margin_of(relation: Relation, difference: Array) -> Array:
+    """Works in place."""
     difference[np.isnan(difference)] = 0
-    if atom.op in ("==", "!="):
+    if relation in ("==", "!="):
         np.abs(difference, out=difference)
-    return np.negative(difference, out=difference) if atom.op in ("<", "<=", "==") else difference
+    return np.negative(difference, out=difference) if relation in ("<", "<=", "==") else difference
 
 
 def _signs(holds: Array, unknown: Array) -> Array:
@@ -81,12 +90,19 @@ def _signal(name: str, trace: Trace) -> Array:
     return trace.signals[name]
 
 
+def numbers(name: str, trace: Trace) -> Array:
+    column = _signal(name, trace)
+    if column.dtype.kind == "U":
+        raise MonitorError(f"{name} holds text, but the formula uses it as a number.")
+    return column.astype(np.float64, copy=False)
+
+
 def _is_text(term: Term, trace: Trace) -> bool:
     column = trace.signals.get(term.name) if isinstance(term, Name) else None
     return column is not None and column.dtype.kind == "U"
 
 
-def _is_enum_test(atom: Compare, trace: Trace) -> bool:
+def is_enum_test(atom: Compare, trace: Trace) -> bool:
     sides = (atom.left, atom.right)
     return (
         atom.op in ("==", "!=")
@@ -95,28 +111,27 @@ def _is_enum_test(atom: Compare, trace: Trace) -> bool:
     )
 
 
-def _enum_truth(atom: Compare, trace: Trace) -> Array:
-    def text(term: Term) -> Any:
-        if isinstance(term, Name):
-            return trace.signals[term.name] if _is_text(term, trace) else term.name
-        return f"{float(exact_value(term, {})):.15g}"  # gear 3, among P, R and N
+def text(term: Term, trace: Trace) -> Any:
+    """One side of an enum's test: a column, or a value."""
+    if isinstance(term, Name):
+        return trace.signals[term.name] if _is_text(term, trace) else term.name
+    return f"{float(exact_value(term, {})):.15g}"  # gear 3, among P, R and N
 
-    left, right = text(atom.left), text(atom.right)
+
+def _enum_truth(atom: Compare, trace: Trace) -> Array:
+    left, right = text(atom.left, trace), text(atom.right, trace)
     return _signs(_OPERATIONS[atom.op](left, right), (left == "") | (right == ""))
 
 
 def _difference(atom: Compare, trace: Trace) -> Array:
     """Left side minus right side, as a new array whose sign is to be trusted."""
     columns = {n.name: _signal(n.name, trace) for n in walk(atom) if isinstance(n, Name)}
-    for name, column in columns.items():
-        if column.dtype.kind == "U":
-            raise MonitorError(f"{name} holds text, but the formula uses it as a number.")
+    floats = {name: numbers(name, trace) for name in columns}
     whole = Arithmetic("-", atom.left, atom.right)
     if any(column.dtype.kind == "O" for column in columns.values()):
         return np.array([_exact_row(whole, columns, row) for row in range(len(trace))])
-    columns = {name: column.astype(np.float64, copy=False) for name, column in columns.items()}
     plain = [
-        columns[side.name] if isinstance(side, Name) else float(side.value)
+        floats[side.name] if isinstance(side, Name) else float(side.value)
         for side in (atom.left, atom.right)
         if isinstance(side, Name | Number)
     ]
@@ -124,9 +139,8 @@ def _difference(atom: Compare, trace: Trace) -> Array:
         if len(plain) == 2:
             difference = plain[0] - plain[1]
         else:
-            # In floats, abs(3.4 - 3.3) is above 0.1. What rounding alone explains is a tie.
-            difference, scale = _rounded(whole, columns)
-            difference = np.where(np.abs(difference) < _EPSILON * scale, 0.0, difference)
+            leaves: dict[Term, Rounded] = {Name(n): (v, np.abs(v)) for n, v in floats.items()}
+            difference = snapped(*rounded(whole, leaves.__getitem__))
     return np.asarray(difference) if np.ndim(difference) else np.full(len(trace), difference)
 
 
@@ -138,20 +152,22 @@ def _exact_row(term: Term, columns: Mapping[str, Array], row: int) -> float:
         return np.nan
 
 
-def _rounded(term: Term, columns: Mapping[str, Array]) -> tuple[Any, Any]:
-    """The value in floats, and a size which, times epsilon, bounds its rounding error."""
-    match term:
-        case Number(value):
-            return np.float64(value), abs(float(value))
-        case Name(name):
-            return columns[name], np.abs(columns[name])
-        case Abs(operand):
-            inner, scale = _rounded(operand, columns)
-            return np.abs(inner), scale
+def snapped(value: Any, size: Any) -> Array:
+    """In floats, abs(3.4 - 3.3) is above 0.1. What rounding alone explains is a tie."""
+    return np.where(np.abs(value) < _EPSILON * size, 0.0, value)
+
+
+def rounded(term: Term, leaf: Callable[[Term], Rounded]) -> Rounded:
+    """`leaf` gives the same for a signal or a measure."""
+    if isinstance(term, Number):
+        return np.float64(term.value), abs(float(term.value))
+    if isinstance(term, Abs):
+        inner, scale = rounded(term.operand, leaf)
+        return np.abs(inner), scale
     if not isinstance(term, Arithmetic):
-        raise MonitorError("A measure cannot be evaluated here.")
-    left, left_scale = _rounded(term.left, columns)
-    right, right_scale = _rounded(term.right, columns)
+        return leaf(term)
+    left, left_scale = rounded(term.left, leaf)
+    right, right_scale = rounded(term.right, leaf)
     if term.op == "*":
         return left * right, left_scale * np.abs(right) + right_scale * np.abs(left)
     if term.op == "/":

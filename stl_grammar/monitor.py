@@ -8,13 +8,14 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping
 from fractions import Fraction
-from functools import reduce
+from functools import cached_property, reduce
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from stl_grammar import atoms, steps
 from stl_grammar.atoms import MonitorError
+from stl_grammar.measures import Measures
 from stl_grammar.steps import Reach, Steps
 from stl_grammar.trace import LARGEST_TICK, Trace
 from stl_grammar.tree import (
@@ -25,6 +26,7 @@ from stl_grammar.tree import (
     Flag,
     Formula,
     Junction,
+    Measure,
     Name,
     Node,
     Not,
@@ -32,11 +34,16 @@ from stl_grammar.tree import (
     Temporal,
     Until,
     Window,
+    has_measure,
+    is_sloped,
     transform,
     walk,
 )
 
 __all__ = ["MonitorError", "Stretch", "holds", "robustness", "stretches"]
+
+# How closely the time is found at which a `time` or a `mean` crosses a limit, in seconds.
+_FINEST = Fraction(1, 10**9)
 
 Parameters: TypeAlias = Mapping[str, Fraction] | None
 
@@ -108,11 +115,15 @@ class Clock:
         lengths = [abs(end) / trace.tick for window in windows for end in window if end]
         per_tick = 2 * math.lcm(*(length.denominator for length in lengths))
         furthest = (int(trace.ticks[-1]) + sum(lengths) + 1) * per_tick
+        if any(isinstance(node, Measure) and is_sloped(node) for node in walk(formula)):
+            while 2 * trace.tick / per_tick > _FINEST and furthest * 10 < LARGEST_TICK:
+                per_tick, furthest = per_tick * 10, furthest * 10
         ticks = trace.ticks if furthest < 4 * LARGEST_TICK else trace.ticks.astype(object)
         self.trace = trace
         self.cell = trace.tick / per_tick
         self.breaks = ticks[1:] * per_tick
         self.last = int(ticks[-1]) * per_tick
+        self.window_ends = np.array(sorted(int(end * per_tick) for end in lengths), ticks.dtype)
 
     def reach(self, window: Window) -> Reach:
         low, high = bounds(window)
@@ -149,6 +160,10 @@ class Evaluation:
         self._finite = finite
         self._known: dict[tuple[Formula, int], Steps] = {}
 
+    @cached_property
+    def measures(self) -> Measures:
+        return Measures(self._clock, Evaluation(self._clock, finite=self._finite).of)
+
     def of(self, formula: Formula, guess: int = 0) -> Steps:
         """A `guess` of 1 or -1 settles each unknown for or against the formula, except those
         that come from an operator without an end."""
@@ -161,6 +176,10 @@ class Evaluation:
             case Constant(value):
                 top = np.full(1, np.inf) if self._robust else np.ones(1, np.int8)
                 return Steps(self._clock.breaks[:0], top if value else -top)
+            case Compare() if has_measure(formula):
+                found = self.measures.compare(formula, robust=self._robust)
+                found.values[found.values == 0] = guess
+                return found
             case Flag() | Compare():
                 rows = (atoms.margin if self._robust else atoms.truth)(formula, self._clock.trace)
                 if guess:

@@ -93,7 +93,7 @@ def compact(breaks: Array, values: Array) -> Steps:
     return Steps(breaks[kept], np.concatenate((values[:1], values[1:][kept])))
 
 
-def _merge(first: Array, second: Array) -> tuple[Array, Array, Array]:
+def merge(first: Array, second: Array) -> tuple[Array, Array, Array]:
     """The breaks of both, and for each step between them how many of either have gone by."""
     both = np.concatenate((first, second))
     order = np.argsort(both, kind="stable")  # Timsort: one linear merge of the two runs
@@ -111,7 +111,7 @@ def _merge(first: Array, second: Array) -> tuple[Array, Array, Array]:
 def _aligned(first: Steps, second: Steps) -> tuple[Array, Array, Array]:
     if first.breaks is second.breaks:
         return first.breaks, first.values, second.values
-    breaks, in_first, in_second = _merge(first.breaks, second.breaks)
+    breaks, in_first, in_second = merge(first.breaks, second.breaks)
     return breaks, first.values[in_first], second.values[in_second]
 
 
@@ -168,7 +168,7 @@ def _from_the_end(operator: Callable[..., Steps], *signals: Steps) -> Steps:
 
 def _moved(breaks: Array, values: Array) -> Steps:
     """For breaks that may have been moved onto one another."""
-    moved, steps, _ = _merge(breaks, breaks[:0])
+    moved, steps, _ = merge(breaks, breaks[:0])
     return Steps(moved, values[steps])
 
 
@@ -204,7 +204,7 @@ def _leaving(signal: Steps, reach: Reach) -> Array:
 
 def _slide(signal: Steps, reach: Reach, high: int) -> Steps:
     entering = (signal.breaks | 1 if reach.high_open else signal.breaks) - high
-    cells, first, last = _merge(_leaving(signal, reach), entering)
+    cells, first, last = merge(_leaving(signal, reach), entering)
     return compact(cells, _largest(signal, first, last, high - reach.low))
 
 
@@ -293,7 +293,7 @@ def rise(from_above: Steps, from_below: Steps) -> Steps:
     breaks, was, now = _aligned(from_above, from_below)
     steady = np.minimum(-was, now)
     instants = breaks & ~1
-    cells, _, _ = _merge(instants, instants + 1)
+    cells, _, _ = merge(instants, instants + 1)
     before, at, after = (np.searchsorted(breaks, cells + step, "right") for step in (-1, 0, 1))
     turning = np.maximum(np.minimum(-was[before], now[at]), np.minimum(-was[at], now[after]))
     values = np.where(cells & 1 == 0, turning, steady[at])

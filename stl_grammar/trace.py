@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, TypeAlias
 
@@ -27,6 +27,9 @@ class Trace:
 
     Time is kept as whole `ticks` of `tick` seconds since `start`, so that no rounding can move a
     row across the end of a window. NaN and "" stand for a value that is not known.
+
+    Where signals are logged at different times, `samples` marks the rows in which each was. A
+    signal that is not listed there has a sample in every row.
     """
 
     def __init__(
@@ -36,7 +39,7 @@ class Trace:
     ) -> None:
         ticks, self.tick = to_ticks(times)
         self.start: Fraction = int(ticks[0]) * self.tick
-        self._fill(ticks, signals)
+        self._fill(ticks, signals, {})
 
     @classmethod
     def from_ticks(
@@ -45,24 +48,40 @@ class Trace:
         tick: Fraction,
         start: Fraction,
         signals: Mapping[str, Sequence[Value] | Array],
+        samples: Mapping[str, Array] | None = None,
     ) -> Trace:
         """A trace whose times are whole numbers already. The first row is at `start` seconds."""
         trace = cls.__new__(cls)
         trace.tick, trace.start = tick, start
-        trace._fill(ticks, signals)
+        trace._fill(ticks, signals, samples or {})
         return trace
 
-    def _fill(self, ticks: Array, signals: Mapping[str, Sequence[Value] | Array]) -> None:
+    def _fill(
+        self,
+        ticks: Array,
+        signals: Mapping[str, Sequence[Value] | Array],
+        samples: Mapping[str, Array],
+    ) -> None:
         columns = {name: _column(name, values, len(ticks)) for name, values in signals.items()}
         if not (ticks[1:] > ticks[:-1]).all():
             backwards = np.flatnonzero(ticks[1:] < ticks[:-1])
             if len(backwards):
                 raise TraceError(f"Time runs backwards in row {backwards[0] + 2}.")
             last = np.append(ticks[1:] != ticks[:-1], True)
+            firsts = np.flatnonzero(np.append(True, last[:-1]))
+            samples = {name: np.logical_or.reduceat(rows, firsts) for name, rows in samples.items()}
             ticks = ticks[last]
             columns = {name: values[last] for name, values in columns.items()}
         self.ticks: Array = ticks - ticks[0] if ticks[0] else ticks
         self.signals: dict[str, Array] = columns
+        self.samples = samples
+
+    def sampled(self, names: Iterable[str]) -> Array | None:
+        """The rows in which one of the signals has a sample, or None for all."""
+        signals = [name for name in names if name in self.signals]
+        if not signals or any(name not in self.samples for name in signals):
+            return None
+        return np.asarray(np.logical_or.reduce([self.samples[name] for name in signals]))
 
     def __len__(self) -> int:
         return len(self.ticks)

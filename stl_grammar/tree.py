@@ -236,6 +236,25 @@ def has_measure(node: Node) -> bool:
     return any(isinstance(part, Measure) for part in walk(node))
 
 
+def is_sloped(term: Term) -> bool:
+    """Whether it varies between the rows of a trace, as `time` and `mean` do."""
+    match term:
+        case Tally("time") | Moving("mean"):
+            return True
+        case Abs(operand) | Moving(_, operand):
+            return is_sloped(operand)
+        case Arithmetic(_, left, right):
+            return is_sloped(left) or is_sloped(right)
+    return False
+
+
+def recalled(term: Term) -> Term:
+    """The `x` of `ago(x, w)` or `at(x, e)`, which alone among measures may be an enum."""
+    while isinstance(term, At) or (isinstance(term, Moving) and term.op == "ago"):
+        term = term.operand
+    return term
+
+
 def is_event(formula: Formula) -> bool:
     """Whether it can hold only at single instants, as `rise(p)` and `rise(p) & q` do."""
     if isinstance(formula, Junction):

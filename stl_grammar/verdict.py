@@ -20,8 +20,10 @@ from stl_grammar.tree import (
     Flag,
     Formula,
     Junction,
+    Moving,
     Name,
     Not,
+    Tally,
     Temporal,
     Until,
     Window,
@@ -157,6 +159,7 @@ class Court:
         self.clock = Clock(formula, trace)
         self.truth = Evaluation(self.clock, finite=True)
         self.margins = Evaluation(self.clock, finite=True, robust=True)
+        self.margins.measures = self.truth.measures
         self.hearings: list[Hearing] = []
         self.judgement = _combined([self._judge(rule) for rule in rules(formula)])
 
@@ -164,7 +167,7 @@ class Court:
         clock = self.clock
         reach = clock.reach(rule.scope)
         end = clock.last if reach.high is None else reach.high - reach.high_open
-        first, last = reach.low + reach.low_open, min(end, clock.last)
+        first, last = reach.low + reach.low_open + self._late_start(rule), min(end, clock.last)
         scope = self.truth.of(TRUE).before(first, -1).after(last, -1)
         cut_short = not reach.empty and max(first, end) > clock.last
 
@@ -219,6 +222,13 @@ class Court:
                 known = column != "" if column.dtype.kind == "U" else column == column
                 row = max(row, int(np.argmax(known)))
         return int(self.clock.breaks[row - 1]) + 1 if row else 0
+
+    def _late_start(self, rule: Rule) -> int:
+        """`G[w,inf]` waits for a measure's window to be full, which takes longer if a signal
+        comes late."""
+        windows = (node.window for node in walk(rule.body) if isinstance(node, Tally | Moving))
+        waits = any(window.high == rule.scope.low for window in windows)
+        return self._warm(rule) & ~1 if waits else 0
 
     def _blame(self, rule: Rule, violated: Steps) -> list[Stretch]:
         found = self.clock.stretches(violated, STRETCHES_KEPT)
