@@ -123,7 +123,7 @@ class Clock:
         self.cell = trace.tick / per_tick
         self.breaks = ticks[1:] * per_tick
         self.last = int(ticks[-1]) * per_tick
-        self.window_ends = np.array(sorted(int(end * per_tick) for end in lengths), ticks.dtype)
+        self.window_ends = np.array(sorted({int(n * per_tick) for n in lengths}), ticks.dtype)
 
     def reach(self, window: Window) -> Reach:
         low, high = bounds(window)
@@ -178,7 +178,8 @@ class Evaluation:
                 return Steps(self._clock.breaks[:0], top if value else -top)
             case Compare() if has_measure(formula):
                 found = self.measures.compare(formula, robust=self._robust)
-                found.values[found.values == 0] = guess
+                if guess:
+                    found.values[found.values == 0] = guess
                 return found
             case Flag() | Compare():
                 rows = (atoms.margin if self._robust else atoms.truth)(formula, self._clock.trace)

@@ -48,20 +48,18 @@ class Measures:
         self._clock = clock
         self._truth = truth
         self._curves: dict[tuple[Term, int], Curve] = {}
-        self._differences: dict[tuple[Compare, int], Steps] = {}
         self._codes: dict[str, int] = {}
 
     def compare(self, atom: Compare, *, robust: bool) -> Steps:
         """As `atoms.truth` or `atoms.margin`."""
         with np.errstate(all="ignore"):
             if self._is_enum_test(atom):
-                result = self._judged(atom, self._enum_difference(atom), robust=False)
-                infinite = np.array([0.0, np.inf, -np.inf])[result.values]
-                return Steps(result.breaks, infinite) if robust else result
-            difference = self._difference(atom, 0)
-            if atom.op in ("==", "!=") or not np.isnan(difference.values[1:]).any():
-                return self._judged(atom, difference, robust)
-            least, most = (self._judged(atom, self._difference(atom, k), robust) for k in (-1, 1))
+                truth = self._enum_truth(atom)
+                infinite = np.array([0.0, np.inf, -np.inf])[truth.values]
+                return Steps(truth.breaks, infinite) if robust else truth
+            if atom.op in ("==", "!=") or not self._has_gaps(atom):
+                return self._compared(atom, 0, robust)
+            least, most = (self._compared(atom, lean, robust) for lean in (-1, 1))
             return steps.combine(_agreed, least, most)
 
     def sample(self, term: Term, cells: Array) -> tuple[Array, Array]:
@@ -79,21 +77,18 @@ class Measures:
                 self._curves[term, lean] = self._compute(term, lean)
         return self._curves[term, lean]
 
-    def _judged(self, atom: Compare, difference: Steps, robust: bool) -> Steps:
-        values = difference.values
-        if robust:
-            values = np.where(np.abs(values) == crossings.ALMOST_ZERO, 0, values)
-        judge = atoms.margin_of if robust else atoms.truth_of
-        return steps.compact(difference.breaks, judge(atom.op, values))
+    def _compared(self, atom: Compare, lean: int, robust: bool) -> Steps:
+        whole = Arithmetic("-", atom.left, atom.right)
+        kinks = [self.curve(term) for term in _kinks(whole) if is_sloped(term)]
+        marks = self._clock.breaks, self._clock.window_ends
+        return crossings.compared(self.curve(whole, lean), atom.op, kinks, marks, robust)
 
-    def _difference(self, atom: Compare, lean: int) -> Steps:
-        if (atom, lean) not in self._differences:
-            whole = Arithmetic("-", atom.left, atom.right)
-            kinks = [self.curve(term) for term in _kinks(whole) if is_sloped(term)]
-            marks = self._clock.breaks, self._clock.window_ends
-            found = crossings.as_steps(self.curve(whole, lean), kinks, marks)
-            self._differences[atom, lean] = found
-        return self._differences[atom, lean]
+    def _has_gaps(self, atom: Compare) -> bool:
+        signals = self._clock.trace.signals
+        names = {n.name for n in walk(atom) if isinstance(n, Name | Flag)} & signals.keys()
+        columns = (signals[name] for name in names)
+        unknown = (c == "" if c.dtype.kind == "U" else c != c for c in columns)
+        return any((rows[1:] > rows[:-1]).any() for rows in unknown)
 
     def _compute(self, term: Term, lean: int) -> Curve:
         match term:
@@ -198,11 +193,11 @@ class Measures:
         sides = [recalled(side) for side in (atom.left, atom.right)]
         return atoms.is_enum_test(Compare(atom.op, *sides), self._clock.trace)
 
-    def _enum_difference(self, atom: Compare) -> Steps:
+    def _enum_truth(self, atom: Compare) -> Steps:
         leaves = {side: self._coded(side) for side in (atom.left, atom.right)}
-        cells = curves.starts_of(curves.union(leaf.breaks for leaf in leaves.values()))
+        cells = curves.starts_of(curves.union(run for c in leaves.values() for run in c.breaks))
         left, right = (leaves[side].at(cells, cells)[0] for side in (atom.left, atom.right))
-        return Steps(cells[1:], left - right)
+        return steps.compact(cells[1:], atoms.truth_of(atom.op, left - right))
 
     def _coded(self, term: Term) -> Curve:
         """An enum as numbers, the same one for the same text."""
@@ -239,9 +234,9 @@ def _kinks(term: Term) -> Iterator[Term]:
     match term:
         case Abs(operand):
             yield from (*_kinks(operand), operand)
-        case Arithmetic(op, left, right):
+        case Arithmetic(_, left, right):
             yield from (*_kinks(left), *_kinks(right))
-            if op in "*/" and is_sloped(right) and (op == "/" or is_sloped(left)):
+            if curves.bent(term):
                 yield from (left, right)
         case Moving("ago", operand, window):
             yield from (Moving("ago", kink, window) for kink in _kinks(operand))

@@ -6,32 +6,50 @@ least and greatest value between any two of its breaks are kept too.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from stl_grammar import atoms
-from stl_grammar.measures.curves import Curve, starts_of, union
+from stl_grammar.measures.curves import Curve, union
 from stl_grammar.steps import PIECE, Steps
 from stl_grammar.trace import Array
-
-# The limit of a curve that comes down to zero, but is not there yet.
-ALMOST_ZERO = float(np.finfo(np.float64).tiny)
+from stl_grammar.tree import Relation
 
 
-def as_steps(curve: Curve, kinks: Sequence[Curve], marks: Sequence[Array]) -> Steps:
-    """The curve may turn where one of `kinks` is zero. It is also read at the cells of `marks`."""
-    breaks = union((curve.breaks, *marks)) if curve.sloped else curve.breaks
-    starts = starts_of(breaks)
-    if not curve.sloped:
-        pieces = (starts[n : n + PIECE] for n in range(0, len(starts), PIECE))
-        return Steps(breaks, np.concatenate([_read(curve, cells, cells) for cells in pieces]))
-    stops = np.concatenate((breaks, starts[-1:] + 2))  # the last piece is level
-    parts = [
-        _sloped(curve, kinks, starts[n : n + PIECE], stops[n : n + PIECE])
-        for n in range(0, len(starts), PIECE)
-    ]
-    return Steps(np.concatenate([p[0] for p in parts])[1:], np.concatenate([p[1] for p in parts]))
+def compared(
+    curve: Curve, relation: Relation, kinks: Sequence[Curve], marks: Sequence[Array], robust: bool
+) -> Steps:
+    """The truth or the margin of `curve <relation> 0`.
+
+    A sloped curve may turn where one of `kinks` is zero, and is also read at the cells of `marks`.
+    """
+    judge = atoms.margin_of if robust else atoms.truth_of
+    breaks: list[Array] = []
+    values: list[Array] = []
+    for starts, stops in _batches([*curve.breaks, *marks] if curve.sloped else curve.breaks):
+        if curve.sloped:
+            cells, levels = _sloped(curve, kinks, starts, stops, robust)
+        else:
+            cells, levels = starts, _read(curve, starts, starts).copy()
+        results = judge(relation, levels)
+        kept = np.flatnonzero(np.append(True, results[1:] != results[:-1]))
+        breaks.append(cells[kept])
+        values.append(results[kept])
+    return Steps(np.concatenate(breaks)[1:], np.concatenate(values))
+
+
+def _batches(runs: Sequence[Array]) -> Iterator[tuple[Array, Array]]:
+    """Where the pieces start and stop, few enough at a time to stay in the processor's cache."""
+    runs = list({id(run): run for run in runs}.values())
+    cuts = union([run[PIECE::PIECE] for run in runs])
+    end = max((run[-1] for run in runs if len(run)), default=0) + 2  # the last piece is level
+    cuts = np.concatenate((np.zeros(1, cuts.dtype), cuts, np.full(1, end, cuts.dtype)))
+    places = [np.searchsorted(run, cuts) for run in runs]
+    for n in range(len(cuts) - 1):
+        parts = (run[at[n] : at[n + 1]] for run, at in zip(runs, places, strict=True))
+        cells = union([cuts[n : n + 2], *parts])
+        yield cells[:-1], cells[1:]
 
 
 def _read(curve: Curve, cells: Array, when: Array) -> Array:
@@ -39,21 +57,23 @@ def _read(curve: Curve, cells: Array, when: Array) -> Array:
 
 
 def _sloped(
-    curve: Curve, kinks: Sequence[Curve], starts: Array, stops: Array
+    curve: Curve, kinks: Sequence[Curve], starts: Array, stops: Array, robust: bool
 ) -> tuple[Array, Array]:
     for kink in kinks:
         starts, stops, _, _ = _cut(kink, starts, stops)
     starts, stops, first, last = _cut(curve, starts, stops)
-    in_a_gap = stops & 1 == 0
-    last = np.where((last == 0) & in_a_gap, np.sign(first) * ALMOST_ZERO, last)
+    cells, values = np.empty(2 * len(starts), starts.dtype), np.empty(2 * len(starts))
+    cells[::2], values[::2] = starts, first
     # A curve that starts at zero has left it at once. Any other shows its last value only last.
-    turns = np.where(np.abs(first) > 0, stops - 1, np.minimum(starts | 1, stops - 1))
-    cells = np.stack((starts, turns), 1).ravel()
-    values = np.stack((first, last), 1).ravel()
-    kept = np.append(cells[1:] != cells[:-1], True)
-    cells, values = cells[kept], values[kept]
-    kept = np.append(True, values[1:] != values[:-1])
-    return cells[kept], values[kept]
+    cells[1::2] = np.where(first == 0, np.minimum(starts | 1, stops - 1), stops - 1)
+    # One that comes down to zero has no margin left, but is not there yet.
+    values[1::2] = last if robust else np.where((last == 0) & (stops & 1 == 0), first, last)
+    kept = np.ones(len(cells), bool)
+    kept[::2] = cells[1::2] > starts
+    # Where the curve goes on without a jump, one step serves both pieces.
+    kept[2::2] &= ~(np.abs(first[1:] - last[:-1]) < 1e-13 * np.abs(first[1:]))
+    rows = np.flatnonzero(kept)
+    return cells[rows], values[rows]
 
 
 def _cut(curve: Curve, starts: Array, stops: Array) -> tuple[Array, Array, Array, Array]:
@@ -66,19 +86,23 @@ def _cut(curve: Curve, starts: Array, stops: Array) -> tuple[Array, Array, Array
     low, high = ends[:, crossing]
     share = np.nan_to_num(first[crossing] / (first[crossing] - last[crossing]), nan=0.5)
     zeros = _zeros(curve, starts[crossing], low, high, share, np.sign(first[crossing]))
-    return (
-        np.insert(starts, crossing + 1, zeros),
-        np.insert(stops, crossing, zeros),
-        np.insert(first, crossing + 1, 0),
-        np.insert(last, crossing, 0),
-    )
+    early = crossing + np.arange(len(crossing))
+    rows = np.ones(len(starts) + len(crossing), np.intp)
+    rows[0] = rows[early + 1] = 0
+    rows = rows.cumsum()
+    starts, stops, first, last = starts[rows], stops[rows], first[rows], last[rows]
+    stops[early] = starts[early + 1] = zeros
+    last[early] = first[early + 1] = 0
+    return starts, stops, first, last
 
 
 def _zeros(curve: Curve, cells: Array, low: Array, high: Array, share: Array, sign: Array) -> Array:
     """The instant nearest to each crossing. On a straight piece, it is `share` of the way along."""
     steps = np.rint(share * (high - low).astype(np.float64) / 2)
     whole = steps.astype(np.int64) if low.dtype != object else np.array([*map(int, steps)], object)
-    zeros = np.minimum(np.maximum(low + 2 * whole, low + 2), high - 2)
+    zeros: Array = np.minimum(np.maximum(low + 2 * whole, low + 2), high - 2)
+    if cells[0] >= curve.straight_from:
+        return zeros
     before, after = _read(curve, cells, np.stack((zeros - 1, zeros + 1))) * sign
     bent = np.flatnonzero((before < 0) | (after > 0))
     cells, sign, low, high = cells[bent], sign[bent], low[bent] + 2, high[bent] - 2

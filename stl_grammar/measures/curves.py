@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Mapping
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
 
@@ -11,14 +12,15 @@ from stl_grammar import atoms, steps
 from stl_grammar.atoms import Rounded
 from stl_grammar.steps import Steps
 from stl_grammar.trace import Array
-from stl_grammar.tree import Term
+from stl_grammar.tree import Arithmetic, Term, is_sloped, walk
 
 
 class Curve(Protocol):
-    """Smooth from each of its `breaks` to the next, and level there unless it is `sloped`."""
+    """Smooth from each of its breaks to the next, and level there unless it is `sloped`."""
 
-    breaks: Array
+    breaks: list[Array]  # sorted runs, which are merged only a part at a time
     sloped: bool
+    straight_from: float  # the cell after which no piece bends
 
     def at(self, cells: Array, when: Array) -> Rounded:
         """The piece that covers each of the sorted `cells`, read at the instant `when`.
@@ -36,15 +38,18 @@ def places(breaks: Array, cells: Array) -> Array:
     among = breaks[first:last]
     if np.array_equal(among, cells[1:]):
         return np.arange(first, last + 1)
-    return np.asarray(first + np.searchsorted(among, cells, "right"))
+    if len(among) > 4 * len(cells):
+        return np.asarray(first + np.searchsorted(among, cells, "right"))
+    # One merge, in which the lowest bit tells the cells from the breaks, beats many searches.
+    merged = np.concatenate((among * 2, cells * 2 + 1))
+    merged.sort(kind="stable")
+    return np.flatnonzero((merged & 1).astype(bool)) - np.arange(-first, len(cells) - first)
 
 
 def union(all_breaks: Iterable[Array]) -> Array:
     """In linear time, since Timsort merges runs that are sorted already."""
-    first, *others = {id(breaks): breaks for breaks in all_breaks}.values()
-    if not others:
-        return first
-    merged = np.sort(np.concatenate((first, *others)), kind="stable")
+    merged = np.concatenate(list({id(breaks): breaks for breaks in all_breaks}.values()))
+    merged.sort(kind="stable")
     return np.concatenate((merged[:1], merged[1:][merged[1:] != merged[:-1]]))
 
 
@@ -56,18 +61,19 @@ class Held:
     """A step function. Without `sizes`, its values are as exact as a logged number."""
 
     sloped = False
+    straight_from = 0.0
 
     def __init__(self, values: Steps, sizes: Steps | None = None) -> None:
         self.values = values.between(0, None) if (values.breaks[:1] <= 0).any() else values
         self.sizes = sizes
-        self.breaks = self.values.breaks
+        self.breaks = [self.values.breaks]
 
     def at(self, cells: Array, when: Array) -> Rounded:
-        pieces = places(self.breaks, cells)
+        pieces = places(self.values.breaks, cells)
         values = self.values.values[pieces]
         if self.sizes is None:
             return values, np.abs(values)
-        if self.sizes.breaks is not self.breaks:
+        if self.sizes.breaks is not self.values.breaks:
             pieces = places(self.sizes.breaks, cells)
         return values, self.sizes.values[pieces]
 
@@ -76,9 +82,9 @@ def held(curve: Curve) -> Held:
     """Each piece at the value with which it starts."""
     if isinstance(curve, Held):
         return curve
-    starts = starts_of(curve.breaks)
+    starts = starts_of(breaks := union(curve.breaks))
     values, sizes = (np.broadcast_to(part, starts.shape) for part in curve.at(starts, starts & ~1))
-    return Held(Steps(curve.breaks, values), Steps(curve.breaks, sizes))
+    return Held(Steps(breaks, values), Steps(breaks, sizes))
 
 
 def beginning(signal: Steps) -> int:
@@ -87,13 +93,21 @@ def beginning(signal: Steps) -> int:
     return int(signal.breaks[piece - 1]) if piece else 0
 
 
+def bent(term: Arithmetic) -> bool:
+    """Whether the operation makes a bent curve of straight ones."""
+    return is_sloped(term.right) and (term.op == "/" or (term.op == "*" and is_sloped(term.left)))
+
+
 class Combined:
     """Arithmetic on other curves."""
 
     def __init__(self, term: Term, leaves: Mapping[Term, Curve], no_breaks: Array) -> None:
         self.term = term
         self.leaves = leaves
-        self.breaks = union([leaf.breaks for leaf in leaves.values()] or [no_breaks])
+        self.breaks = [run for leaf in leaves.values() for run in leaf.breaks] or [no_breaks]
+        bends = any(isinstance(node, Arithmetic) and bent(node) for node in walk(term))
+        straight = max((leaf.straight_from for leaf in leaves.values()), default=0)
+        self.straight_from = math.inf if bends else straight
         self.sloped = any(leaf.sloped for leaf in leaves.values())
 
     def at(self, cells: Array, when: Array) -> Rounded:
@@ -107,8 +121,9 @@ class Delayed:
         self._curve = curve
         self._delay = delay
         self._begin = begin = beginning(held(curve).values)
-        own = np.array([begin, begin + delay], curve.breaks.dtype)
-        self.breaks = np.concatenate((own[own > 0], curve.breaks[curve.breaks > begin] + delay))
+        own = np.array([begin, begin + delay], curve.breaks[0].dtype)
+        self.breaks = [own[own > 0], *(run[run > begin] + delay for run in curve.breaks)]
+        self.straight_from = curve.straight_from + delay
         self.sloped = curve.sloped
 
     def at(self, cells: Array, when: Array) -> Rounded:
@@ -128,65 +143,67 @@ class Integral:
     def __init__(self, signal: Held, width: int, unit: float | None = None) -> None:
         self._width = width
         self._unit = unit
-        self._steps = signal.breaks
+        self._steps = breaks = signal.values.breaks
         self._begin = beginning(signal.values) & ~1
-        self._starts = starts_of(signal.breaks) & ~1
-        self._ends = np.concatenate((self._starts[1:], self._starts[-1:]))
-        lengths = (self._ends - self._starts).astype(np.float64)
-        self._values = signal.values.values.clip(-self._LARGEST, self._LARGEST)
-        unknown = np.isnan(self._values)
-        self._unknown = _sums(unknown) if unknown.any() else None
-        areas = np.where(unknown, 0, self._values * lengths)
-        self._areas = _sums(areas)
-        # What each addition lost is summed too, so a window owes no error to the log before it.
-        before, after = self._areas[:-1], self._areas[1:]
-        added = after - before
-        self._lost = _sums((before - (after - added)) + (areas - added))
-        sizes = np.abs(self._values) if signal.sizes is None else signal.at(*[self._starts] * 2)[1]
-        self._sizes = sizes.clip(0, self._LARGEST)
-        self._bulk = _sums(np.where(unknown, 0, self._sizes * lengths))
-        full = np.array([self._begin + width], signal.breaks.dtype)
-        self.breaks = union((signal.breaks, signal.breaks + width, full))
+        self._starts = np.concatenate(
+            (np.zeros(1, breaks.dtype), breaks, np.zeros(1, breaks.dtype))
+        )
+        self._starts[-1] = self._starts[-2]
+        self._starts &= ~1
+        self._values = signal.values.values
+        self._unknown = None
+        if not (self._values.min() > -self._LARGEST and self._values.max() < self._LARGEST):
+            self._unknown = np.append(0, np.isnan(self._values).cumsum())
+            self._values = self._values.clip(-self._LARGEST, self._LARGEST)
+        self._sizes = signal.sizes and signal.at(starts_of(breaks), breaks)[1].clip(
+            0, self._LARGEST
+        )
+        self._sums = self._running_sums()
+        self.straight_from = 0.0 if unit else self._begin + width
+        self.breaks = [breaks, breaks + width, np.array([self._begin + width], breaks.dtype)]
+
+    def _size(self, pieces: Array | slice) -> Array:
+        return np.abs(self._values[pieces]) if self._sizes is None else self._sizes[pieces]
+
+    def _running_sums(self) -> Array:
+        """Of all the pieces before each: the area, what rounding lost of it, and its size.
+
+        With what was lost, a window owes no error to the log before it.
+        """
+        sums = np.zeros((3, len(self._starts)))
+        for first in range(0, len(self._values), steps.PIECE):
+            pieces = slice(first, first + steps.PIECE)
+            lengths = np.diff(self._starts[first : pieces.stop + 1]).astype(np.float64)
+            area, lost, size = sums[:, first : pieces.stop + 1]
+            area[1:] = areas = np.nan_to_num(self._values[pieces] * lengths)
+            added = np.diff(area.cumsum(out=area))
+            lost[1:] = (area[:-1] - (area[1:] - added)) + (areas - added)
+            size[1:] = np.fmax(self._size(pieces) * lengths, 0)
+            lost.cumsum(out=lost)
+            size.cumsum(out=size)
+        return sums
 
     def at(self, cells: Array, when: Array) -> Rounded:
         newest = places(self._steps, cells)
-        oldest = np.minimum(
-            places(self._steps, np.maximum(cells - self._width, self._begin)), newest
-        )
+        oldest = places(self._steps, np.maximum(cells - self._width, self._begin))
         inner = np.minimum(oldest + 1, newest)
         since = np.maximum(when - self._width, self._begin)
         span = (when - since).astype(np.float64)
-        tail = (np.minimum(self._ends[oldest], when) - since).astype(np.float64)
-        head = (when - self._starts[newest]).astype(np.float64)
-        alone = oldest == newest
-        head, tail = np.where(alone, span, head), np.where(alone, 0, tail)
-
-        def total(values: Array, whole: Array) -> Any:
-            return whole + values[newest] * head + values[oldest] * tail
-
-        whole = self._areas[newest] - self._areas[inner]
-        whole += self._lost[newest] - self._lost[inner]
+        head = np.minimum((when - self._starts[newest]).astype(np.float64), span)
+        tail = (self._starts[inner] - since).astype(np.float64) * (oldest < newest)
+        whole, lost, bulk = (sums[newest] - sums[inner] for sums in self._sums)
+        whole += lost
         if self._unknown is not None:
             whole[self._unknown[newest] > self._unknown[inner]] = np.nan
-        area = total(self._values, whole)
-        size = 4 * total(
-            self._sizes, np.maximum(self._bulk[newest] - self._bulk[inner], abs(whole))
-        )
-        if self._unit:
-            return area / self._unit, size / self._unit
-        if cells[0] > self._begin + 1:
-            return area / span, size / span
+        area = whole + self._values[newest] * head + self._values[oldest] * tail
+        size = np.maximum(bulk, abs(whole)) + self._size(newest) * head + self._size(oldest) * tail
+        divisor = self._unit or span
+        if self._unit or cells[0] > self._begin + 1:
+            return area / divisor, 4 * size / divisor
         return (
             np.where(span > 0, area / span, self._values[newest]),
-            np.where(span > 0, size / span, self._sizes[newest]),
+            np.where(span > 0, 4 * size / span, self._size(newest)),
         )
-
-
-def _sums(values: Array) -> Array:
-    """Entry `k` is the sum of the first `k` values."""
-    sums = np.zeros(len(values) + 1)
-    np.cumsum(values, out=sums[1:])
-    return sums
 
 
 def lately(signal: Steps, width: int) -> Steps:
