@@ -236,6 +236,13 @@ def has_measure(node: Node) -> bool:
     return any(isinstance(part, Measure) for part in walk(node))
 
 
+def outer_measures(node: Node) -> tuple[Measure, ...]:
+    """Each once, and without those inside another."""
+    if isinstance(node, Measure):
+        return (node,)
+    return tuple(dict.fromkeys(m for child in children(node) for m in outer_measures(child)))
+
+
 def is_sloped(term: Term) -> bool:
     """Whether it varies between the rows of a trace, as `time` and `mean` do."""
     match term:

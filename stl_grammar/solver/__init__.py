@@ -17,7 +17,18 @@ from stl_grammar.solver.search import Search
 from stl_grammar.solver.signature import Declaration, Domain, Signature, UnsupportedError
 from stl_grammar.solver.smt import CancelledError
 from stl_grammar.solver.witness import Witness, read_witness, tidy
-from stl_grammar.tree import Conditional, Formula, Not
+from stl_grammar.tree import (
+    Compare,
+    Conditional,
+    Formula,
+    Measure,
+    Not,
+    Number,
+    Tally,
+    has_measure,
+    is_sloped,
+    walk,
+)
 
 __all__ = [
     "CancelledError",
@@ -29,6 +40,8 @@ __all__ = [
     "satisfy",
     "tell_apart",
 ]
+
+_MOST_EDGES = 12  # a longer trace takes too long to find, and to read
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,10 +76,12 @@ def satisfy(
     try:
         program = Program(formula, Signature([formula], domain or {}))
         refutation = None
-        for switches in range(limits.switches + 1):
+        for switches in _sizes(formula, limits.switches):
             search = Search(program, switches, budget)
             if search.problem.is_satisfiable():
                 return _confirm(search, readable)
+            if switches > limits.switches:
+                continue
             refutation = refutation or Refutation(program, budget)
             if (refutation.deepen() or switches == 0) and not refutation.problem.is_satisfiable():
                 return Outcome("impossible")
@@ -76,8 +91,22 @@ def satisfy(
         return Outcome("unknown", reason="the formula is nested too deeply")
     except smt.GaveUpError as error:
         return Outcome("unknown", reason=str(error), timed_out=True)
-    bound = f"no trace with up to {limits.switches} switching points"
+    bound = f"no trace with up to {switches} switching points"
     return Outcome("unknown", reason=f"{bound}, and no proof that there is none with more")
+
+
+def _sizes(formula: Formula, switches: int) -> list[int]:
+    """The numbers of switching points to try. Crossing a limit takes one, and an edge takes two."""
+    nodes = list(walk(formula))
+    crossings = 2 * any(isinstance(node, Measure) and is_sloped(node) for node in nodes)
+    edges = 0
+    for atom in (node for node in nodes if isinstance(node, Compare)):
+        for side, limit in ((atom.left, atom.right), (atom.right, atom.left)):
+            counts = isinstance(side, Tally) and side.op == "count"
+            if counts and isinstance(limit, Number) and limit.value <= _MOST_EDGES:
+                edges = max(edges, int(limit.value))
+    more = (2 * edges + extra for extra in (-1, 1, switches) if edges)
+    return sorted({*range(switches + crossings + 1), *more})
 
 
 def tell_apart(

@@ -42,6 +42,14 @@ class State:
 
 
 @dataclass(frozen=True, eq=False, slots=True)
+class Measured:
+    """A comparison with a measure in it. If that is `sloped`, its relation is `<=`."""
+
+    atom: tree.Compare
+    sloped: bool
+
+
+@dataclass(frozen=True, eq=False, slots=True)
 class Negation:
     operand: Core
 
@@ -77,12 +85,35 @@ class Reach:
         return near, Point(now.time.moved(self.high, way), now.side or -way * self.high_open)
 
 
-Core: TypeAlias = State | Negation | All | Rise | Reach
-_TIMED = tree.Temporal | tree.Until | tree.Edge
+Core: TypeAlias = State | Measured | Negation | All | Rise | Reach
+_TIMED = tree.Temporal | tree.Until | tree.Edge | tree.Measure
 
 
 def is_state(formula: tree.Formula) -> bool:
     return not any(isinstance(node, _TIMED) for node in tree.walk(formula))
+
+
+def is_held(node: Core) -> bool:
+    """Whether it is the same just after any instant as at it."""
+    return isinstance(node, State) or (isinstance(node, Measured) and not node.sloped)
+
+
+def _at_most(atom: tree.Compare) -> tree.Formula:
+    """One step towards `<=` alone, and without an outer `abs`, so that it changes only once along
+    a straight line."""
+    left, right = atom.left, atom.right
+    if atom.op == "==":
+        return tree.conjunction(tree.Compare("<=", left, right), tree.Compare("<=", right, left))
+    if atom.op == ">=":
+        return tree.Compare("<=", right, left)
+    if atom.op != "<=":
+        return tree.Not(tree.negation(atom))
+    for side, join in ((left, tree.conjunction), (right, tree.disjunction)):
+        if isinstance(side, tree.Abs) and tree.is_sloped(side):
+            signed = side.operand, tree.Arithmetic("-", tree.ZERO, side.operand)
+            pairs = ((part, right) if side is left else (left, part) for part in signed)
+            return join(*(tree.Compare("<=", *pair) for pair in pairs))
+    return atom
 
 
 class Program:
@@ -101,7 +132,7 @@ class Program:
         self.start = Time(0, 0, (Fraction(0),) * len(signature.parameters))
         self._reduced: dict[tree.Formula, Core] = {}
         self._orders: dict[tuple[int, Time, bool], str] = {}
-        self.root = self._reduce(formula)
+        self.root = self.reduce(formula)
 
     def declare_parameters(self, problem: smt.Problem) -> None:
         """A parameter is a positive duration, and is not such as to leave a window empty."""
@@ -109,12 +140,12 @@ class Program:
             problem.require(f"(> {problem.declare(f'p{index}', 'Real')} 0.0)")
         for window in self.windows:
             if any(isinstance(node, tree.Name) for node in tree.walk(window)):
-                low = self._duration(window.low)
+                low = self.duration(window.low)
                 problem.require(self.order(Point(self.start), Point(low)))
                 if window.high is not None:
                     strict = window.low_open or window.high_open
                     problem.require(
-                        self.order(Point(low, strict), Point(self._duration(window.high)))
+                        self.order(Point(low, strict), Point(self.duration(window.high)))
                     )
 
     def text(self, time: Time) -> str:
@@ -162,13 +193,13 @@ class Program:
                     return [part * (second[0] if op == "*" else 1 / second[0]) for part in first]
         raise UnsupportedError(f"the bound {to_text(term)} is not a sum of durations")
 
-    def _duration(self, term: tree.Term) -> Time:
+    def duration(self, term: tree.Term) -> Time:
         constant, *multiples = self._linear(term)
         return Time(0, int(constant * self.ticks_per_second), tuple(multiples))
 
     def _reach(self, op: str, window: tree.Window, hold: Core | None, goal: Core) -> Core:
-        low = self._duration(window.low)
-        high = None if window.high is None else self._duration(window.high)
+        low = self.duration(window.low)
+        high = None if window.high is None else self.duration(window.high)
         if any(end and end.ticks < 0 and not any(end.multiples) for end in (low, high)):
             raise UnsupportedError(f"the window {to_text(window)} has a negative bound")
         strict = window.low_open or window.high_open
@@ -177,31 +208,36 @@ class Program:
         way = 1 if op in "FU" else -1
         return Reach(way, low, high, window.low_open, window.high_open, hold, goal)
 
-    def _reduce(self, formula: tree.Formula) -> Core:
+    def reduce(self, formula: tree.Formula) -> Core:
         if formula not in self._reduced:
             self._reduced[formula] = State(formula) if is_state(formula) else self._expand(formula)
         return self._reduced[formula]
 
     def _expand(self, formula: tree.Formula) -> Core:
         def false(operand: tree.Formula) -> Core:
-            return self._reduce(tree.Not(operand))
+            return self.reduce(tree.Not(operand))
 
         match formula:
+            case tree.Compare(_, left, right) if not any(map(tree.is_sloped, (left, right))):
+                return Measured(formula, False)
+            case tree.Compare():
+                simpler = _at_most(formula)
+                return Measured(formula, True) if simpler == formula else self.reduce(simpler)
             case tree.Not(operand):
-                return Negation(self._reduce(operand))
+                return Negation(self.reduce(operand))
             case tree.Junction("&", operands):
-                return All(tuple(map(self._reduce, operands)))
+                return All(tuple(map(self.reduce, operands)))
             case tree.Junction(_, operands):
                 return Negation(All(tuple(map(false, operands))))
             case tree.Conditional("->", left, right):
-                return Negation(All((self._reduce(left), false(right))))
+                return Negation(All((self.reduce(left), false(right))))
             case tree.Conditional(_, left, right):
                 ways = tree.Conditional("->", left, right), tree.Conditional("->", right, left)
-                return All(tuple(map(self._reduce, ways)))
+                return All(tuple(map(self.reduce, ways)))
             case tree.Edge(op, operand):
-                return Rise(self._reduce(operand) if op == "rise" else false(operand))
+                return Rise(self.reduce(operand) if op == "rise" else false(operand))
             case tree.Temporal("F" | "O" as op, window, operand):
-                return self._reach(op, window, None, self._reduce(operand))
+                return self._reach(op, window, None, self.reduce(operand))
             case tree.Temporal(op, window, operand):
                 return Negation(
                     self._reach("F" if op == "G" else "O", window, None, false(operand))
@@ -209,7 +245,7 @@ class Program:
             case tree.Until("W", window, left, right):
                 whole = tree.Window(tree.ZERO, window.high, False, window.high_open)
                 cases = tree.Until("U", window, left, right), tree.Temporal("G", whole, left)
-                return self._reduce(tree.Junction("|", cases))
+                return self.reduce(tree.Junction("|", cases))
             case tree.Until(op, window, left, right):
-                return self._reach(op, window, self._reduce(left), self._reduce(right))
+                return self._reach(op, window, self.reduce(left), self.reduce(right))
         raise AssertionError(formula)

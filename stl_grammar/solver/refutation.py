@@ -10,8 +10,21 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from stl_grammar.solver import smt
-from stl_grammar.solver.core import All, Core, Negation, Point, Program, Reach, Rise, State, Time
+from stl_grammar.solver import measured, smt
+from stl_grammar.solver.core import (
+    All,
+    Core,
+    Measured,
+    Negation,
+    Point,
+    Program,
+    Reach,
+    Rise,
+    State,
+    Time,
+    is_held,
+)
+from stl_grammar.tree import Measure, walk
 
 # Each round multiplies the instants. Proofs about real requirements come long before this.
 _MAX_INSTANCES = 4000
@@ -38,6 +51,13 @@ class Refutation:
         self._signals = {
             name: problem.fresh(smt.SORTS[kind], over_time=True)
             for name, kind in program.signature.signals.items()
+        }
+        # A measure is one more unknown function, of which only a few plain facts are used.
+        self._measures = {
+            node: problem.fresh(
+                "Int" if smt.is_enum(node, program.signature) else "Real", over_time=True
+            )
+            for node in dict.fromkeys(n for n in walk(program.formula) if isinstance(n, Measure))
         }
         self._instants: dict[Time, None] = {program.start: None}
         self._rules: list[_Throughout] = []
@@ -108,7 +128,7 @@ class Refutation:
             case All(operands):
                 parts = [self._claim(operand, time, value) for operand in operands]
                 return self.problem.abbreviate(smt.all_of(parts) if value else smt.any_of(parts))
-            case State(formula):
+            case State(formula) | Measured(formula):
                 holds = self._reader(time).formula(formula)
                 return holds if value else smt.negated(holds)
         # One predicate for each subformula, so that it contradicts its own negation at once.
@@ -124,8 +144,15 @@ class Refutation:
 
     def _reader(self, time: Time) -> smt.Instant:
         if time not in self._readers:
-            signals, at = self._signals, self.program.text(time)
-            reader = smt.Instant(self.program.signature, lambda name: f"({signals[name]} {at})")
+            program, signals, measures = self.program, self._signals, self._measures
+            at = program.text(time)
+            reader = smt.Instant(
+                program.signature,
+                lambda name: f"({signals[name]} {at})",
+                lambda measure: f"({measures[measure]} {at})",
+            )
+            for measure in measures:
+                self.problem.require(smt.all_of(measured.facts(program, measure, reader, at)))
             self.problem.require(smt.all_of(map(reader.within_declaration, signals)))
             self._readers[time] = reader
         return self._readers[time]
@@ -151,7 +178,7 @@ class Refutation:
         on, off = (self._claim(operand, now, truth) for truth in (True, False))
         came = smt.all_of((on, self._beside(operand, now, -1, not value)))
         # Only what is itself temporal can differ just after an instant from what it is there.
-        if isinstance(operand, State):
+        if is_held(operand):
             comes = smt.FALSE if value else off
         else:
             comes = smt.all_of((off, self._beside(operand, now, 1, value)))

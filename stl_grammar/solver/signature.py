@@ -2,12 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal, TypeAlias
 
-from stl_grammar.tree import Compare, Flag, Formula, Measure, Name, Node, Window, walk
+from stl_grammar.tree import (
+    Abs,
+    Arithmetic,
+    At,
+    Compare,
+    Flag,
+    Formula,
+    Moving,
+    Name,
+    Node,
+    Rate,
+    Term,
+    Window,
+    recalled,
+    walk,
+)
 
 Kind: TypeAlias = Literal["boolean", "number", "enum"]
 
@@ -40,18 +55,28 @@ def equated(node: Node) -> tuple[str, str] | None:
     return None
 
 
+def _operands(term: Term) -> Iterator[str]:
+    """The names whose values enter the term, unlike those in a measure's condition or window."""
+    match term:
+        case Name(name):
+            yield name
+        case Arithmetic(_, left, right):
+            yield from (*_operands(left), *_operands(right))
+        case Abs() | Moving() | Rate() | At():
+            yield from _operands(term.operand)
+
+
 class Signature:
     """In `mode == cruise`, `cruise` is an enum value unless something shows it to be a signal."""
 
     def __init__(self, formulas: Iterable[Formula], domain: Domain) -> None:
         self.domain = domain
         nodes = [node for formula in formulas for node in walk(formula)]
-        if any(isinstance(node, Measure) for node in nodes):
-            raise UnsupportedError("the formula has a measure")
         windows = [node for node in nodes if isinstance(node, Window)]
         self.parameters = list(dict.fromkeys(n for window in windows for n in names_in(window)))
-        pairs = [pair for node in nodes if (pair := equated(node))]
-        numbers = self._numbers(nodes, pairs)
+        atoms = self._atoms(nodes)
+        pairs = [pair for atom in atoms if (pair := equated(atom))]
+        numbers = self._numbers(atoms, pairs)
         pairs = [self._signal_first(*pair) for pair in pairs if pair[0] not in numbers]
         enums = {left for left, _ in pairs}
         enums |= {right for left, right in pairs if self._is_second_signal(left, right)}
@@ -74,11 +99,23 @@ class Signature:
     def _declared(self, name: str, kind: Kind) -> bool:
         return name in self.domain and self.domain[name].type == kind
 
-    def _numbers(self, nodes: list[Node], pairs: list[tuple[str, str]]) -> set[str]:
+    def _atoms(self, nodes: list[Node]) -> list[Compare]:
+        """The comparisons, with `ago(mode, 1) == idle` as `mode == idle` if that is an enum."""
+        atoms = [node for node in nodes if isinstance(node, Compare)]
+        tested = {pair[0] for atom in atoms if (pair := equated(atom))}
+        for index, atom in enumerate(atoms):
+            sides = sorted((atom.left, atom.right), key=lambda side: isinstance(side, Name))
+            plain = Compare(atom.op, *map(recalled, sides))
+            pair = None if equated(atom) else equated(plain)
+            if pair and (pair[0] in tested or self._declared(pair[0], "enum")):
+                atoms[index] = plain
+        return atoms
+
+    def _numbers(self, atoms: list[Compare], pairs: list[tuple[str, str]]) -> set[str]:
         numbers = set(self.parameters)
-        for node in nodes:
-            if isinstance(node, Compare) and not equated(node):
-                numbers.update(names_in(node))
+        for atom in atoms:
+            if not equated(atom):
+                numbers.update(_operands(atom.left), _operands(atom.right))
         # Whatever is equated with a number is one, unless it is the value of a known enum.
         pairs = [pair for pair in pairs if not any(self._declared(n, "enum") for n in pair)]
         numbers.update(name for pair in pairs for name in pair if self._declared(name, "number"))

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable
 from fractions import Fraction
 from typing import Any
 
-from stl_grammar.solver.signature import Signature
+from stl_grammar.solver.signature import Signature, UnsupportedError
 from stl_grammar.tree import (
     Abs,
     Arithmetic,
@@ -21,10 +21,12 @@ from stl_grammar.tree import (
     Flag,
     Formula,
     Junction,
+    Measure,
     Name,
     Not,
     Number,
     Term,
+    recalled,
 )
 
 TRUE, FALSE = "true", "false"
@@ -76,10 +78,30 @@ def implies(premise: str, conclusion: str) -> str:
     return any_of((negated(premise), conclusion))
 
 
-class Instant:
-    """Translates what is said about one instant. `variable` gives a signal's value there."""
+def choice(condition: str, then: str, otherwise: str) -> str:
+    if condition == FALSE or then == otherwise:
+        return otherwise
+    return then if condition == TRUE else f"(ite {condition} {then} {otherwise})"
 
-    def __init__(self, signature: Signature, variable: Callable[[str], str]) -> None:
+
+def is_enum(term: Term, signature: Signature) -> bool:
+    signal = recalled(term)
+    return isinstance(signal, Name) and signature.signals.get(signal.name) == "enum"
+
+
+class Instant:
+    """Translates what is said about one instant.
+
+    `variable` gives a signal's value there, and `measure` that of a measure.
+    """
+
+    def __init__(
+        self,
+        signature: Signature,
+        variable: Callable[[str], str],
+        measure: Callable[[Measure], str] | None = None,
+    ) -> None:
+        self.measure = measure
         self.signature = signature
         self.variable = variable
         self.divisors: list[str] = []
@@ -93,7 +115,7 @@ class Instant:
             case Flag(name):
                 return f"(not (= {self.term(Name(name))} 0.0))"
             case Compare(op, left, right):
-                enum = any(self._is_enum(side) for side in (left, right))
+                enum = any(is_enum(side, self.signature) for side in (left, right))
                 sides = " ".join(map(self._enum if enum else self.term, (left, right)))
                 return f"({ {'==': '=', '!=': 'distinct'}.get(op, op) } {sides})"
             case Not(operand):
@@ -119,11 +141,17 @@ class Instant:
                 if op == "/":
                     self.divisors.append(second)
                 return f"({op} {self.term(left)} {second})"
-        raise TypeError(f"not about one instant: {term}")
+        assert self.measure is not None, "a state has no measure"
+        return self.measure(term)
 
     def within_declaration(self, name: str) -> str:
-        declared, value = self.signature.declaration(name), self.variable(name)
-        kind = self.signature.signals[name]
+        return self.as_declared(name, self.variable(name))
+
+    def as_declared(self, name: str, value: str, *, or_between: bool = False) -> str:
+        """`value` is one that the signal can have."""
+        declared, kind = self.signature.declaration(name), self.signature.signals.get(name)
+        if kind == "number" and declared.type == "boolean" and or_between:
+            return f"(<= 0.0 {value} 1.0)"
         if kind == "number" and declared.type == "boolean":
             return f"(or (= {value} 0.0) (= {value} 1.0))"
         if kind == "number" and declared.range:
@@ -133,13 +161,11 @@ class Instant:
             return any_of(f"(= {value} {code})" for code in codes)
         return TRUE
 
-    def _is_enum(self, term: Term) -> bool:
-        return isinstance(term, Name) and self.signature.signals.get(term.name) == "enum"
-
     def _enum(self, term: Term) -> str:
-        assert isinstance(term, Name)
-        if self._is_enum(term):
-            return self.variable(term.name)
+        if is_enum(term, self.signature):
+            return self.term(term)
+        if not isinstance(term, Name):
+            raise UnsupportedError("an enum is compared with a number")
         return str(self.signature.enum_values.index(term.name))
 
 
@@ -193,11 +219,11 @@ class Problem:
         if constraint != TRUE:
             self._write(f"(assert {constraint})")
 
-    def abbreviate(self, constraint: str) -> str:
+    def abbreviate(self, constraint: str, sort: str = "Bool") -> str:
         """A short name for the constraint, so that using it often keeps the text small."""
         if len(constraint) < 16:
             return constraint
-        name = self.fresh("Bool")
+        name = self.fresh(sort)
         self.require(f"(= {name} {constraint})")
         return name
 

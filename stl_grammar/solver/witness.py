@@ -12,8 +12,23 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from stl_grammar.solver import smt
 from stl_grammar.solver.search import Search
-from stl_grammar.solver.signature import names_in
-from stl_grammar.tree import Abs, Arithmetic, Compare, Formula, Number, walk
+from stl_grammar.tree import (
+    Abs,
+    Arithmetic,
+    At,
+    Compare,
+    Formula,
+    Measure,
+    Moving,
+    Name,
+    Node,
+    Number,
+    Rate,
+    Tally,
+    children,
+    outer_measures,
+    walk,
+)
 
 if TYPE_CHECKING:
     from stl_grammar.trace import Trace
@@ -28,6 +43,7 @@ class Witness:
     times: tuple[Fraction, ...]
     values: Mapping[str, tuple[Value, ...]]
     parameters: Mapping[str, Fraction]
+    measures: tuple[Measure, ...] = ()  # those that the formula compares
 
     def trace(self) -> Trace:
         from stl_grammar.trace import Trace
@@ -56,10 +72,21 @@ def read_witness(search: Search) -> Witness:
             return tuple(enum_value(int(code)) for code in numbers)
         return tuple(map(bool, numbers)) if signature.signals[name] == "boolean" else numbers
 
+    formula = search.program.formula
+    times = [Fraction(0), *(value(f"t{time.base}") for time in search.times[1:])]
+    columns = {name: column(name) for name in search.cells}
+    # A row may only mark where a measure crosses a limit. To a rate, though, it is a sample.
+    sampled = any(isinstance(node, Rate) for node in walk(formula))
+    rows = [
+        row
+        for row in range(len(times))
+        if sampled or not row or any(cells[row] != cells[row - 1] for cells in columns.values())
+    ]
     return Witness(
-        (Fraction(0), *(value(f"t{time.base}") for time in search.times[1:])),
-        {name: column(name) for name in search.cells},
+        tuple(times[row] for row in rows),
+        {name: tuple(cells[row] for row in rows) for name, cells in columns.items()},
         {name: value(f"p{index}") for index, name in enumerate(signature.parameters)},
+        outer_measures(formula),
     )
 
 
@@ -146,11 +173,24 @@ def _round_values(search: Search) -> None:
                 _settle(search.problem, cell, _value_tiers(marks, search.problem.value(cell)))
 
 
+def _parts(node: Node) -> Iterator[Node]:
+    """Like `walk`, but not into a measure's window or condition."""
+    yield node
+    if isinstance(node, Moving | At):
+        yield from _parts(node.operand)
+    elif not isinstance(node, Tally):
+        yield from (part for child in children(node) for part in _parts(child))
+
+
+def _compared(atom: Compare) -> list[str]:
+    return [part.name for part in _parts(atom) if isinstance(part, Name)]
+
+
 def _landmarks(name: str, comparisons: list[Compare]) -> set[Fraction]:
     """The numbers that the signal is compared with, or else those of the signals beside it."""
 
     def numbers(names: set[str]) -> set[Fraction]:
-        own = [node for c in comparisons if names & set(names_in(c)) for node in walk(c)]
+        own = [node for c in comparisons if names & set(_compared(c)) for node in _parts(c)]
         for node in own:
             match node:
                 case Compare(_, Abs(Arithmetic("-", _, Number(centre))), Number(margin)):
@@ -159,7 +199,7 @@ def _landmarks(name: str, comparisons: list[Compare]) -> set[Fraction]:
         factors = {side for node in scaled for side in (node.left, node.right)}
         return {node.value for node in own if isinstance(node, Number) and node not in factors}
 
-    beside = {other for c in comparisons if name in names_in(c) for other in names_in(c)}
+    beside = {other for c in comparisons if name in _compared(c) for other in _compared(c)}
     return numbers({name}) or numbers(beside) or {Fraction(100)}
 
 
