@@ -18,7 +18,9 @@ from stl_grammar.tree import (
     Flag,
     Formula,
     Junction,
+    Measure,
     Moving,
+    N,
     Name,
     Node,
     Not,
@@ -30,6 +32,7 @@ from stl_grammar.tree import (
     Until,
     Window,
     length_of,
+    transform,
 )
 
 _NAME = re.compile(r"[^\W\d]\w*(?:\.\w+)*")
@@ -51,6 +54,15 @@ def to_text(node: Node) -> str:
     if isinstance(node, Term):
         return _term(node)
     return _formula(node)
+
+
+def measures_as_signals(node: N) -> N:
+    """Each outermost measure as a signal, whose name is the measure's text."""
+
+    def named(part: Node) -> Node:
+        return Name(to_text(part)) if isinstance(part, Measure) else part
+
+    return transform(node, named, into_measures=False)
 
 
 def safe_name(text: str) -> str:

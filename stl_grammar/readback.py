@@ -66,6 +66,36 @@ def describe(
     return _Speaker(units or {}, time_unit).clause(formula)
 
 
+def describe_term(term: Term, units: Mapping[str, str | None] | None = None) -> str:
+    return _Speaker(units or {}, "s").term(term)
+
+
+def unit_of(
+    node: Term | Compare, units: Mapping[str, str | None], time_unit: str = "s"
+) -> str | None:
+    """The unit of a term, or of a comparison's numbers, where its signals leave no doubt."""
+
+    def within(part: Term | Compare) -> list[str | None]:
+        match part:
+            case Number():
+                return []
+            case Name(name):
+                return [unit] if (unit := units.get(name)) else []
+            case Arithmetic("*" | "/") | Tally("count"):
+                return [None]
+            case Arithmetic() | Compare():
+                return within(part.left) + within(part.right)
+            case Tally():
+                return [time_unit]
+            case Rate(operand):
+                unit = unit_of(operand, units, time_unit)
+                return [unit and f"{unit}/s"]
+        return within(part.operand)
+
+    found = set(within(node))
+    return found.pop() if len(found) == 1 else None
+
+
 def _is_simple(formula: Formula) -> bool:
     if isinstance(formula, Not):
         return isinstance(formula.operand, Flag)
@@ -197,7 +227,7 @@ class _Speaker:
         return to_text(term) if isinstance(term, Name) else f"({to_text(term)})"
 
     def comparison(self, compare: Compare) -> str:
-        unit = self.unit_of(compare.left, compare.right)
+        unit = unit_of(compare, self.units, self.time_unit)
 
         def amount(term: Term) -> str:
             text = self.term(term)
@@ -245,24 +275,3 @@ class _Speaker:
             case Edge(op, Flag(name)):
                 return f"{name} became {'true' if op == 'rise' else 'false'}"
         return f"({self.clause(formula)})"
-
-    def unit_of(self, *terms: Term) -> str | None:
-        """The unit that terms share, where their signals leave no doubt about it."""
-        units = {unit for term in terms for unit in self.units_in(term)}
-        return units.pop() if len(units) == 1 else None
-
-    def units_in(self, term: Term) -> list[str | None]:
-        """None stands for a part whose unit is in doubt, or that has none."""
-        match term:
-            case Number():
-                return []
-            case Name(name):
-                return [unit] if (unit := self.units.get(name)) else []
-            case Arithmetic(op, left, right):
-                return [None] if op in "*/" else self.units_in(left) + self.units_in(right)
-            case Tally(op):
-                return [self.time_unit if op == "time" else None]
-            case Rate(operand):
-                unit = self.unit_of(operand)
-                return [f"{unit} per second" if unit else None]
-        return self.units_in(term.operand)

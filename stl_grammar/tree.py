@@ -163,6 +163,7 @@ Formula: TypeAlias = (
 )
 Node: TypeAlias = Formula | Term | Window
 N = TypeVar("N", bound=Node)
+Part = TypeVar("Part", bound=Node)
 
 TRUE = Constant(True)
 FALSE = Constant(False)
@@ -198,37 +199,43 @@ def walk(node: Node) -> Iterator[Node]:
         pending.extend(reversed(children(current)))
 
 
-def transform(node: N, change: Callable[[Node], Node]) -> N:
+def transform(node: N, change: Callable[[Node], Node], *, into_measures: bool = True) -> N:
     """Rebuild the tree from the leaves up. `change` must keep terms terms and formulas formulas."""
+
+    def inner(part: Part) -> Part:
+        return transform(part, change, into_measures=into_measures)
+
     built: Node = node
     match built:
+        case Tally() | Moving() | Rate() | At() if not into_measures:
+            pass
         case Abs(operand):
-            built = Abs(transform(operand, change))
+            built = Abs(inner(operand))
         case Tally(op, condition, window):
-            built = Tally(op, transform(condition, change), transform(window, change))
+            built = Tally(op, inner(condition), inner(window))
         case Moving(op, operand, window):
-            built = Moving(op, transform(operand, change), transform(window, change))
+            built = Moving(op, inner(operand), inner(window))
         case Rate(operand):
-            built = Rate(transform(operand, change))
+            built = Rate(inner(operand))
         case At(operand, event):
-            built = At(transform(operand, change), transform(event, change))
+            built = At(inner(operand), inner(event))
         case Not() | Edge():
-            built = replace(built, operand=transform(built.operand, change))
+            built = replace(built, operand=inner(built.operand))
         case Arithmetic() | Compare():
-            left, right = transform(built.left, change), transform(built.right, change)
+            left, right = inner(built.left), inner(built.right)
             built = replace(built, left=left, right=right)
         case Conditional(op, first, second):
-            built = Conditional(op, transform(first, change), transform(second, change))
+            built = Conditional(op, inner(first), inner(second))
         case Junction(op, operands):
-            built = Junction(op, tuple(transform(part, change) for part in operands))
+            built = Junction(op, tuple(inner(part) for part in operands))
         case Temporal(op, window, operand):
-            built = Temporal(op, transform(window, change), transform(operand, change))
+            built = Temporal(op, inner(window), inner(operand))
         case Until(op, window, first, second):
-            sides = transform(first, change), transform(second, change)
-            built = Until(op, transform(window, change), *sides)
+            sides = inner(first), inner(second)
+            built = Until(op, inner(window), *sides)
         case Window(low, high):
-            end = None if high is None else transform(high, change)
-            built = replace(built, low=transform(low, change), high=end)
+            end = None if high is None else inner(high)
+            built = replace(built, low=inner(low), high=end)
     return cast(N, change(built))
 
 
@@ -241,6 +248,33 @@ def outer_measures(node: Node) -> tuple[Measure, ...]:
     if isinstance(node, Measure):
         return (node,)
     return tuple(dict.fromkeys(m for child in children(node) for m in outer_measures(child)))
+
+
+def operands(node: Term | Compare) -> Iterator[str]:
+    """The names whose values enter it, unlike those in a measure's condition or window."""
+    match node:
+        case Name(name):
+            yield name
+        case Arithmetic() | Compare():
+            yield from (*operands(node.left), *operands(node.right))
+        case Abs() | Moving() | Rate() | At():
+            yield from operands(node.operand)
+
+
+def with_operands(atom: Compare, change: Callable[[Name], Term]) -> Compare:
+    """The comparison with each of its `operands` changed."""
+
+    def changed(term: Term) -> Term:
+        match term:
+            case Name():
+                return change(term)
+            case Arithmetic(op, left, right):
+                return Arithmetic(op, changed(left), changed(right))
+            case Abs() | Moving() | Rate() | At():
+                return replace(term, operand=changed(term.operand))
+        return term
+
+    return Compare(atom.op, changed(atom.left), changed(atom.right))
 
 
 def is_sloped(term: Term) -> bool:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal, NamedTuple, TypeAlias
@@ -10,47 +9,37 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from stl_grammar.monitor import Clock, Evaluation, Parameters, Stretch, with_parameters
+from stl_grammar.rules import AT_THE_START, Rule, rules_of
 from stl_grammar.steps import Steps, compact
 from stl_grammar.trace import Array, Trace
 from stl_grammar.tree import (
     TRUE,
-    UNBOUNDED,
-    ZERO,
-    Conditional,
     Flag,
     Formula,
-    Junction,
     Moving,
     Name,
-    Not,
     Tally,
-    Temporal,
     Until,
     Window,
-    conjunction,
-    negation,
     walk,
 )
 
+__all__ = [
+    "Court",
+    "Hearing",
+    "Judgement",
+    "Rule",
+    "Verdict",
+    "judge",
+    "least_within",
+    "rules",
+    "spans",
+]
+
 Verdict: TypeAlias = Literal["pass", "fail", "inconclusive", "not-triggered"]
 
+rules = rules_of
 STRETCHES_KEPT = 200
-_AT_THE_START = Window(ZERO, ZERO)
-
-
-@dataclass(frozen=True, slots=True)
-class Rule:
-    """At each instant of `scope` at which `trigger` holds, `response` is owed."""
-
-    scope: Window
-    trigger: Formula
-    response: Formula
-
-    @property
-    def body(self) -> Formula:
-        if self.trigger == TRUE:
-            return self.response
-        return Conditional("->", self.trigger, self.response)
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,27 +98,6 @@ def _combined(parts: list[Judgement]) -> Judgement:
     )
 
 
-def rules(
-    formula: Formula, scope: Window = _AT_THE_START, trigger: Formula = TRUE
-) -> Iterator[Rule]:
-    """The formula as separate rules, so that each trigger is seen to fire or not."""
-    outermost = trigger == TRUE and scope == _AT_THE_START
-    match formula:
-        case Not(Temporal("F", window, operand)) if outermost:
-            yield from rules(negation(operand), window)
-        case Temporal("G", window, operand) if outermost or (
-            trigger == TRUE and scope == UNBOUNDED == window
-        ):
-            yield from rules(operand, window)
-        case Conditional("->", condition, response):
-            yield from rules(response, scope, conjunction(trigger, condition))
-        case Junction("&", parts) if outermost or any(isinstance(p, Conditional) for p in parts):
-            for part in parts:
-                yield from rules(part, scope, trigger)
-        case _:
-            yield Rule(scope, trigger, formula)
-
-
 def _where(signal: Steps, value: int) -> Steps:
     return compact(signal.breaks, np.where(signal.values == value, 1, -1).astype(np.int8))
 
@@ -161,7 +129,7 @@ class Court:
         self.margins = Evaluation(self.clock, finite=True, robust=True)
         self.margins.measures = self.truth.measures
         self.hearings: list[Hearing] = []
-        self.judgement = _combined([self._judge(rule) for rule in rules(formula)])
+        self.judgement = _combined([self._judge(rule) for rule in rules_of(formula)])
 
     def _judge(self, rule: Rule) -> Judgement:
         clock = self.clock
@@ -240,7 +208,7 @@ class Court:
     def forbidden_stretch(self, rule: Rule) -> tuple[int, int] | None:
         """There is no trigger in "B not before A". What a reader looks for is the time of B."""
         response = rule.response
-        untriggered = (rule.scope, rule.trigger) == (_AT_THE_START, TRUE)
+        untriggered = (rule.scope, rule.trigger) == (AT_THE_START, TRUE)
         if not (untriggered and isinstance(response, Until) and response.op != "S"):
             return None
         reach = self.clock.reach(response.window)

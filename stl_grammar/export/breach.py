@@ -40,8 +40,8 @@ _RESERVED = """
 _LONGEST_NAME = 56  # MATLAB allows 63, and a number may be added
 _WORDS = {"G": "alw", "F": "ev", "O": "once", "&": "and", "|": "or", "->": "=>"}
 _DIFFERENCES = (
-    "Breach interpolates between samples, where ClarifySTL holds the last value. A crossing of a "
-    "threshold can come up to one sample earlier.",
+    "By default, Breach holds each value until the next sample, as ClarifySTL does. If you turn on "
+    "its linear interpolation, a threshold can be crossed up to one sample earlier.",
     "Breach has no undecided verdict: it passes or fails an obligation that runs past the end of "
     "the log. Robustness 0 says nothing.",
 )

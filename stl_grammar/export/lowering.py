@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterable
 from fractions import Fraction
 
 from stl_grammar.export.model import Entry, InexpressibleError, Variable, enum_test
-from stl_grammar.printer import to_text
+from stl_grammar.printer import measures_as_signals, to_text
 from stl_grammar.tree import (
     UNBOUNDED,
     ZERO,
@@ -21,6 +21,7 @@ from stl_grammar.tree import (
     Arithmetic,
     Compare,
     Conditional,
+    Edge,
     Flag,
     Formula,
     Junction,
@@ -31,14 +32,17 @@ from stl_grammar.tree import (
     Term,
     Until,
     Window,
+    children,
     conjunction,
     disjunction,
-    has_measure,
+    operands,
+    outer_measures,
     transform,
     walk,
 )
 
 _HALF = Number(Fraction(1, 2))
+_MOST_NODES, _MOST_GROWTH = 5000, 20
 
 
 def enum_codes(
@@ -82,6 +86,39 @@ def numeric(
     return transform(formula, change)
 
 
+def as_inputs(formula: Formula, variables: dict[str, Variable]) -> Formula:
+    """Each measure as a signal, whose name is the measure's text."""
+
+    for measure in outer_measures(formula):
+        text = to_text(measure)
+        if any(variables[name].kind == "enum" for name in operands(measure)):
+            raise InexpressibleError(f"`{text}` depends on how enum values are numbered")
+        for window in (node for node in walk(measure) if isinstance(node, Window)):
+            if unset := next((n.name for n in walk(window) if isinstance(n, Name)), None):
+                raise InexpressibleError(f"{unset} in `{text}` has no value")
+    return measures_as_signals(formula)
+
+
+def require_modest_growth(formula: Formula) -> None:
+    """Some rewrites repeat an operand, so the text can double with each level of nesting."""
+
+    def size(node: Node) -> int:
+        match node:
+            case Until("S", _, left, right):
+                return 3 * size(left) + 2 * size(right) + 1
+            case Until(op, window, left, right):
+                copies = 1 + (op == "W") + (window.high is None and window.low != ZERO)
+                return copies * size(left) + 2 * size(right) + 1
+            case Conditional("<->") | Edge():
+                return 2 * sum(map(size, children(node))) + 1
+        return sum(map(size, children(node))) + 1
+
+    if size(formula) > max(_MOST_NODES, _MOST_GROWTH * sum(1 for _ in walk(formula))):
+        raise InexpressibleError(
+            "it would be too long: each level of U, W, S, <-> or an edge repeats what is inside it"
+        )
+
+
 def includes_hand_over(formula: Until) -> bool:
     """Whether it is `p U (p & q)`, which is what the textbook's `p U q` means."""
     return conjunction(formula.right, formula.left) == conjunction(formula.right)
@@ -89,8 +126,6 @@ def includes_hand_over(formula: Until) -> bool:
 
 def plain(formula: Formula, tool: str) -> Formula:
     """Without `<->`, `W` and windows like `[2,inf]`. Refuses open and symbolic windows."""
-    if has_measure(formula):
-        raise InexpressibleError(f"{tool} has no measures")
     for node in walk(formula):
         if isinstance(node, Temporal | Until):
             _check_window(node, tool)

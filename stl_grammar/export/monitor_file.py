@@ -13,11 +13,20 @@ from stl_grammar.export.model import (
     InexpressibleError,
     Omission,
     Specification,
+    Variable,
     one_line,
     variables_of,
 )
 from stl_grammar.printer import to_text
-from stl_grammar.tree import Compare, Formula, Name, walk
+from stl_grammar.readback import describe_term, unit_of
+from stl_grammar.tree import Compare, Formula, Name, outer_measures, walk
+
+_MEASURES = (
+    "The last w seconds are (t-w, t], cut off at the start of the log. A mean is weighted by time. "
+    "A mean and a total time also vary between samples, and ClarifySTL judges them there too. An "
+    "earlier value that the log lacks is its first value. A rate is the slope between the signal's "
+    "own last two samples, per second, and 0 at the first. There is no edge at time 0."
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,10 +50,18 @@ class MonitorFile:
         self._omitted = list(specification.omitted)
         variables = variables_of(specification.entries, specification.variables)
         self._codes = lowering.enum_codes(variables, specification.entries)
+        self._units = {name: variable.unit for name, variable in variables.items()}
+        self._measures = {
+            to_text(m): m for entry in specification.entries for m in outer_measures(entry.formula)
+        }
+        for text, measure in self._measures.items():
+            variables[text] = Variable(text, "number", unit_of(measure, self._units))
         kept = []
         for entry in specification.entries:
             try:
-                kept.append((entry, lowering.numeric(lower(entry.formula), variables, self._codes)))
+                formula = lowering.as_inputs(entry.formula, variables)
+                lowering.require_modest_growth(formula)
+                kept.append((entry, lowering.numeric(lower(formula), variables, self._codes)))
             except InexpressibleError as refusal:
                 self._omitted.append(Omission(entry.label, str(refusal)))
         used = {n.name for _, formula in kept for n in walk(formula) if isinstance(n, Name)}
@@ -59,16 +76,31 @@ class MonitorFile:
     def heading(self, tool: str, differences: Iterable[str]) -> Iterator[str]:
         title = f"{self._title}, for" if self._title else "For"
         yield from self.comment(f"{title} {tool}. Written by ClarifySTL. Times are in seconds.")
-        for difference in (*differences, *self._doubts()):
+        for difference in (*differences, *self._definitions(), *self._doubts()):
             yield from self.comment(f"- {difference}", "  ")
         for label, reason in self._omitted:
             yield from self.comment(f"NOT EXPORTED: {label}: {reason}", "  ")
+
+    def _definitions(self) -> Iterator[str]:
+        measures = {text: m for text, m in self._measures.items() if text in self.variables}
+        for text, measure in measures.items():
+            names = dict.fromkeys(n.name for n in walk(measure) if isinstance(n, Name))
+            units = [f", with {n} in {self._units[n]}" for n in names if self._units.get(n)]
+            words = describe_term(measure, self._units)
+            yield f"You must compute the input {self.names[text]}. It is {words}{''.join(units)}."
+        if measures:
+            yield _MEASURES
 
     def _doubts(self) -> Iterator[str]:
         atoms = (n for statement in self.statements for n in walk(statement.formula))
         for atom in dict.fromkeys(n for n in atoms if isinstance(n, Compare)):
             sides = [side.name for side in (atom.left, atom.right) if isinstance(side, Name)]
-            if atom.op in ("==", "!=") and len(sides) == 2 and sides[1] not in self._declared:
+            if (
+                atom.op in ("==", "!=")
+                and len(sides) == 2
+                and sides[1] not in self._declared
+                and self._measures.keys().isdisjoint(sides)
+            ):
                 yield (
                     f"In {to_text(atom)}, {sides[1]} is taken for a signal. If it is a value, "
                     f"declare {sides[0]} as an enum in the glossary."

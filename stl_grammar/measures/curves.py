@@ -155,9 +155,9 @@ class Integral:
         if not (self._values.min() > -self._LARGEST and self._values.max() < self._LARGEST):
             self._unknown = np.append(0, np.isnan(self._values).cumsum())
             self._values = self._values.clip(-self._LARGEST, self._LARGEST)
-        self._sizes = signal.sizes and signal.at(starts_of(breaks), breaks)[1].clip(
-            0, self._LARGEST
-        )
+        self._sizes: Array | None = None
+        if signal.sizes is not None:
+            self._sizes = signal.at(starts_of(breaks), breaks)[1].clip(0, self._LARGEST)
         self._sums = self._running_sums()
         self.straight_from = 0.0 if unit else self._begin + width
         self.breaks = [breaks, breaks + width, np.array([self._begin + width], breaks.dtype)]

@@ -25,7 +25,6 @@ from stl_grammar.tree import (
     Not,
     Number,
     Tally,
-    has_measure,
     is_sloped,
     walk,
 )
@@ -105,7 +104,7 @@ def _sizes(formula: Formula, switches: int) -> list[int]:
             counts = isinstance(side, Tally) and side.op == "count"
             if counts and isinstance(limit, Number) and limit.value <= _MOST_EDGES:
                 edges = max(edges, int(limit.value))
-    more = (2 * edges + extra for extra in (-1, 1, switches) if edges)
+    more = (2 * edges + extra for extra in (1, switches) if edges)
     return sorted({*range(switches + crossings + 1), *more})
 
 

@@ -2,24 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal, TypeAlias
 
 from stl_grammar.tree import (
-    Abs,
-    Arithmetic,
-    At,
     Compare,
     Flag,
     Formula,
-    Moving,
     Name,
     Node,
-    Rate,
-    Term,
     Window,
+    operands,
     recalled,
     walk,
 )
@@ -53,17 +48,6 @@ def equated(node: Node) -> tuple[str, str] | None:
         case Compare("==" | "!=", Name(left), Name(right)):
             return left, right
     return None
-
-
-def _operands(term: Term) -> Iterator[str]:
-    """The names whose values enter the term, unlike those in a measure's condition or window."""
-    match term:
-        case Name(name):
-            yield name
-        case Arithmetic(_, left, right):
-            yield from (*_operands(left), *_operands(right))
-        case Abs() | Moving() | Rate() | At():
-            yield from _operands(term.operand)
 
 
 class Signature:
@@ -115,7 +99,7 @@ class Signature:
         numbers = set(self.parameters)
         for atom in atoms:
             if not equated(atom):
-                numbers.update(_operands(atom.left), _operands(atom.right))
+                numbers.update(operands(atom))
         # Whatever is equated with a number is one, unless it is the value of a known enum.
         pairs = [pair for pair in pairs if not any(self._declared(n, "enum") for n in pair)]
         numbers.update(name for pair in pairs for name in pair if self._declared(name, "number"))

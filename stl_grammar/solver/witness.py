@@ -18,15 +18,13 @@ from stl_grammar.tree import (
     At,
     Compare,
     Formula,
-    Measure,
     Moving,
-    Name,
     Node,
     Number,
     Rate,
     Tally,
     children,
-    outer_measures,
+    operands,
     walk,
 )
 
@@ -34,6 +32,7 @@ if TYPE_CHECKING:
     from stl_grammar.trace import Trace
 
 Value: TypeAlias = bool | Fraction | str
+_MOST_UNEVEN = 6
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +42,6 @@ class Witness:
     times: tuple[Fraction, ...]
     values: Mapping[str, tuple[Value, ...]]
     parameters: Mapping[str, Fraction]
-    measures: tuple[Measure, ...] = ()  # those that the formula compares
 
     def trace(self) -> Trace:
         from stl_grammar.trace import Trace
@@ -86,16 +84,31 @@ def read_witness(search: Search) -> Witness:
         tuple(times[row] for row in rows),
         {name: tuple(cells[row] for row in rows) for name, cells in columns.items()},
         {name: value(f"p{index}") for index, name in enumerate(signature.parameters)},
-        outer_measures(formula),
     )
 
 
 def tidy(search: Search) -> None:
     """Move the solution towards a plain one. Each step leaves a solution, so time may run out."""
     with suppress(smt.GaveUpError):
+        paced = _space_evenly(search)
         _avoid_changes(search)
-        _round_times(search)
+        if not paced:
+            _round_times(search)
         _round_values(search)
+
+
+def _space_evenly(search: Search) -> bool:
+    """A long trace, such as one that exceeds a count, is easier to read at one pace."""
+    rows, durations = search.times[1:], search.program.durations
+    if len(rows) > _MOST_UNEVEN and durations and not search.program.signature.parameters:
+        for room in (duration / len(rows) for duration in reversed(durations)):
+            step = max(
+                k * _power_of_ten(room) for k in (1, 2, 5) if k * _power_of_ten(room) <= room
+            )
+            paced = (f"(= t{time.base} {smt.number(time.base * step)})" for time in rows)
+            if search.problem.prefer(smt.all_of(paced)):
+                return True
+    return False
 
 
 def _avoid_changes(search: Search) -> None:
@@ -182,15 +195,11 @@ def _parts(node: Node) -> Iterator[Node]:
         yield from (part for child in children(node) for part in _parts(child))
 
 
-def _compared(atom: Compare) -> list[str]:
-    return [part.name for part in _parts(atom) if isinstance(part, Name)]
-
-
 def _landmarks(name: str, comparisons: list[Compare]) -> set[Fraction]:
     """The numbers that the signal is compared with, or else those of the signals beside it."""
 
     def numbers(names: set[str]) -> set[Fraction]:
-        own = [node for c in comparisons if names & set(_compared(c)) for node in _parts(c)]
+        own = [node for c in comparisons if names & set(operands(c)) for node in _parts(c)]
         for node in own:
             match node:
                 case Compare(_, Abs(Arithmetic("-", _, Number(centre))), Number(margin)):
@@ -199,7 +208,7 @@ def _landmarks(name: str, comparisons: list[Compare]) -> set[Fraction]:
         factors = {side for node in scaled for side in (node.left, node.right)}
         return {node.value for node in own if isinstance(node, Number) and node not in factors}
 
-    beside = {other for c in comparisons if name in _compared(c) for other in _compared(c)}
+    beside = {other for c in comparisons if name in operands(c) for other in operands(c)}
     return numbers({name}) or numbers(beside) or {Fraction(100)}
 
 

@@ -29,6 +29,7 @@ def replay(scenario):
         if lane["kind"] == "number"
         else lane["values"]
         for lane in diagram["lanes"]
+        if "measure" not in lane
     }
     parameters = {name: Fraction(value) for name, value in diagram["parameters"].items()}
     return Trace(list(map(Fraction, diagram["times"])), columns), parameters
@@ -99,7 +100,7 @@ def test_examples_pass_and_fail_and_are_short_and_round(text):
     assert not allows(formula, found["failing"])
     trace, parameters = replay(found["passing"])
     assert judge(formula, trace, parameters=parameters).verdict != "not-triggered"
-    for scenario in found.values():
+    for scenario in (found["passing"], found["failing"]):
         diagram = scenario["diagram"]
         assert len(diagram["times"]) <= 4
         numbers = [
@@ -125,6 +126,47 @@ def test_a_failing_example_is_told_and_drawn():
 def test_what_cannot_pass_or_fail_has_no_such_example():
     assert examples(parse("G(x > 1 & x < 0)"))["passing"] is None
     assert examples(parse("G(x > 1 | x < 2)"))["failing"] is None
+    assert examples(parse("G(x > 1 | x < 2)"))["undecided"] == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "G(count(rise(pump_running), 600) <= 3)",
+        "G((rise(b) & count(rise(b), 1) >= 2) -> F[0,0.1] c)",
+        "G(time(heater_on, 3600) <= 600)",
+        "G(time(temp > 90, T) > 10 -> F[0,1] alarm_on)",
+        "G[10,inf] (mean(speed, 10) <= 50)",
+        "G(mean(speed, 10) > 50 -> F[0,1] alarm_on)",
+        "G[5,inf] (abs(mean(v, 5) - 12) <= 0.5)",
+        "G(max(v, 1) - min(v, 1) <= 0.2)",
+        "G(abs(x - ago(x, 2)) <= 2)",
+        "G(abs(rate(x)) <= 50)",
+        "G(a -> x == at(x, rise(a)))",
+        "G(mode == run -> ago(mode, 1) != fault)",
+    ],
+)
+def test_a_measure_has_examples(text):
+    found = examples(parse(text))
+    assert allows(parse(text), found["passing"])
+    assert not allows(parse(text), found["failing"])
+
+
+def test_a_measure_is_drawn_in_its_own_lane_and_unit():
+    passing = examples(parse("G(time(heater_on, 3600) <= 600)"))["passing"]
+    assert draw(passing["diagram"]).splitlines()[1:] == [
+        "time(heater_on, 3600) (s)  0 to 500 ──│500 ──────│500 to 0 ─│0 ────────",
+        "time (s)                   0          500        3600       4100      →",
+    ]
+    failing = examples(parse("G(abs(rate(speed)) <= 50)"), signals=SPEED)["failing"]
+    assert failing["diagram"]["lanes"][1]["unit"] == "km/h/s"
+    assert "the rate of change of speed is" in failing["story"]
+
+
+def test_the_solver_says_what_it_cannot_decide():
+    found = examples(parse("G[10,inf] (count(rise(beat), 10) >= 2)"))
+    assert (found["passing"], len(found["undecided"])) == (None, 1)
+    assert "could not find a trace that passes: no trace with up to" in found["undecided"][0]
 
 
 def test_examples_keep_to_the_glossary():
@@ -155,7 +197,9 @@ def test_answers_come_from_the_cache_unless_time_ran_out(tmp_path, monkeypatch):
     cache, formula = Cache(tmp_path), parse("G(speed <= 120)")
     with monkeypatch.context() as patch:
         patch.setattr(asking, "_SECONDS_A_QUESTION", 0)
-        assert examples(formula, cache=cache) == {"passing": None, "failing": None}
+        hurried = examples(formula, cache=cache)
+        assert (hurried["passing"], hurried["failing"]) == (None, None)
+        assert "no answer within 0 s" in hurried["undecided"][0]
     first = examples(formula, cache=cache)
     assert first["passing"]
     assert examples(formula, signals=SPEED, cache=cache) != first

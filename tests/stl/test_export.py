@@ -10,7 +10,7 @@ import pytest
 from stl_grammar import tree
 from stl_grammar.export import Entry, Omission, Specification, Variable, export
 from stl_grammar.parser import parse
-from tests.stl import naive
+from tests.stl import naive, naive_measures
 
 MODE = Variable("mode", "enum", values=naive.MODES)
 HOSTILE = "50% of $x_1 & {y} ≤ 3 °C ± 2 µs, 5 Ω \\input{/none} ^~# */ 速度 🙂\nout = 1\r[x] := y"
@@ -48,6 +48,12 @@ def test_breach_spelling(formula, expected):
         ("rtamt", "F[3,1+1] a", "holds no time"),
         ("rtamt", "mode > 1", "how enum values are numbered"),
         ("breach", "G(rise(a) -> b)", "no `rise`"),
+        ("rtamt", "mean(x, T) < 1", "T in `mean(x, T)` has no value"),
+        ("breach", "ago(mode, 1) == idle", "how enum values are numbered"),
+        ("rtamt", "(a W " * 40 + "b" + ")" * 40, "too long"),
+        ("rtamt", "rise(" * 40 + "b" + ")" * 40, "too long"),
+        ("rtamt", "(a S " * 40 + "b" + ")" * 40, "too long"),
+        ("breach", "(a <-> " * 40 + "b" + ")" * 40, "too long"),
         ("breach", "a S b", "no `S`"),
         ("breach", "a U[1,2] b", "hand-over, unlike `U[1,2]`"),
     ],
@@ -79,6 +85,18 @@ def test_an_undeclared_enum_value_is_remarked_on():
     assert "taken for a signal" in exported("rtamt", "mode == cruise", variables=()).text
 
 
+@pytest.mark.parametrize("dialect", ["rtamt", "breach"])
+def test_a_measure_is_an_input_that_the_file_defines(dialect):
+    formula = "G(count(rise(p), 600) <= 3 & rate(v + 1) < rate(v - 1))"
+    result = exported(dialect, formula, variables=(Variable("v", unit="V"),))
+    words = re.sub(r"\s+(?://|#)?\s*", " ", result.text)
+    assert not result.omitted
+    assert "input count_rise_p_600. It is the number of times in the last 600 s that p" in words
+    assert "input rate_v_1_1. It is the rate of change of (v - 1), with v in V." in words
+    assert "stands for rate(v + 1); in V/s" in words
+    assert "rate_v_1_1" in statement(dialect, formula)
+
+
 def rebuilt(node):
     if "low" in node:
         high = node["high"] and rebuilt(node["high"])
@@ -93,6 +111,11 @@ def rebuilt(node):
         return (tree.Temporal if len(parts) == 1 else tree.Until)(
             op, rebuilt(node["window"]), *parts
         )
+    if op in ("rate", "at"):
+        return (tree.Rate if op == "rate" else tree.At)(*parts)
+    if op in naive_measures.MEASURES:
+        kind = tree.Tally if op in ("count", "time") else tree.Moving
+        return kind(op, parts[0], tree.last(parts[1]))
     if op in ("abs", "!"):
         return (tree.Abs if op == "abs" else tree.Not)(*parts)
     if op in ("&", "|"):
@@ -102,7 +125,9 @@ def rebuilt(node):
 
 
 def seeded_entries(count):
-    return tuple(Entry(f"R-{n}", naive.random_formula(random.Random(n), 3)) for n in range(count))
+    plain = [naive.random_formula(random.Random(n), 3) for n in range(count - 16)]
+    measured = [naive_measures.random_case(n)[0] for n in range(16)]
+    return tuple(Entry(f"R-{n}", formula) for n, formula in enumerate(plain + measured))
 
 
 def test_json_holds_the_whole_tree():

@@ -21,7 +21,7 @@ MEASURES = ("count", "time", "mean", "min", "max", "ago", "rate", "at")
         ("mean(v, 10) <= 50", "the mean of v over the last 10 s is at most 50 V"),
         ("max(v, 1) - min(v, 1) <= 0.2", "(the highest value of v over the last 1 s) minus (the lowest value of v over the last 1 s) is at most 0.2 V"),
         ("abs(v - ago(v, 0.5)) <= 2", "v is within 2 V of the value of v 0.5 s ago"),
-        ("abs(rate(v)) <= 50", "the magnitude of the rate of change of v is at most 50 V per second"),
+        ("abs(rate(v)) <= 50", "the magnitude of the rate of change of v is at most 50 V/s"),
         ("v == at(v, rise(p))", "v is equal to the value of v the last time that p became true"),
     ],
 )  # fmt: skip

@@ -19,7 +19,8 @@ from stl_grammar.solver import (
 from stl_grammar.solver.core import Program
 from stl_grammar.solver.refutation import Refutation
 from stl_grammar.solver.search import Search
-from stl_grammar.solver.signature import Signature
+from stl_grammar.solver.signature import Signature, UnsupportedError
+from tests.stl import naive_measures
 
 PATIENT = Limits(seconds=60)
 
@@ -46,6 +47,11 @@ def solve(text, **domain):
         "mode == cruise & mode == idle",
         "abs(x - 12) <= 0.5 & x > 13",
         "x * x < 0",
+        "F(time(a, 10) > 10)",
+        "F[0,5] (time(a, 10) > 5)",
+        "F(count(rise(a), 5) > 1 & count(rise(a), 5) < 2)",
+        "G(max(x, 1) <= 5) & F(x > 5)",
+        "G(mean(x, 1) <= 5) & F(mean(x, 1) == 6)",
     ],
 )
 def test_impossible(text):
@@ -209,3 +215,31 @@ def test_what_a_trace_satisfies_is_never_refuted():
         assert not refuted(t.conjunction(formula, *pinned(witness))), (to_text(formula), witness)
         proofs += refuted(t.conjunction(t.Not(formula), *pinned(witness)))
     assert proofs > 90
+
+
+def test_a_trace_with_measures_is_found_just_where_the_monitor_accepts_it():
+    found = 0
+    for seed in range(160):
+        atom, times, signals = naive_measures.random_case(seed)
+        times, signals = times[:3], {name: tuple(v[:3]) for name, v in signals.items()}
+        instant = naive_measures.number(random.Random(seed).choice(["0.5", "1", "3", "7.25"]))
+        formula = t.Temporal("F", t.Window(instant, instant), atom)
+        witness = Witness(tuple(times), signals, {})
+        # The search takes a crossing only at a row, so it may miss a trace, but must accept none.
+        for claim in (formula, t.Not(formula)):
+            try:
+                program = Program(claim, Signature([claim], {}))
+                search = Search(program, len(times) - 1, smt.Budget(60, None))
+            except UnsupportedError:
+                continue
+            for row, time in enumerate(times):
+                search.problem.require(f"(= t{row} {smt.number(time)})" if row else smt.TRUE)
+                for name, cells in search.cells.items():
+                    value = signals[name][row]
+                    text = str(value).lower() if name == "p" else smt.number(value)
+                    search.problem.require(f"(= {cells[row]} {text})")
+            accepted, true = search.problem.is_satisfiable(), witness.satisfies(claim)
+            assert accepted == true or (true and t.is_sloped(atom.left)), (seed, to_text(claim))
+            assert not (true and refuted(claim)), (seed, to_text(claim))
+            found += accepted
+    assert found > 120

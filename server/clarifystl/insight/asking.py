@@ -14,7 +14,7 @@ from stl_grammar.solver import CancelledError, Limits, Outcome, satisfy
 from stl_grammar.tree import Formula
 
 # Part of every cache key: raise it when an answer or its wording changes.
-VERSION = 1
+VERSION = 2
 _SECONDS_A_QUESTION = 3.0
 
 T = TypeVar("T")

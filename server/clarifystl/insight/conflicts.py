@@ -15,11 +15,11 @@ from fractions import Fraction
 from clarifystl.insight.asking import Asker
 from clarifystl.insight.profiles import Profile, RuleProfile
 from clarifystl.insight.results import CrossFinding, Scenario
-from clarifystl.insight.rules import conjuncts
 from clarifystl.insight.screening import are_disjoint
 from clarifystl.insight.story import scenario, situation
 from stl_grammar.printer import number_text
 from stl_grammar.readback import describe
+from stl_grammar.rules import conjuncts
 from stl_grammar.solver.core import is_state
 from stl_grammar.tree import (
     TRUE,
@@ -86,7 +86,8 @@ class Conflicts:
         else:
             return None
         # Where one rule forbids the other's trigger, the other is a fallback and not a rival.
-        if not all(asker.is_possible(conjunction(r.rule.formula, meeting)) for r in (own, other)):
+        alone = (conjunction(r.rule.formula, meeting) for r in (own, other))
+        if meeting != TRUE and not all(map(asker.is_possible, alone)):
             return None
         shown = conjunction(meeting, *self._invariants(own, other))
         if shown != meeting and not asker.is_possible(shown):
@@ -154,7 +155,7 @@ class Conflicts:
 
     def _demand(self, profile: RuleProfile) -> str:
         rule = profile.rule
-        windowed = profile.unconditional and rule.window.high not in (None, ZERO)
+        windowed = profile.unconditional and rule.scope.high not in (None, ZERO)
         return describe(rule.formula if windowed else rule.response, self.asker.vocabulary.units)
 
 
@@ -192,7 +193,7 @@ def _meeting(first: RuleProfile, second: RuleProfile, held: Formula | None) -> F
     both = conjunction(*parts, _later(held or TRUE, longest))
     if both == TRUE:
         return TRUE
-    window = _overlap(first.rule.window, second.rule.window)
+    window = _overlap(first.rule.scope, second.rule.scope)
     if window is None:
         return conjunction(first.rule.triggered(), second.rule.triggered())
     return Temporal("F", window, both)

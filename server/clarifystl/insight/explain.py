@@ -3,27 +3,38 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from fractions import Fraction
 
 from clarifystl.insight.asking import Asker
+from clarifystl.insight.responses import awaited, demanded
 from clarifystl.insight.results import Difference, Distinction, Examples, Scenario
-from clarifystl.insight.rules import AT_THE_START, Rule, awaited, demanded, eventually, rules_of
 from clarifystl.insight.story import listed, scenario
 from clarifystl.insight.vocabulary import Vocabulary
 from clarifystl_models.analysis import SignalUse
 from clarifystl_models.cache import Cache
 from clarifystl_models.glossary import Glossary
+from stl_grammar.rules import AT_THE_START, Rule, rules_of
 from stl_grammar.solver.signature import names_in
 from stl_grammar.tree import (
     TRUE,
+    UNBOUNDED,
     ZERO,
+    Compare,
     Conditional,
+    Edge,
     Formula,
+    Moving,
     Not,
+    Number,
+    Tally,
     Temporal,
     Window,
     conjunction,
     disjunction,
+    is_sloped,
+    last,
     negation,
+    outer_measures,
 )
 
 
@@ -47,7 +58,7 @@ def _distinguish(formulas: list[Formula], asker: Asker) -> Distinction | None:
     disagree = disjunction(*(Not(Conditional("<->", formulas[0], other)) for other in formulas[1:]))
     if (witness := asker.solve(disagree).witness) is None:
         return None
-    told = scenario(witness, asker.vocabulary.units)
+    told = scenario(witness, asker.vocabulary.units, outer_measures(disagree))
     allowed = [witness.satisfies(formula) for formula in formulas]
     return Distinction(
         question=f"{told['story']} Is that acceptable?",
@@ -78,7 +89,9 @@ def differs(
         f"The formula means something else than the sentence. {found['scenario']['story']} "
         f"The {allows} allows that, and the {forbids} does not."
     )
-    lanes = [lane["name"] for lane in found["scenario"]["diagram"]["lanes"]]
+    lanes = [
+        lane["name"] for lane in found["scenario"]["diagram"]["lanes"] if "measure" not in lane
+    ]
     theirs, ours = ([n for n in lanes if n not in names_in(other)] for other in (meant, stored))
     if theirs and ours:
         message += (
@@ -107,20 +120,40 @@ def examples(
 
 
 def _examples(formula: Formula, asker: Asker) -> Examples:
-    def first(verdict: Formula, wishes: Iterable[Formula]) -> Scenario | None:
+    undecided = []
+
+    def first(verb: str, verdict: Formula, wishes: Iterable[Formula]) -> Scenario | None:
         for wish in dict.fromkeys(wishes):
             outcome = asker.solve(conjunction(verdict, wish), switches=4)
             if outcome.witness:
-                return scenario(outcome.witness, asker.vocabulary.units)
+                return scenario(outcome.witness, asker.vocabulary.units, outer_measures(formula))
             if outcome.timed_out:
                 break
+        if outcome.status == "unknown":
+            undecided.append(f"The solver could not find a trace that {verb}: {outcome.reason}.")
         return None
 
     rules = rules_of(formula)
-    return Examples(
-        passing=first(formula, _ways_to_pass(rules)),
-        failing=first(Not(formula), _ways_to_fail(rules)),
-    )
+    passing = first("passes", formula, _ways_to_pass(rules))
+    failing = first("fails", Not(formula), _ways_to_fail(rules))
+    return Examples(passing=passing, failing=failing, undecided=undecided)
+
+
+def _eventually(formula: Formula) -> Formula:
+    return Temporal("F", UNBOUNDED, formula)
+
+
+def _stirring(response: Formula) -> Iterator[Formula]:
+    """Something for each measure to measure: a count that stays at 0 shows nothing."""
+    for measure in outer_measures(response):
+        if isinstance(measure, Tally):
+            event = measure.operand if measure.op == "count" else Edge("fall", measure.operand)
+            yield _eventually(event)
+        elif not is_sloped(measure.operand):
+            window = measure.window if isinstance(measure, Moving) else last(Number(Fraction(1)))
+            yield _eventually(
+                Compare("!=", measure.operand, Moving("ago", measure.operand, window))
+            )
 
 
 def _at_rest(rule: Rule) -> Formula:
@@ -137,8 +170,9 @@ def _ways_to_pass(rules: list[Rule]) -> Iterator[Formula]:
     absent = conjunction(*map(negation, later))
     if isinstance(lead.response, Temporal) and lead.response.op == "F":
         absent = Temporal("G", Window(ZERO, lead.response.window.low), absent)
-    waiting = lead.triggered(absent, *map(eventually, later))
+    waiting = lead.triggered(absent, *map(_eventually, later))
     all_triggered = conjunction(*(rule.triggered() for rule in rules))
+    yield conjunction(_at_rest(lead), waiting, all_triggered, *_stirring(lead.response))
     yield conjunction(_at_rest(lead), waiting, all_triggered)
     if lead.trigger != TRUE:
         yield conjunction(negation(lead.trigger), waiting)
@@ -150,8 +184,8 @@ def _ways_to_fail(rules: list[Rule]) -> Iterator[Formula]:
     """A response that comes too late says more about the deadline than one that never comes."""
     lead = rules[0]
     missed = Not(lead.response)
-    starts_well = TRUE if lead.window == AT_THE_START else lead.body
-    too_late = lead.triggered(missed, *map(eventually, awaited(lead.response)))
+    starts_well = TRUE if lead.scope == AT_THE_START else lead.body
+    too_late = lead.triggered(missed, *map(_eventually, awaited(lead.response)))
     yield conjunction(starts_well, _at_rest(lead), too_late)
     yield conjunction(starts_well, lead.triggered(missed))
     yield TRUE

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from functools import reduce
 from operator import and_
 
-from clarifystl.insight.rules import Rule, conjuncts, rules_of
 from clarifystl.insight.screening import EVERY_STATE, States, box_of, pinned_names
+from stl_grammar.rules import Rule, conjuncts, rules_of
 from stl_grammar.solver.core import is_state
 from stl_grammar.solver.signature import Signature, names_in
 from stl_grammar.tree import TRUE, Formula, Until, conjunction, negation

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Literal, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 
 class Lane(TypedDict):
@@ -10,6 +10,7 @@ class Lane(TypedDict):
     kind: Literal["boolean", "number", "enum"]
     unit: str | None
     values: list[bool | str]  # numbers are exact text
+    measure: NotRequired[bool]  # derived from the others; a value may then be a ramp, "0 to 5"
 
 
 class Diagram(TypedDict):
@@ -35,6 +36,7 @@ class Distinction(TypedDict):
 class Examples(TypedDict):
     passing: Scenario | None
     failing: Scenario | None
+    undecided: list[str]  # why one is missing, unless it is proved that there is none
 
 
 class Difference(TypedDict):

@@ -15,13 +15,15 @@ from fractions import Fraction
 from functools import reduce
 from typing import Any, TypeAlias
 
-from clarifystl.insight.rules import conjuncts
+from stl_grammar.printer import measures_as_signals, to_text
+from stl_grammar.rules import conjuncts
 from stl_grammar.solver import Domain
 from stl_grammar.solver.signature import Signature, equated, names_in
 from stl_grammar.tree import (
     ZERO,
     Abs,
     Arithmetic,
+    At,
     Compare,
     Conditional,
     Constant,
@@ -29,13 +31,19 @@ from stl_grammar.tree import (
     Flag,
     Formula,
     Junction,
+    Measure,
+    Moving,
     Name,
     Not,
     Number,
+    Tally,
     Temporal,
     Term,
     Until,
+    length_of,
     negation,
+    operands,
+    outer_measures,
     walk,
 )
 
@@ -61,6 +69,27 @@ def _float(value: Fraction) -> float:
     return float(value) if abs(value) < 10**300 else 1e300 if value > 0 else -1e300
 
 
+def _steady(compare: Compare) -> tuple[Compare, dict[str, Measure]]:
+    """Each measure as a signal of its own, by name; but in `max(x, 1) < 5` it is just `x`."""
+    measures = {to_text(measure): measure for measure in outer_measures(compare)}
+    if not measures:
+        return compare, measures
+    match compare:
+        case Compare(op, Moving(_, Name() as signal) | At(Name() as signal), Number() as limit):
+            return Compare(op, signal, limit), {}
+    return measures_as_signals(compare), measures
+
+
+def _attainable(measure: Measure | None, values: set[float]) -> set[float]:
+    if not isinstance(measure, Tally):
+        return values
+    if measure.op == "count":
+        return {max(f(value), 0) for value in values for f in (math.floor, math.ceil)}
+    length = length_of(measure)
+    most = _float(length.value) if isinstance(length, Number) else math.inf
+    return {min(max(value, 0), most) for value in values}
+
+
 class States:
     """Values on and beside each signal's thresholds, within its declared range."""
 
@@ -78,16 +107,18 @@ class States:
                     self._collect(node, signature)
 
     def _collect(self, compare: Compare, signature: Signature) -> None:
+        enum = any(signature.signals.get(name) == "enum" for name in operands(compare))
+        compare, measures = _steady(compare)
         names = names_in(compare)
-        signals = [name for name in names if name in signature.signals]
-        if any(signature.signals[name] == "enum" for name in signals):
+        signals = [name for name in names if name in signature.signals or name in measures]
+        if enum:
             values = {0.0, *(self._codes[name] for name in names if name not in signals)}
         else:
             marks = {_float(node.value) for node in walk(compare) if isinstance(node, Number)}
             marks |= {0.0, 1.0, 100.0} if len(signals) > 1 else set()
             values = {mark + k * 1e-6 * (abs(mark) or 1) for mark in marks for k in (-1, 0, 1)}
         for name in signals:
-            self._pools[name] |= values
+            self._pools[name] |= _attainable(measures.get(name), values)
 
     def where(self, formula: Formula) -> int:
         """The states in which the formula holds. An edge counts as the level that it leads to."""
@@ -98,7 +129,7 @@ class States:
                 return self.where(Compare("!=", Name(name), ZERO))
             case Compare():
                 if formula not in self._atoms:
-                    self._atoms[formula] = self._compare(formula)
+                    self._atoms[formula] = self._compare(_steady(formula)[0])
                 return self._atoms[formula]
             case Not(operand):
                 return EVERY_STATE ^ self.where(operand)

@@ -9,6 +9,7 @@ from fractions import Fraction
 from clarifystl.insight.results import Diagram, Lane, Scenario
 from stl_grammar.printer import number_text
 from stl_grammar.solver import Witness
+from stl_grammar.tree import Measure
 
 # How a flag's name may end. Any other name is shown as it is, with "is true" or "is false".
 _STATE = re.compile(
@@ -22,7 +23,9 @@ _WORDS = re.compile(r"[a-z]{2,}(?:_(?:[a-z]+|\d+))*")
 _NOT_A_NOUN = frozenset({"is", "are", "was", "has", "have", "no", "not"})
 
 
-def scenario(witness: Witness, units: Mapping[str, str]) -> Scenario:
+def scenario(
+    witness: Witness, units: Mapping[str, str], measures: Sequence[Measure] = ()
+) -> Scenario:
     lanes = []
     for name, values in witness.values.items():
         shown = [number_text(v) if isinstance(v, Fraction) else v for v in values]
@@ -37,7 +40,13 @@ def scenario(witness: Witness, units: Mapping[str, str]) -> Scenario:
         lanes=lanes,
         parameters={name: number_text(value) for name, value in witness.parameters.items()},
     )
-    return Scenario(story=_tell(diagram), diagram=diagram)
+    story = _tell(diagram)
+    if measures:
+        from clarifystl.insight.measure_lanes import with_measures  # brings NumPy
+
+        diagram, remarks = with_measures(diagram, witness, measures, units)
+        story = " ".join((story, *remarks))
+    return Scenario(story=story, diagram=diagram)
 
 
 def listed(parts: Sequence[str]) -> str:

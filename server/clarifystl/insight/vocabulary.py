@@ -8,18 +8,24 @@ from fractions import Fraction
 from clarifystl_models.analysis import SignalUse
 from clarifystl_models.glossary import Glossary
 from clarifystl_models.units import UnitError, convert, seconds_per
+from stl_grammar.readback import unit_of
 from stl_grammar.solver import Declaration
 from stl_grammar.solver.signature import names_in
 from stl_grammar.tree import (
     Arithmetic,
+    At,
     Compare,
     Formula,
+    Moving,
     Name,
     Node,
     Number,
     Term,
     Window,
+    has_measure,
+    operands,
     transform,
+    with_operands,
 )
 
 
@@ -63,18 +69,21 @@ class Vocabulary:
         return node
 
     def _with_constants(self, compare: Compare, own: dict[str, str]) -> Compare:
-        signals = [name for name in names_in(compare) if name not in self.constants]
+        signals = [name for name in operands(compare) if name not in self.constants]
         units = {own.get(name) or self.units.get(name) for name in signals} - {None}
         unit = units.pop() if len(units) == 1 else None
 
-        def value(node: Node) -> Node:
-            if not isinstance(node, Name) or not (constant := self.constants.get(node.name)):
+        if has_measure(compare):
+            unit = unit_of(compare, self.units | own)
+
+        def value(node: Name) -> Term:
+            if not (constant := self.constants.get(node.name)):
                 return node
             if not (unit and constant.unit):
                 return Number(constant.value)
             # Beside arithmetic, a temperature may be a difference, which converts otherwise.
             alone = node in (compare.left, compare.right) and all(
-                isinstance(side, Name) for side in (compare.left, compare.right)
+                isinstance(side, Name | Moving | At) for side in (compare.left, compare.right)
             )
             try:
                 if alone or convert(Fraction(0), constant.unit, unit) == 0:
@@ -83,22 +92,20 @@ class Vocabulary:
                 pass
             return node
 
-        return transform(compare, value)
+        return with_operands(compare, value)
 
     def _in_common_units(self, compare: Compare, own: dict[str, str]) -> Compare:
-        def rescaled(node: Node) -> Node:
-            if isinstance(node, Name) and node.name in own:
-                return self._rescaled(node.name, own[node.name])
-            return node
+        def rescaled(node: Name) -> Term:
+            return self._rescaled(node.name, own[node.name]) if node.name in own else node
 
         match compare:
             case Compare(op, Name(name), Number(value)) if name in own:
                 try:
                     value = convert(value, own[name], self.units[name])
                 except UnitError:
-                    return transform(compare, rescaled)
+                    return with_operands(compare, rescaled)
                 return Compare(op, Name(name), Number(value))
-        return transform(compare, rescaled)
+        return with_operands(compare, rescaled)
 
     def _rescaled(self, name: str, unit: str) -> Term:
         """The signal's value in `unit`, in terms of its value in the common one."""
