@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -53,6 +54,19 @@ class Imported:
     answers: list[Answered] = field(default_factory=list)
 
 
+@contextmanager
+def _without_collections() -> Iterator[None]:
+    """Nearly all that an import makes lives to its end, so collecting would only grow with it."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_without_collections()
 def import_file(
     path: Path, session: Session, output: Path | None = None, answers: Sequence[Path] = ()
 ) -> Imported:
@@ -68,9 +82,10 @@ def import_file(
     kept = _kept(contents.entries if contents else [], document)
     if old and contents:
         _compare(result, contents.entries, kept)
-        stamped = read_contents(_tied_to_old_text(old.document, kept))
-        same = dict(zip(contents.entries, stamped.entries, strict=True))
-        contents, kept = stamped, {new: same[entry] for new, entry in kept.items()}
+        if ties := _ties_to_old_text(old.document, kept):
+            stamped = read_contents(apply_edits(old.document.source, ties))
+            same = dict(zip(contents.entries, stamped.entries, strict=True))
+            contents, kept = stamped, {new: same[entry] for new, entry in kept.items()}
     else:
         result.added = list(document.requirements)
     replies: defaultdict[Requirement, dict[str, Reply]] = defaultdict(dict)
@@ -166,7 +181,7 @@ def _differs(entry: Entry, new: Requirement) -> bool:
     return stamp_of(old.lead_in, old.text) != stamp_of(new.lead_in, new.text)
 
 
-def _tied_to_old_text(companion: Document, kept: Mapping[Requirement, Entry]) -> str:
+def _ties_to_old_text(companion: Document, kept: Mapping[Requirement, Entry]) -> list[Edit]:
     """What a person typed has no fingerprint, and would not go stale without one."""
     from clarifystl.loop import interpretation
     from clarifystl.loop.stored import vouched_for
@@ -179,7 +194,7 @@ def _tied_to_old_text(companion: Document, kept: Mapping[Requirement, Entry]) ->
             formula = vouched_for(formula.stl, formula.remark, *read)
         tied = interpretation.stamped(old)
         changes.append((old, replace(old.notes, formula=formula, interpretation=tied)))
-    return apply_edits(companion.source, companion.set_notes(changes))
+    return companion.set_notes(changes)
 
 
 def _replies_in(copy: Path, source: Document) -> Iterator[Reply]:

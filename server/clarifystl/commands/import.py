@@ -40,10 +40,11 @@ def _label(requirement: Requirement) -> str:
 def _lines(result: Imported) -> Iterator[str]:
     count = plural(len(result.source.requirements), "requirement")
     yield f"{result.companion}: {count}" + (" imported" if result.is_new else "")
+    stale = set(result.stale)
     listed = {
         "new": [] if result.is_new else list(map(_label, result.added)),
         "gone": list(map(_label, result.removed)),
-        "changed": [_label(r) for r in result.changed if r not in result.stale],
+        "changed": [_label(r) for r in result.changed if r not in stale],
         "changed, and now stale": list(map(_label, result.stale)),
         "renumbered": [f"{_label(old)} → {_label(new)}" for old, new in result.renumbered],
     }

@@ -170,6 +170,7 @@ def read_origin(source: str) -> tuple[Origin, tuple[int, int]]:
     return origin, mark.span()
 
 
+@lru_cache(maxsize=1)  # an import looks at it several times
 def read_contents(source: str) -> Contents:
     source = without_lone_cr(source)
     contents = Contents(*read_origin(source))

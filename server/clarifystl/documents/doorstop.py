@@ -148,7 +148,8 @@ class DoorstopMarkdown(Markdown):
             return Document(source, self)
         if _is_off(attributes, "normative"):
             return Document(source, self)
-        title = blocks.pop(0).passage.text.text if blocks and blocks[0].kind == "heading" else ""
+        body = [block for block in blocks if block.kind != "unseen"]
+        title = body.pop(0).passage.text.text if body and body[0].kind == "heading" else ""
         head = Block("directive", 1, indent=-1, end=len(source.rstrip()))
         head.passage = directive_passage(path.stem if path else None, title, PLAIN)
-        return Outline(source, [head, *blocks]).document(self, "")
+        return Outline(source, [head, *body]).document(self, "")

@@ -37,7 +37,7 @@ _SAME_INDENT = 3  # points
 _STEP = 4  # columns of `Block.indent` for each level
 _LONGEST_TITLE = 8  # words
 _MANY = 10  # requirements in tables or forms, before that counts as the document's way
-_COMMENTARY = "it has no ID, and this document keeps its requirements in tables or forms with IDs"
+_COMMENTARY = "it has no ID, unlike those in the tables or forms of this document"
 
 
 class _Stretch(NamedTuple):

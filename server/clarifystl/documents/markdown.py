@@ -106,6 +106,10 @@ class Markdown(ProseFormat):
     def markup_of(self, source: str, block: Block) -> Markup:
         return MARKDOWN_QUOTE if ">" in source[block.line_start : block.start] else MARKDOWN
 
+    def indent_of(self, source: str, block: Block) -> str:
+        indent = super().indent_of(source, block)
+        return indent[: block.column] if block.after else indent
+
     def needs_blank_line(self, source: str, place: Place) -> bool:
         if place.first is not place.last:
             return True
@@ -253,6 +257,19 @@ class _Scanner:
             block.passage = directive_passage(options.get("id"), directive[3], MARKDOWN)
         while self._index < end:
             self._advance()
+        below = next(filter(str.strip, self._lines[end : end + 2]), "").strip()
+        is_empty = below == directive[1] or notes.START.match(below)
+        if wording.MODAL.search(directive[3]) and (is_empty or not is_need):
+            # Its statement stands on its own first line, and notes go below the options.
+            block.passage = block.passage._replace(title="")
+            start = offset + line.end - len(words[directive.start(3) :].lstrip().removesuffix("\r"))
+            after = self._offset - 1 - self._lines[end - 1].endswith("\r")
+            column = line.indent
+            self._blocks.append(
+                Block(
+                    "paragraph", block.line, offset, column, column, start, start, block.end, after
+                )
+            )
         return True
 
     def _options(self) -> tuple[dict[str, str], int]:

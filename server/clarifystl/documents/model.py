@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import ClassVar, NamedTuple, TypeAlias
 
@@ -12,6 +13,8 @@ from clarifystl.documents.text import Text
 from clarifystl.errors import UserError
 from clarifystl_models.analysis import Span, Waiver
 from clarifystl_models.glossary import Definition, NamedValue
+
+_COVERAGE = re.compile(r"(?:\) \()?covers \d+ of \d+ sentences(?:; |\) \()?")
 
 
 class DocumentError(UserError):
@@ -232,12 +235,22 @@ class Document:
     def set_notes(self, changes: Iterable[tuple[Requirement, Notes]]) -> list[Edit]:
         """Edits, in order and without overlap, that leave exactly these notes stored."""
         self._require_writable()
-        wanted = [(owner, notes) for owner, notes in dict(changes).items() if notes != owner.notes]
+        kept = ((owner, _with_remark(new, owner.notes)) for owner, new in dict(changes).items())
+        wanted = [(owner, notes) for owner, notes in kept if notes != owner.notes]
         return in_order(self.format.set_notes(self, wanted)) if wanted else []
 
     def _require_writable(self) -> None:
         if self.format.read_only_reason is not None:
             raise DocumentError(self.format.read_only_reason)
+
+
+def _with_remark(new: Notes, old: Notes) -> Notes:
+    """A person's remark on a formula stays when the formula is replaced."""
+    own = _COVERAGE.sub("", old.formula.remark) if old.formula else ""
+    if new.formula is None or own in new.formula.remark:
+        return new
+    remark = "; ".join(filter(None, (new.formula.remark, own)))
+    return replace(new, formula=replace(new.formula, remark=remark))
 
 
 class Format(ABC):

@@ -119,7 +119,7 @@ class Styles:
             for base in self._lineage(style):
                 shape = shape.with_properties(base.find(f"{W}pPr"))
                 shape = shape._replace(look=shape.look.with_properties(base.find(f"{W}rPr")))
-            if re.fullmatch(r"heading \d|title", shape.name):
+            if re.search(r"heading|^hdr|^title$", shape.name):
                 shape = shape._replace(heading=True)
             self._shapes[style] = shape
         return self._shapes[style].with_properties(properties)

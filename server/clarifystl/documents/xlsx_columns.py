@@ -30,7 +30,8 @@ if TYPE_CHECKING:
 
 _S = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
 _STYLES = "xl/styles.xml"
-_WIDTHS = (22, 45, 45, 55, 30)
+_WIDTHS = (22, 45, 45, 55, 30)  # characters
+_LINE_HEIGHT, _TALLEST_ROW = 15, 409  # points
 
 
 def with_columns(data: bytes, document: Document, remarks: Sequence[Remark]) -> bytes:
@@ -122,13 +123,20 @@ def _fill(
     for number, fields in {header.line: {name: name for name in added}, **values}.items():
         row, cells = grid[number]
         row.attrib.pop("spans", "")
-        if row.get("customHeight") not in ("1", "true"):
-            row.attrib.pop("ht", "")  # so that it grows with the new text
+        if row.get("ht") and row.get("customHeight") not in ("1", "true"):
+            # Excel fits a row to its text only when that is typed.
+            row.set("ht", f"{max(float(row.get('ht', '0')), _height(fields)):g}")
         for name, words in fields.items():
             column = added.get(name) or columns[name]
             style = bold if number == header.line else wrapping
             _put(row, cells, column, _cell(f"{get_column_letter(column)}{number}", words, style))
     return added
+
+
+def _height(fields: Mapping[str, str]) -> float:
+    widths = dict(zip(FIELDS, _WIDTHS, strict=True))
+    lines = [sum(1 + len(s) // widths[name] for s in fields[name].split("\n")) for name in fields]
+    return min(_LINE_HEIGHT * max(lines, default=1), _TALLEST_ROW)
 
 
 def _cell(name: str, words: str, style: str) -> Element:

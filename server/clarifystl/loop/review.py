@@ -162,7 +162,8 @@ class Reviewed:
     @property
     def coverage_note(self) -> str:
         if self.stored:
-            return self.stored.remark if self.stored.remark.startswith("covers ") else ""
+            note = self.stored.remark.partition(";")[0]  # a person's remark may follow
+            return note if note.startswith("covers ") else ""
         return coverage_note(self.analysis)
 
     @property
@@ -280,7 +281,7 @@ class Review:
     def skipped(self) -> list[Reviewed]:
         """What the document holds and is not read. Each has one problem at most."""
         found = self.document.skipped
-        off = switched_off(self.document, [each.passage for each in found]) if found else ()
+        off = switched_off(self.document) if found else ()
         return [_LeftOut(each, self.reviewer, each.passage in off) for each in found]
 
     @property

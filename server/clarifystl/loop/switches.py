@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable
 
 from clarifystl.documents import Document, Requirement
 
@@ -16,14 +15,14 @@ _SWITCH = re.compile(
 _CODE = re.compile(r"^[ \t]*(```+|~~~+).*?^[ \t]*\1|`[^`\n]+`", re.MULTILINE | re.DOTALL)
 
 
-def switched_off(document: Document, passages: Iterable[Requirement] = ()) -> set[Requirement]:
-    """Of its requirements, and of these other passages."""
+def switched_off(document: Document) -> set[Requirement]:
+    """Of its requirements, and of the passages that it skips."""
     source, requirements = document.source, document.requirements
     if "clarifystl:" not in source:
         return set()
     if document.format.name == "markdown":  # an example of a comment is none
         source = _CODE.sub(lambda code: re.sub(r"[^\n]", " ", code[0]), source)
-    if passages:
+    if passages := [each.passage for each in document.skipped]:
         requirements = sorted([*requirements, *passages], key=lambda each: each.extent.start)
     starts = [requirement.extent.start for requirement in requirements]
     off: set[Requirement] = set()

@@ -2,7 +2,9 @@
 
 import csv
 import io
+import re
 import shutil
+import subprocess
 
 import pytest
 
@@ -54,3 +56,30 @@ def test_writing_only_adds_and_only_once(name, tmp_path):
         )
         assert {len(row) for row in new} == {5}
         assert [row[: len(kept)] for row, kept in zip(new, old, strict=True)] == old
+
+
+SAMPLE_COUNTS = {
+    "nasa-cfe/cfe requirements.docx": 33,
+    "nasa-fm/cFS FM Requirements Document V1_5 012517.docx": 47,
+    "opensut/REQUIREMENTS.pdf": 83,
+    "turnstile/Version2.pdf": 17,
+    "nasa-hs/RTTM.xlsx": 53,
+}
+
+
+@pytest.mark.parametrize("name", SAMPLE_COUNTS)
+def test_word_pdf_and_excel_files_give_their_counts(name):
+    ids = [r.id for r in load(shared_path(f"samples/{name}")).document.requirements]
+    assert len(ids) == len(set(ids) - {None}) == SAMPLE_COUNTS[name]
+
+
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="Poppler is not installed")
+@pytest.mark.parametrize("name", ["opensut/REQUIREMENTS.pdf", "turnstile/Version2.pdf"])
+def test_a_pdf_reads_word_for_word_as_poppler_shows_it(name):
+    def words(text):
+        return " ".join(re.findall(r"\w+", text))
+
+    path = shared_path(f"samples/{name}")
+    shown = subprocess.check_output(["pdftotext", "-layout", path, "-"], text=True)
+    shown = words(re.sub(r"^.*(?:\d+ ?/ ?52|VERSE-OpenSUT).*$", "", shown, flags=re.MULTILINE))
+    assert [r.id for r in load(path).document.requirements if words(r.text) not in shown] == []

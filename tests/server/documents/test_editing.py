@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from dataclasses import replace
 
 import pytest
@@ -214,3 +215,15 @@ def test_lines_have_no_room_for_notes():
     assert rewritten("a b\nc *d*\n", "c *e*", "lines", 1) == "a b\nc *e*\n"
     with pytest.raises(DocumentError, match="no formula can be stored"):
         noted("a\n", FORMULA, "lines")
+
+
+def test_a_comment_among_the_replaced_words_stays():
+    source = "It shall stop as <!-- a --> soon as *we* <!-- b --> can.\n"
+    assert re.findall("<!--.*?-->", rewritten(source, "It shall stop now.")) == ["<!-- a -->", "<!-- b -->"]  # fmt: skip
+
+
+@pytest.mark.parametrize("old", ["(agreed)", "(covers 1 of 2 sentences; agreed)", "(agreed) (covers 1 of 2 sentences)"])  # fmt: skip
+def test_a_persons_remark_stays_when_the_formula_is_replaced(old):
+    source = f"It shall stop.\n\nSTL: `G(a)` [#1.2] {old}\n"
+    assert noted(source).endswith("`G(a -> b)` [#3fa2c1] (agreed)\n")
+    assert "(covers 1 of 3 sentences; agreed)" in noted(source, AWKWARD)

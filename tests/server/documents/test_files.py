@@ -142,3 +142,19 @@ def test_the_suffix_decides_the_format_before_the_editor_does():
     assert format_for("a.SDOC", "plaintext") == "strictdoc"
     assert format_for("Untitled-1", "restructuredtext") == "rst"
     assert format_for("a.py") is None
+
+
+@pytest.mark.parametrize("linked", [False, True])
+def test_hard_links_and_extended_attributes_stay(tmp_path, linked):
+    path, twin = tmp_path / "a.md", tmp_path / "b.md"
+    path.write_text("The pump shall stop promptly.\n")
+    try:
+        os.setxattr(path, "user.origin", b"customer")
+    except (AttributeError, OSError):
+        pytest.skip("this file system has no extended attributes")
+    if linked:
+        twin.hardlink_to(path)
+    file = load(path)
+    file.save(file.document.rewrite(file.document.requirements[0], "The pump shall stop."))
+    assert os.getxattr(path, "user.origin") == b"customer"
+    assert (twin if linked else path).read_text() == "The pump shall stop.\n"

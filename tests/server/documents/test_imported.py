@@ -1,10 +1,13 @@
-"""ReqIF and Excel, which are only read."""
+"""ReqIF and Excel."""
 
 import zipfile
 from fractions import Fraction
 
 import openpyxl
 import pytest
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.cell.text import InlineFont
+from openpyxl.styles import Font
 
 from clarifystl.documents import DocumentError, limits, load
 from clarifystl_models.glossary import NamedValue
@@ -108,3 +111,48 @@ def test_an_archive_may_not_expand_past_the_limit(tmp_path, monkeypatch, name):
     monkeypatch.setattr(limits, "ARCHIVE_BYTES", limits.MEGABYTE)
     with pytest.raises(DocumentError, match="expands past the limit of 1 MB"):
         load(zipped(tmp_path / name, {"a.reqif": " " * (limits.MEGABYTE + 1)}))
+
+
+def test_a_cell_is_read_as_it_shows_and_a_merged_one_covers_its_rows(tmp_path):
+    book = openpyxl.Workbook()
+    sheet = book.active
+    raised, struck = InlineFont(vertAlign="superscript"), InlineFont(strike=True)
+    rich = CellRichText(
+        "It shall be ", TextBlock(struck, "50"), "10", TextBlock(raised, "5"), " Pa."
+    )
+    rows = [["R-1", "Park", rich], ["R-2", None, "It shall beep."], ["R-3", None, "It shall hum."]]
+    for row in (["ID", "Mode", "Text"], *rows, rows[0]):
+        sheet.append(row)
+    sheet.merge_cells("B2:B4")
+    sheet["C4"].font = Font(strike=True)
+    book.save(tmp_path / "a.xlsx")
+    assert [(r.id, r.lead_in, r.text) for r in load(tmp_path / "a.xlsx").document.requirements] == [
+        ("R-1", "In Park mode:", "It shall be 10^5 Pa."),
+        ("R-2", "In Park mode:", "It shall beep."),
+    ]
+
+
+def test_a_row_of_a_million_cells_is_refused_before_it_is_built(workbook):
+    with zipfile.ZipFile(workbook) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    sheet = "xl/worksheets/sheet1.xml"
+    members[sheet] = members[sheet].replace(b"</row>", b"<c/>" * 1_000_000 + b"</row>", 1)
+    with pytest.raises(DocumentError, match="wider than the limit"):
+        load(zipped(workbook, members))
+
+
+@pytest.mark.parametrize(
+    ("attribute", "value", "is_read"),
+    [
+        ("Verification Type", "Test", True),
+        ("Type", "Test Requirement", True),
+        ("Object Type", "Information", False),
+    ],
+)
+def test_only_an_objects_own_type_makes_it_no_requirement(tmp_path, attribute, value, is_read):
+    own = f'<VALUES><ATTRIBUTE-VALUE-STRING THE-VALUE="{value}"><DEFINITION><REF>kind</REF></DEFINITION></ATTRIBUTE-VALUE-STRING>'
+    defined = f'<ATTRIBUTE-DEFINITION-STRING IDENTIFIER="kind" LONG-NAME="{attribute}"/></REQ-IF>'
+    path = tmp_path / "a.reqif"
+    path.write_text(REQIF.replace("<VALUES>", own).replace("</REQ-IF>", defined), "utf-8")
+    document = load(path).document
+    assert (len(document.requirements), len(document.skipped)) == ((2, 0) if is_read else (0, 2))
