@@ -1,5 +1,7 @@
 """`clarifystl import`, and the companion that it writes."""
 
+from pathlib import Path
+
 import openpyxl
 import pytest
 from hypothesis import given, settings
@@ -11,6 +13,7 @@ from clarifystl.documents.companion_writing import write_companion
 from clarifystl.documents.formats import format_named
 from clarifystl.documents.imported import Listed, listing
 from tests.server.documents.word_files import p, table, word_file
+from tests.server.editor import Editor
 from tests.server.support import ANSWERED, ANSWERED_STL, CLEAR, VAGUE, run
 
 OTHER = "The oil pressure shall stay above 2 bar."
@@ -169,3 +172,15 @@ def test_any_text_reads_back_as_it_was_imported(lines, others):
     written = write_companion(source, Origin("a --> b.xlsx", "1", "2"), None, {}, {})
     [r] = parse(written, "markdown").requirements
     assert (r.text, r.id, r.origin, r.title, r.section, "", r.lead_in) == item[:7]
+
+
+def test_the_editor_imports_answers_and_shows_what_is_not_read(tmp_path):
+    source = word_file(tmp_path / "spec.docx", table(["ID", "Text", "Note"], ["R-1", VAGUE, OTHER]))
+    editor = Editor(tmp_path)
+    result = editor.request("clarifystl/import", {"path": str(source)})
+    editor.open(Path(result["companion"]).read_text(), "spec.stl.md")
+    assert (result["added"], [d["code"] for d in editor.current()]) == (["R-1"], ["vague-temporal", "skipped"])  # fmt: skip
+    reference = editor.ask("questions")["questions"][0]["ref"]
+    editor.apply(editor.ask("answer", **reference, answer="200 ms", apply=True)["edit"])
+    assert f"> {VAGUE}\n\nSTL interpretation: {ANSWERED}" in editor.text
+    assert editor.close() == 0

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import argparse
 import sys
-from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from clarifystl.documents import Requirement
 from clarifystl.errors import UserError
-from clarifystl.importing import Imported, import_file
+from clarifystl.importing import import_file
 from clarifystl.loop.session import Session, add_session_arguments
-from clarifystl.output.as_json import Json, print_json
-from clarifystl.output.as_text import plural, printable
+from clarifystl.output.as_json import print_json
+from clarifystl.output.as_text import printable
+from clarifystl.output.imports import import_json, import_lines
 
 HELP = "Write or update the Markdown companion of a Word, PDF, Excel or ReqIF file"
 
@@ -33,50 +32,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_session_arguments(parser)
 
 
-def _label(requirement: Requirement) -> str:
-    return requirement.id or requirement.place or requirement.origin
-
-
-def _lines(result: Imported) -> Iterator[str]:
-    count = plural(len(result.source.requirements), "requirement")
-    yield f"{result.companion}: {count}" + (" imported" if result.is_new else "")
-    stale = set(result.stale)
-    listed = {
-        "new": [] if result.is_new else list(map(_label, result.added)),
-        "gone": list(map(_label, result.removed)),
-        "changed": [_label(r) for r in result.changed if r not in stale],
-        "changed, and now stale": list(map(_label, result.stale)),
-        "renumbered": [f"{_label(old)} → {_label(new)}" for old, new in result.renumbered],
-    }
-    yield from (f"  {what}: {'; '.join(labels)}" for what, labels in listed.items() if labels)
-    for reply, refusal in result.answers:
-        outcome = f"is kept, but not applied. {refusal}" if refusal else "is applied."
-        yield f"  {_label(reply.requirement)}: the answer “{reply.text}” {outcome}"
-    if skipped := len(result.source.skipped):
-        yield f"  not read: {plural(skipped, 'passage')}, listed at the end of the companion"
-
-
-def _json(path: Path, result: Imported) -> Json:
-    def labels(requirements: Sequence[Requirement]) -> list[str]:
-        return list(map(_label, requirements))
-
-    return {
-        "path": str(path),
-        "companion": str(result.companion),
-        "requirements": len(result.source.requirements),
-        "added": labels(result.added),
-        "removed": labels(result.removed),
-        "changed": labels(result.changed),
-        "stale": labels(result.stale),
-        "renumbered": [{"from": _label(old), "to": _label(new)} for old, new in result.renumbered],
-        "answers": [
-            {"id": _label(reply.requirement), "answer": reply.text, "refusal": refusal or None}
-            for reply, refusal in result.answers
-        ],
-        "skipped": len(result.source.skipped),
-    }
-
-
 def run(arguments: argparse.Namespace) -> int:
     if len(arguments.paths) > 1 and (arguments.output or arguments.answers):
         raise UserError("--output and --answers take one source")
@@ -90,9 +45,9 @@ def run(arguments: argparse.Namespace) -> int:
                 status = 2
                 continue
             status = max(status, any(refusal for _, refusal in result.answers))
-            files.append(_json(path, result))
+            files.append(import_json(path, result))
             if arguments.format == "text":
-                print("\n".join(map(printable, _lines(result))))
+                print("\n".join(map(printable, import_lines(result))))
     if files and arguments.format == "json":
         print_json({"files": files})
     return int(status)

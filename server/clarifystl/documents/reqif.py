@@ -18,7 +18,7 @@ from clarifystl.documents.imported import Listed, Unlisted, listing, open_archiv
 from clarifystl.documents.markup import PLAIN
 from clarifystl.documents.model import Document, DocumentError, ImportedFormat
 from clarifystl.documents.remarks import replies_in
-from clarifystl.documents.tables import EXPORTED_PREFIX, header_role, joined_notes
+from clarifystl.documents.tables import exported_name, header_role, joined_notes
 
 _STANDARD_ROLES = {
     "reqif.text": "statement",
@@ -144,10 +144,10 @@ def _requirements(data: bytes, member: str) -> Iterator[Listed | Unlisted]:
         name = values.get("id") or element.get("LONG-NAME", "")
         name = name if "id" in values or wording.is_id(name) else identifier
         other = next(filter(_is_no_requirement, kinds), None)
-        exported = {key: words for key, words in named if key.startswith(EXPORTED_PREFIX)}
+        exported = {own: words for key, words in named if (own := exported_name(key))}
         used = (values.get("stl"), values.get("interpretation"), None if other else text)
         for key, words in named:
-            if key not in exported and words not in used:
+            if not exported_name(key) and words not in used:
                 reason = f"its type is “{other}”" if other else f"it is in the attribute “{key}”"
                 yield Unlisted(words, name, reason if other or key else skipped.OUTSIDE)
         if other or not text:
@@ -175,7 +175,8 @@ def _attributes(
     for value in element.iterfind("VALUES/*"):
         name = names.get(value.findtext("DEFINITION/*", "").strip(), "")
         words = _words(value, names)
-        role = _STANDARD_ROLES.get(name.lower()) or header_role(name)
+        role = "aside" if exported_name(name) else _STANDARD_ROLES.get(name.lower())
+        role = role or header_role(name)
         named.append((name, value.get("THE-VALUE", words) if role == "aside" else words))
         if _NAMES_THE_KIND.fullmatch(name):
             kinds.append(words)

@@ -300,6 +300,12 @@ def joined_notes(stl: str, interpretation: str) -> str:
     return f"{stl} {label}{interpretation}".lstrip()
 
 
+def exported_name(header: str) -> str | None:
+    """Of a column or an attribute that an export added, however it has been respelt since."""
+    match = re.fullmatch(r"\W*clarify[\W_]*stl[\W_]*([a-z]+)\W*", header[:100].casefold())
+    return match and EXPORTED_PREFIX + match[1]
+
+
 def header_role(header: str) -> str | None:
     """Jira writes "Custom field (Requirement ID)", and others "Value [ms]"."""
     header = header[:100].casefold()
@@ -322,8 +328,9 @@ def _find_columns(rows: Sequence[Row], header: int | None) -> Columns:
     found: dict[str, int] = {}
     for column, role in roles.items():
         found.setdefault(role, column)
-    names = {} if header is None else {rows[header].words(column): column for column in roles}
-    exported = {name: names[name] for name in names if name.startswith(EXPORTED_PREFIX)}
+    names = () if header is None else (exported_name(c.text.text) for c in rows[header].cells)
+    exported = {name: column for column, name in enumerate(names) if name}
+    roles |= dict.fromkeys(exported.values(), "aside")
     width = max((len(row.cells) for row in body), default=0)
     usable = [c for c in range(width) if roles.get(c) not in ("stl", "interpretation", "aside")]
     filled = {c: [words for row in body if (words := row.words(c))] for c in usable}

@@ -111,6 +111,8 @@ def of_document(context: Context) -> list[Json]:
             where = context.positions.range_json(reviewed.requirement.span)
             code = "unit-mismatch" if verdict.mismatch else "fail"
             found.append(_diagnostic(where, "error", code, verdict.message))
+    for left_out in context.review.skipped:
+        found += (_of_problem(context, left_out, problem) for problem in left_out.problems)
     return found
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import gc
 import logging
 import os
@@ -19,6 +20,7 @@ from clarifystl.lsp import (
     actions,
     decorations,
     hover,
+    importing,
     navigation,
     requests,
     steps,
@@ -153,6 +155,16 @@ def _register_steps(server: Server) -> None:
             await server.workspace_apply_edit_async(types.ApplyWorkspaceEditParams(edit=edit))
 
 
+def _register_import(server: Server) -> None:
+    @server.feature("clarifystl/import")
+    async def import_source(params: Any) -> Json:
+        given = params if isinstance(params, dict) else {}
+        try:
+            return await asyncio.to_thread(importing.import_source, server.session, given)
+        except UserError as error:
+            raise JsonRpcException(str(error), _REQUEST_FAILED) from None
+
+
 def create_server(engine_flags: Mapping[str, object]) -> Server:
     server = Server(engine_flags)
     lifecycle: dict[str, Callable[..., object]] = {
@@ -175,6 +187,7 @@ def create_server(engine_flags: Mapping[str, object]) -> Server:
     for name, handler in _REQUESTS.items():
         server.feature(f"clarifystl/{name}")(_request(server, handler))
     _register_steps(server)
+    _register_import(server)
     return server
 
 
