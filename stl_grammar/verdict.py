@@ -32,13 +32,11 @@ __all__ = [
     "Verdict",
     "judge",
     "least_within",
-    "rules",
     "spans",
 ]
 
 Verdict: TypeAlias = Literal["pass", "fail", "inconclusive", "not-triggered"]
 
-rules = rules_of
 STRETCHES_KEPT = 200
 
 

@@ -5,13 +5,24 @@ from __future__ import annotations
 from dataclasses import replace
 from pathlib import PurePath
 
-from clarifystl import quantities
+from clarifystl import cycles, quantities
 from clarifystl.errors import UserError
 from clarifystl.loop.review import Review, Reviewed
 from clarifystl_models.glossary import Glossary
 from clarifystl_models.units import UnitError
 from stl_grammar.export import DIALECTS, Entry, Exported, Omission, Specification, Variable, export
-from stl_grammar.tree import Arithmetic, Compare, Formula, Name, Node, Number, Term, transform, walk
+from stl_grammar.tree import (
+    Arithmetic,
+    Compare,
+    Formula,
+    Name,
+    Node,
+    Number,
+    Term,
+    transform,
+    walk,
+    with_operands,
+)
 
 __all__ = ["DIALECTS", "export_review"]
 
@@ -41,6 +52,8 @@ def _entry(
 ) -> Entry:
     """A file has one unit for each signal: the first that the document gives it."""
     own = quantities.variables(reviewed, glossary)
+    if glossary.cycle:
+        formula = cycles.in_seconds(formula, reviewed.text, glossary.cycle)
     steps = quantities.counted_in(formula, reviewed.requirement.text, glossary)
     formula = quantities.with_constants(formula, glossary, {n: v.unit for n, v in own.items()})
     wanted = {name: variable.unit for name, variable in own.items() if variable.unit}
@@ -57,18 +70,21 @@ def _entry(
             merged[n].unit for n in together if n in merged
         ]
         common = next(filter(None, candidates), None)
+        targets = wanted | dict.fromkeys(together, common)
+        if measured := quantities.unit_of_comparison(atom, targets):
+            targets |= dict.fromkeys(quantities.beside_a_measure(atom), measured)
 
-        def converted(node: Node) -> Node:
-            if not (isinstance(node, Name) and node.name in merged):
+        def converted(node: Name) -> Term:
+            if node.name not in merged:
                 return node
             source = merged[node.name].unit
-            target = common if node.name in together else wanted.get(node.name)
+            target = targets.get(node.name)
             if not source or not target or (term := _converted(node, source, target)) == node:
                 return node
             notes.append(f"{node.name} is converted from {source} to {target}")
             return term
 
-        return transform(atom, converted)
+        return with_operands(atom, converted)
 
     formula = transform(formula, in_one_unit)
     used = {getattr(node, "name", None) for node in walk(formula)}

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from fractions import Fraction
+from typing import NamedTuple
 
 from clarifystl.loop.review import Reviewed
 from clarifystl_models import units
@@ -15,15 +16,21 @@ from stl_grammar.tree import (
     ZERO,
     Abs,
     Arithmetic,
+    At,
     Compare,
     Formula,
+    Moving,
+    N,
     Name,
     Node,
     Number,
+    Rate,
+    Tally,
     Term,
     Window,
     transform,
     walk,
+    with_operands,
 )
 
 _QUANTITY = re.compile(r"(?<![\w.,])(\d{1,30}(?:\.\d{1,30})?)\s?([^\s\d.,;:()][^\s.,;:()]*)")
@@ -52,7 +59,9 @@ def window_ends(formula: Formula) -> set[Number | Name]:
 
 
 def counted_in(formula: Formula, text: str, glossary: Glossary) -> str | None:
-    """The word of "within 3 cycles". Such a window keeps its number, and is not in seconds."""
+    """The word of "within 3 cycles", whose window keeps its number if cycles have no length."""
+    if glossary.cycle:
+        return None
     ends = window_ends(formula)
     written = _QUANTITY.findall(text)
     words = [word for digits, word in written if Number(Fraction(digits)) in ends]
@@ -81,7 +90,9 @@ def _units_in_words(formula: Formula, text: str) -> Iterator[tuple[str, str]]:
             plain = not any(isinstance(n, Arithmetic) and n.op in "*/" for n in walk(other))
             if isinstance(side, Number) and plain and len(written.get(abs(side.value), ())) == 1:
                 (unit,) = written[abs(side.value)]
-                yield from ((name, unit) for name in added_together(atom))
+                shared, _, rates, _ = _sum_of(atom)
+                if unit.endswith("/s" * rates):
+                    yield from ((name, unit.removesuffix("/s" * rates)) for name in shared)
 
 
 def scale(source: str, target: str) -> tuple[Fraction, Fraction]:
@@ -90,25 +101,54 @@ def scale(source: str, target: str) -> tuple[Fraction, Fraction]:
     return units.convert(Fraction(1), source, target, difference=True), offset
 
 
+def _addends(term: Term, rates: int = 0) -> Iterator[tuple[Name | Tally, int]]:
+    """What the term adds or subtracts, each with the number of `rate`s that it stands in."""
+    match term:
+        case Name() | Tally():
+            yield term, rates
+        case Abs() | Moving() | At():
+            yield from _addends(term.operand, rates)
+        case Rate(operand):
+            yield from _addends(operand, rates + 1)
+        case Arithmetic("+" | "-", left, right):
+            yield from (*_addends(left, rates), *_addends(right, rates))
+        case Arithmetic("*", Number(), scaled) | Arithmetic("*" | "/", scaled, Number()):
+            yield from _addends(scaled, rates)
+
+
+class _Sum(NamedTuple):
+    shared: list[str]  # the names that share a unit
+    beside: list[str]  # the names that stand beside a rate, a time or a count, in its unit
+    rates: int
+    tally: str | None
+
+
+def _sum_of(atom: Compare) -> _Sum:
+    parts = [*_addends(atom.left), *_addends(atom.right)]
+    rates = max((depth for _, depth in parts), default=0)
+    tally = next((part.op for part, _ in parts if isinstance(part, Tally)), None)
+    names = dict.fromkeys((part.name, depth) for part, depth in parts if isinstance(part, Name))
+    shared = [name for name, depth in names if depth == rates and not tally]
+    beside = [name for name, depth in names if not depth and name not in shared]
+    return _Sum(shared, beside, rates, tally)
+
+
 def added_together(atom: Compare) -> list[str]:
     """The names that the comparison adds, subtracts or compares, which must share a unit."""
+    return _sum_of(atom).shared
 
-    def names(term: Term) -> Iterator[str]:
-        match term:
-            case Name(name):
-                yield name
-            case Abs(operand):
-                yield from names(operand)
-            case Arithmetic("+" | "-", left, right):
-                yield from (*names(left), *names(right))
-            case Arithmetic("*", Number(), scaled) | Arithmetic("*" | "/", scaled, Number()):
-                yield from names(scaled)
 
-    return list(dict.fromkeys((*names(atom.left), *names(atom.right))))
+def beside_a_measure(atom: Compare) -> list[str]:
+    """The `limit` of `rate(x) < limit` or `time(p, 60) < limit`, in the comparison's unit."""
+    return _sum_of(atom).beside
 
 
 def unit_of_comparison(atom: Compare, unit_of: Mapping[str, str | None]) -> str | None:
-    return next(filter(None, map(unit_of.get, added_together(atom))), None)
+    shared, _, rates, tally = _sum_of(atom)
+    if tally:
+        return "s" if tally == "time" and not rates else None
+    unit = next(filter(None, map(unit_of.get, shared)), None)
+    return unit and unit + "/s" * rates
 
 
 def with_constants(
@@ -116,24 +156,36 @@ def with_constants(
 ) -> Formula:
     """Named values filled in: seconds in a window, else the unit of the signal beside them."""
     constants = {constant.name: constant for constant in glossary.constants}
+    for name, constant in constants.items():
+        if glossary.cycle and units.kind_of(constant.unit) == "steps":
+            timed = NamedValue(name, constant.value * glossary.cycle, "s")
+            constants[name] = timed if Name(name) in window_ends(formula) else constant
 
     def change(node: Node) -> Node:
         if isinstance(node, Window):
             return transform(node, lambda inner: _filled(inner, constants, "s", False))
         if not isinstance(node, Compare):
             return node
-        together = added_together(node)
+        together, beside, rates, _ = _sum_of(node)
         unit = unit_of_comparison(node, unit_of)
+        shared = next(filter(None, map(unit_of.get, together)), None)
         spans = set(_differences(node, constants))
         signals = [name for name in together if name not in constants]
         if signals and all(is_difference(name, glossary) for name in signals):
             spans.update(together)
 
-        def fill(inner: Node) -> Node:
-            name = inner.name if isinstance(inner, Name) else ""
-            return _filled(inner, constants, unit if name in together else None, name in spans)
+        def fill(inner: Name) -> Term:
+            name = inner.name
+            if name not in beside:
+                return _filled(
+                    inner, constants, shared if name in together else None, name in spans
+                )
+            # Whatever the signal's unit is, its rate is per second.
+            own = constants[name].unit if name in constants and rates == 1 else None
+            per_second = own and re.sub(r"/(?:ms|min|h)$", "/s", own)
+            return _filled(inner, constants, unit or per_second, True)
 
-        return transform(node, fill)
+        return with_operands(node, fill)
 
     used = any(isinstance(node, Name) and node.name in constants for node in walk(formula))
     return transform(formula, change) if used else formula
@@ -158,8 +210,8 @@ def _differences(atom: Compare, constants: Mapping[str, NamedValue]) -> Iterator
 
 
 def _filled(
-    node: Node, constants: Mapping[str, NamedValue], unit: str | None, difference: bool
-) -> Node:
+    node: N, constants: Mapping[str, NamedValue], unit: str | None, difference: bool
+) -> N | Number:
     constant = constants.get(node.name) if isinstance(node, Name) else None
     if constant is None:
         return node

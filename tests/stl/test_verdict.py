@@ -6,9 +6,10 @@ import pytest
 
 from stl_grammar.monitor import Clock, Evaluation, holds
 from stl_grammar.parser import parse
+from stl_grammar.rules import rules_of
 from stl_grammar.trace import Trace
 from stl_grammar.tree import UNBOUNDED, Temporal
-from stl_grammar.verdict import judge, rules
+from stl_grammar.verdict import judge
 from tests.stl import naive
 
 
@@ -101,7 +102,7 @@ def test_the_robustness_of_a_rule_is_its_least_margin_over_the_decided_instants(
         body, times, signals = naive.random_case(seed)
         formula, trace = Temporal("G", UNBOUNDED, body), Trace(times, signals)
         found = judge(formula, trace)
-        if found.robustness is not None and [rule.body for rule in rules(formula)] == [body]:
+        if found.robustness is not None and [rule.body for rule in rules_of(formula)] == [body]:
             clock = Clock(formula, trace)
             truth = Evaluation(clock, finite=True).of(body)
             margin = Evaluation(clock, finite=True, robust=True).of(body)

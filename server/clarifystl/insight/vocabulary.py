@@ -35,6 +35,7 @@ class Vocabulary:
     def __init__(self, uses: Iterable[SignalUse], glossary: Glossary | None) -> None:
         glossary = glossary or Glossary()
         self.constants = {constant.name: constant for constant in glossary.constants}
+        self._cycle = glossary.cycle
         self.units = {signal.name: signal.unit for signal in glossary.signals if signal.unit}
         self.domain = {s.name: Declaration(s.type, s.range, s.values) for s in glossary.signals}
         for use in uses:
@@ -65,7 +66,7 @@ class Vocabulary:
 
     def _duration(self, node: Node) -> Node:
         if isinstance(node, Name) and (constant := self.constants.get(node.name)):
-            return Number(constant.value * (seconds_per(constant.unit or "s") or 1))
+            return Number(constant.value * (seconds_per(constant.unit or "s") or self._cycle or 1))
         return node
 
     def _with_constants(self, compare: Compare, own: dict[str, str]) -> Compare:

@@ -10,11 +10,11 @@ from functools import partial
 import numpy as np
 
 from clarifystl import quantities
-from clarifystl.logs import Column, Log
+from clarifystl.logs import Column, ColumnError, Log
 from clarifystl.logs.headers import key
 from clarifystl.logs.model import TRUTH_WORDS
 from clarifystl.settings.formulas import derivation
-from clarifystl.verification import conversion, states
+from clarifystl.verification import conversion, modes, states
 from clarifystl.verification.checks import Plan
 from clarifystl.verification.gaps import Gaps
 from clarifystl.verification.matching import Names
@@ -36,6 +36,8 @@ from stl_grammar.tree import (
     Term,
     Window,
     children,
+    has_measure,
+    recalled,
     transform,
 )
 
@@ -62,11 +64,13 @@ class Binder:
 
     def bind(self, formula: Formula, known: Mapping[str, Variable]) -> Binding:
         """Raises UnboundError, ColumnError or UnitError."""
+        formula, notes = modes.as_logged(formula, self._is_logged, self._has_value)
         nodes = _outside_windows(formula)
         atoms = [node for node in nodes if isinstance(node, Compare)]
         names = dict.fromkeys(n.name for n in nodes if isinstance(n, Name | Flag))
         derived = {name for name in names if name in self._signals and self._signals[name].define}
-        enums, not_signals, matched = self._enums(atoms, names.keys() - derived, known)
+        tests = [Compare(atom.op, recalled(atom.left), recalled(atom.right)) for atom in atoms]
+        enums, not_signals, matched = self._enums(tests, names.keys() - derived, known)
         uses = [n for n in nodes if isinstance(n, Name | Flag) and id(n) not in not_signals]
         signals = dict.fromkeys(use.name for use in uses if use.name not in self._constants)
         for name in signals:
@@ -89,7 +93,7 @@ class Binder:
                 logged[name] = conversion.logged_unit(matched[name], spellings, stated[name])
         unit_of = conversion.working_units(atoms, stated, logged)
         spelling = {key(value): value for values in enums.values() for value in values}
-        series, notes = {}, []
+        series = {}
         for name in signals:
             if name in enums:
                 series[name] = self._enum(name, matched[name], enums[name], spelling)
@@ -110,6 +114,15 @@ class Binder:
         notes = [*(note for one in series.values() for note in one.notes), *notes]
         filled = quantities.with_constants(formula, self._glossary, unit_of)
         return Binding(filled, series, unit_of, flags, list(dict.fromkeys(notes)))
+
+    def _is_logged(self, name: str) -> bool:
+        return len(self._names.candidates(name)) == 1
+
+    def _has_value(self, name: str, value: str) -> bool:
+        if not self._is_logged(name):
+            return False
+        column = self.log.columns[self._names.candidates(name)[0]]
+        return value in self._constants or states.takes(value, self._signals.get(name), column)
 
     def _enums(
         self, atoms: list[Compare], names: set[str], known: Mapping[str, Variable]
@@ -181,12 +194,16 @@ class Binder:
             labels |= dict.fromkeys([Fraction(code)] if isinstance(code, int) else same, value)
 
         def change(node: Node) -> Node:
-            if not (isinstance(node, Compare) and Name(name) in (node.left, node.right)):
+            if not (isinstance(node, Compare) and node.op in ("==", "!=")):
                 return node
-            other = node.right if node.left == Name(name) else node.left
-            if node.op in ("==", "!=") and isinstance(other, Number) and other.value in labels:
-                label = labels[other.value]
-                return Compare(node.op, Name(name), Name(spelling.get(key(label), label)))
+            for own, other in ((node.left, node.right), (node.right, node.left)):
+                if (
+                    recalled(own) == Name(name)
+                    and isinstance(other, Number)
+                    and other.value in labels
+                ):
+                    label = labels[other.value]
+                    return Compare(node.op, own, Name(spelling.get(key(label), label)))
             return node
 
         return transform(formula, change) if labels else formula
@@ -248,6 +265,8 @@ class Binder:
         term = derivation(name, signal.define or "").term
         if term is None:
             raise units.UnitError(f"{name} is true or false, but the formula uses it as a number")
+        if has_measure(term):
+            raise ColumnError(f"{name} is defined by a measure; write the measure in the formula")
         inner = self.bind(Compare(">", term, ZERO), known)
         assert isinstance(inner.formula, Compare)
         base = Timebase(self.log, inner.series, from_start=False)

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from fractions import Fraction
 from typing import TYPE_CHECKING, NamedTuple
 
-from clarifystl import quantities
+from clarifystl import cycles, quantities
 from clarifystl.logs.headers import Header
 from clarifystl.settings.formulas import derivation, needed_by
+from clarifystl.verification import modes
 from clarifystl.verification.matching import Names
 from clarifystl_models import units
 from clarifystl_models.glossary import Glossary
@@ -26,6 +28,9 @@ class Check(NamedTuple):
     steps: str | None  # what its windows count, if not seconds
     notes: tuple[str, ...]
     mismatch: str = ""  # why its numbers cannot be trusted on any log
+    cycle: Fraction | None = (
+        None  # it counts cycles of this many seconds, and is judged on their grid
+    )
 
 
 class Plan(NamedTuple):
@@ -46,6 +51,7 @@ def plan_for(review: Review) -> Plan:
     definitions = {signal.name: signal.define for signal in glossary.signals if signal.define}
     formulas = [formula_to_judge(reviewed) for reviewed in review.requirements]
     names = {name for formula in formulas if formula for name in _names(formula, definitions)}
+    names = names.union(*(modes.flag_names(formula) for formula in formulas if formula))
     limits = [
         c for n in sorted(names & set(definitions)) for c in derivation(n, definitions[n]).constants
     ]
@@ -98,8 +104,12 @@ def _check(
         notes.append("a time unit is taken to be one second")
     steps = quantities.counted_in(formula, reviewed.text, glossary)
     mismatch = _offset_in_a_difference(formula, reviewed.text, glossary)
+    cycle = None
+    if glossary.cycle:
+        formula = cycles.in_seconds(formula, reviewed.text, glossary.cycle)
+        cycle = glossary.cycle if cycles.counts_cycles(formula, reviewed.text, glossary) else None
     written_out = _written_out(formula, definitions)
-    return Check(reviewed.label, written_out, known, steps, tuple(notes), mismatch)
+    return Check(reviewed.label, written_out, known, steps, tuple(notes), mismatch, cycle)
 
 
 def _comparisons(formula: Formula | None) -> Iterable[Compare]:

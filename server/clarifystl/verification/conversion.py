@@ -12,7 +12,7 @@ from clarifystl.logs import Column
 from clarifystl.logs.headers import key
 from clarifystl_models import units
 from stl_grammar.trace import Array
-from stl_grammar.tree import Abs, Arithmetic, Compare, Name, Number, Term, walk
+from stl_grammar.tree import Abs, Arithmetic, Compare, Name, Number, Term, operands
 
 # In kelvin. Beside an everyday temperature, less than the first is more likely a difference.
 _TOO_COLD, _EVERYDAY = 100, 170
@@ -34,7 +34,7 @@ def logged_unit(column: Column, spellings: Sequence[str], stated: str | None) ->
 
 def limits_of(name: str, atoms: Sequence[Compare]) -> list[Fraction]:
     """The numbers that the signal is compared with."""
-    sides = (s for atom in atoms if Name(name) in walk(atom) for s in (atom.left, atom.right))
+    sides = (s for atom in atoms if name in operands(atom) for s in (atom.left, atom.right))
     return [side.value for side in sides if isinstance(side, Number)]
 
 
@@ -59,6 +59,13 @@ def working_units(
             if quantities.scale(stated[name] or "", common or "") != quantities.SAME_UNIT:
                 raise units.UnitError(f"{name} is in {stated[name]}, but {anchors[0]} in {common}")
         working |= dict.fromkeys(members, common)
+    for atom in atoms:
+        unit = quantities.unit_of_comparison(atom, working)
+        for name in quantities.beside_a_measure(atom) if unit else ():
+            own, elsewhere = working.get(name), sum(name in operands(a) for a in atoms) > 1
+            if own and elsewhere and quantities.scale(own, unit or "") != quantities.SAME_UNIT:
+                raise units.UnitError(f"{name} is needed both in {own} and in {unit}")
+            working |= {name: unit} if name in working else {}
     return working
 
 

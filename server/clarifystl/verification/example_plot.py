@@ -50,7 +50,7 @@ def _replayed(diagram: Diagram, formula: Formula) -> Court:
     given = {name: Fraction(value) for name, value in diagram["parameters"].items()}
     formula = with_parameters(formula, Trace([0], {}), given)
     reach = sum(bounds(node)[1] or 0 for node in walk(formula) if isinstance(node, Window))
-    signals = {lane["name"]: values(lane) for lane in diagram["lanes"]}
+    signals = {lane["name"]: values(lane) for lane in diagram["lanes"] if "measure" not in lane}
     return Court(formula, Trace([*times, times[-1] + 2 * reach + 1], signals))
 
 

@@ -9,25 +9,34 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from clarifystl import quantities
 from clarifystl.verification.binding import Binding
 from clarifystl.verification.wording import awaits_response
 from stl_grammar.evidence import Episode
+from stl_grammar.measures.curves import union
 from stl_grammar.monitor import bounds
-from stl_grammar.trace import Array, Trace
+from stl_grammar.printer import to_text
+from stl_grammar.trace import Array
 from stl_grammar.tree import (
     Abs,
     Arithmetic,
     Compare,
     Flag,
     Formula,
+    Moving,
     Name,
     Node,
     Number,
+    Tally,
     Temporal,
+    Term,
     Until,
     children,
+    has_measure,
+    operands,
     walk,
 )
+from stl_grammar.verdict import Court
 
 _BUCKETS = 600  # about one for each pixel across
 
@@ -54,9 +63,9 @@ class Excerpt(NamedTuple):
 
 
 def excerpt_of(
-    binding: Binding, trace: Trace, shown: Episode, episodes: Sequence[Episode]
+    binding: Binding, court: Court, shown: Episode, episodes: Sequence[Episode]
 ) -> Excerpt:
-    rule, deadline = shown.rule, shown.deadline
+    trace, rule, deadline = court.clock.trace, shown.rule, shown.deadline
     triggered = awaits_response(rule)
     moment = shown.limit.at if shown.limit and not triggered else shown.start
     length = trace.end - trace.start
@@ -87,6 +96,7 @@ def excerpt_of(
         for name in names
         if name in trace.signals
     )
+    lanes += tuple(_measure_lanes(binding, court, rule.body, start, end))
     spans = ((float(e.start), float(e.end)) for e in episodes if e.rule is rule)
     violations = tuple((max(a, start), min(b, end)) for a, b in spans if a <= end and b >= start)
     window = None
@@ -108,7 +118,40 @@ def _reach(node: Node, operators: str, endless: Fraction) -> Fraction:
     if isinstance(node, Temporal | Until) and node.op in operators:
         high = bounds(node.window)[1]
         return inner + (endless if high is None else high)
+    if isinstance(node, Tally | Moving) and "H" in operators:
+        return inner + (bounds(node.window)[1] or 0)
     return inner
+
+
+def _measure_lanes(
+    binding: Binding, court: Court, body: Formula, start: float, end: float
+) -> Iterator[Lane]:
+    """Each side of a comparison that has a measure in it, as the monitor saw it."""
+    clock = court.clock
+    origin, cell = float(clock.trace.start), float(clock.cell)
+    # Besides its own breaks, a sloped measure is read about once for each pixel.
+    across = (np.linspace(start, end, 2 * _BUCKETS) - origin).clip(0) / cell
+    across = np.array([int(at) & ~1 for at in across], clock.breaks.dtype)
+    enums = {name for name, one in binding.series.items() if one.labels}
+    shown = {
+        side.operand if isinstance(side, Abs) else side: atom
+        for atom in walk(body)
+        if isinstance(atom, Compare) and enums.isdisjoint(operands(atom))
+        for side in (atom.left, atom.right)
+        if has_measure(side)
+    }
+    for term, atom in shown.items():
+        runs = court.truth.measures.curve(term).breaks
+        cells = union([across, *(run[(across[0] < run) & (run <= across[-1])] for run in runs)])
+        times, values = (
+            cells.astype(float) * cell + origin,
+            court.truth.measures.sample(term, cells)[0],
+        )
+        kept, unit = _extremes(times, values), quantities.unit_of_comparison(atom, binding.units)
+        limits = tuple(sorted(set(_limits(term, body))))
+        yield Lane(
+            to_text(term), "number", unit, times[kept].tolist(), values[kept].tolist(), (), limits
+        )
 
 
 def _lane(name: str, binding: Binding, body: Formula, times: Array, values: Array) -> Lane:
@@ -126,7 +169,7 @@ def _lane(name: str, binding: Binding, body: Formula, times: Array, values: Arra
         times[kept].tolist(),
         values[kept].tolist(),
         labels,
-        tuple(sorted(set(_limits(name, body)))),
+        tuple(sorted(set(_limits(Name(name), body)))),
     )
 
 
@@ -144,15 +187,13 @@ def _extremes(times: Array, values: Array) -> list[int]:
     return sorted(kept)
 
 
-def _limits(name: str, body: Formula) -> Iterator[float]:
+def _limits(term: Term, body: Formula) -> Iterator[float]:
     for atom in (node for node in walk(body) if isinstance(node, Compare)):
         for side, other in ((atom.left, atom.right), (atom.right, atom.left)):
             match side, other:
-                case Name(signal), Number(limit) if signal == name:
+                case plain, Number(limit) if plain == term:
                     yield float(limit)
-                case Abs(Name(signal)), Number(limit) if signal == name:
+                case Abs(inner), Number(limit) if inner == term:
                     yield from (float(-limit), float(limit))
-                case Abs(Arithmetic("-", Name(signal), Number(centre))), Number(limit) if (
-                    signal == name
-                ):
+                case Abs(Arithmetic("-", inner, Number(centre))), Number(limit) if inner == term:
                     yield from (float(centre - limit), float(centre + limit))

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from fractions import Fraction
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from clarifystl import quantities
+from clarifystl import cycles, quantities
 from clarifystl.logs import Choice, ColumnError, Log, LogError, Reading, read_log
 from clarifystl.output.as_text import plural
 from clarifystl.verification.binding import Binder, Binding
@@ -20,11 +22,14 @@ from clarifystl.verification.series import NoValuesError, Timebase
 from clarifystl.verification.wording import Words, clock_time, number, tidy
 from clarifystl_models.units import UnitError
 from stl_grammar import evidence, verdict
+from stl_grammar.cycles import on_grid
 from stl_grammar.evidence import Episode
 from stl_grammar.monitor import MonitorError
 from stl_grammar.printer import to_text
-from stl_grammar.tree import UNBOUNDED
-from stl_grammar.verdict import Court, Judgement, rules
+from stl_grammar.rules import rules_of
+from stl_grammar.trace import Trace
+from stl_grammar.tree import UNBOUNDED, Rate, Tally, walk
+from stl_grammar.verdict import Court, Judgement
 
 Verdict: TypeAlias = verdict.Verdict | Literal["skipped"]
 
@@ -152,19 +157,41 @@ def _require_one_clock(check: Check, log: Log) -> None:
         raise UnitError("its windows are in seconds, but the log's time counts steps")
 
 
+def _needs_seconds(check: Check) -> bool:
+    nodes = walk(check.formula)
+    return any(isinstance(n, Rate) or (isinstance(n, Tally) and n.op == "time") for n in nodes)
+
+
+def _grid_notes(cycle: Fraction, trace: Trace) -> Iterator[str]:
+    yield f"judged on the grid of its cycles, of {number(cycle)} s"
+    if 2 * len(trace) <= int(trace.ticks[-1]) + 2:
+        yield "most cycles have no row in the log, so the last value holds over them"
+
+
 def _judged(check: Check, binder: Binder) -> Judged:
     log = binder.log
     if check.mismatch:
         raise UnitError(check.mismatch)
+    counted = check.cycle if log.clock == "steps" and not _needs_seconds(check) else None
+    if counted:
+        check = check._replace(steps="cycles", cycle=None)
     _require_one_clock(check, log)
     binding = binder.bind(check.formula, check.known)
+    if counted:
+        binding = replace(binding, formula=cycles.rescaled(binding.formula, 1 / counted))
     notes = [*check.notes, *binding.notes]
     if check.steps and log.clock == "unstated":
         notes.append(f"the log's time is taken to count {check.steps}")
     formula = binding.formula
-    from_start = any(rule.scope != UNBOUNDED for rule in rules(formula))
-    base = Timebase(log, binding.series, from_start=from_start)
-    court = Court(formula, base.trace())
+    from_start = any(rule.scope != UNBOUNDED for rule in rules_of(formula))
+    rates = any(isinstance(node, Rate) for node in walk(formula))
+    base = Timebase(log, binding.series, from_start=from_start, rates=rates)
+
+    def judge(trace: Trace) -> Court:
+        return Court(formula, on_grid(trace, check.cycle) if check.cycle else trace)
+
+    court = judge(base.trace())
+    notes += _grid_notes(check.cycle, court.clock.trace) if check.cycle else []
     if (
         court.judgement.verdict == "inconclusive"
         and from_start
@@ -172,7 +199,7 @@ def _judged(check: Check, binder: Binder) -> Judged:
         and not log.has_rows
     ):
         # Channels start one by one. That alone must not leave "B not before A" undecided.
-        lenient = Court(formula, base.trace(late_starts=False))
+        lenient = judge(base.trace(late_starts=False))
         if lenient.judgement.verdict == "pass":
             court = lenient
             notes.append("each signal's first value is taken to hold from the start of the log")
@@ -180,7 +207,7 @@ def _judged(check: Check, binder: Binder) -> Judged:
     words = Words(log.origin, binding.units, check.steps or "s")
     missing = "; ".join(one.missing for one in binding.series.values() if one.missing)
     if missing and found.verdict != "fail":
-        held = Court(formula, base.trace(gaps=False))
+        held = judge(base.trace(gaps=False))
         if evidence.undecided_cells(court) > evidence.undecided_cells(held):
             return Judged("inconclusive", missing, obligations=_counts(found), notes=notes)
         missing += "; nothing depends on it there"
@@ -223,9 +250,7 @@ def _failed(judged: Judged, check: Check, binding: Binding, court: Court, words:
         first_violation=float(episodes[0].start),
         violations=list(map(_violation, episodes)),
         severity=worst.severity,
-        plot=svg(
-            excerpt_of(binding, court.clock.trace, worst, episodes), f"{check.label}: {reason}"
-        ),
+        plot=svg(excerpt_of(binding, court, worst, episodes), f"{check.label}: {reason}"),
     )
 
 

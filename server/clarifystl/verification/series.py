@@ -65,8 +65,13 @@ def series_of(
 class Timebase:
     """The instants at which any of some signals has a sample, or a gap begins."""
 
-    def __init__(self, log: Log, series: Mapping[str, Series], *, from_start: bool) -> None:
-        """Without `from_start`, it begins with the first sample or gap, and not with the log."""
+    def __init__(
+        self, log: Log, series: Mapping[str, Series], *, from_start: bool, rates: bool = False
+    ) -> None:
+        """Without `from_start`, it begins with the first sample or gap, and not with the log.
+
+        With `rates`, its traces tell the samples of each signal from the rows of others.
+        """
         self._log, self._series = log, series
         bases = list({id(one.ticks): one.ticks for one in series.values()}.values())
         bases += [one.gaps.starts for one in series.values() if len(one.gaps.starts)]
@@ -76,14 +81,19 @@ class Timebase:
             ticks = np.sort(np.concatenate((*bases, ends)), kind="stable")
             ticks = ticks[np.append(True, ticks[1:] != ticks[:-1])]
         self.ticks = ticks
+        self._samples = {}
+        for name, one in series.items():
+            if rates and one.ticks is not ticks:
+                self._samples[name] = np.zeros(len(ticks), bool)
+                self._samples[name][np.searchsorted(ticks, one.ticks)] = True
         self.starts_late = any(one.ticks[0] > ticks[0] for one in series.values())
 
     def trace(self, *, gaps: bool = True, late_starts: bool = True) -> Trace:
         """Without `gaps` the last value holds over them, and without `late_starts` the first
         reaches back to the start."""
         rows = {name: self._values(one, gaps, late_starts) for name, one in self._series.items()}
-        log = self._log
-        return Trace.from_ticks(self.ticks, log.tick, log.seconds(int(self.ticks[0])), rows)
+        start = self._log.seconds(int(self.ticks[0]))
+        return Trace.from_ticks(self.ticks, self._log.tick, start, rows, self._samples)
 
     def _values(self, series: Series, gaps: bool, late_starts: bool) -> Array:
         values = series.values

@@ -120,6 +120,13 @@ def _spelt(signal: Signal | None, column: Column) -> tuple[Array, list[str]]:
     return codes, states
 
 
+def takes(value: str, signal: Signal | None, column: Column) -> bool:
+    """Whether the column has that state, or a code for it."""
+    declared = [name for name, _ in signal.codes] if signal else []
+    labels = (*_spelt(signal, column)[1], *(label for _, label in column.header.table))
+    return key(value) in map(key, (*declared, *labels))
+
+
 def enum(
     name: str,
     signal: Signal | None,
