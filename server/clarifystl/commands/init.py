@@ -12,7 +12,7 @@ from clarifystl.documents import load, read_text, write_atomically
 from clarifystl.errors import UserError
 from clarifystl.loop.session import Session
 from clarifystl.output import as_json, as_text
-from clarifystl.settings import DEFAULTS, FILE_NAME, load_settings, settings_file_for
+from clarifystl.settings import DEFAULTS, FILE_NAME, Settings, load_settings, settings_file_for
 from clarifystl.settings.draft import Draft
 from clarifystl.settings.parsing import parse_settings
 from clarifystl_models.engines import EngineConfig
@@ -42,9 +42,10 @@ def _home(paths: list[Path]) -> Path:
     return Path(os.path.commonpath(folders))
 
 
-def _draft_of(paths: list[Path], session: Session) -> Draft:
-    reviews = (session.review(load(path).document) for path in paths)
-    return Draft(reviewed.analysis for review in reviews for reviewed in review.requirements)
+def _draft_of(paths: list[Path], settings: Settings = DEFAULTS) -> Draft:
+    with Session(EngineConfig(engine="builtin")) as session:
+        reviews = (session.review(load(path).document, settings) for path in paths)
+        return Draft(reviewed.analysis for review in reviews for reviewed in review.requirements)
 
 
 def _documents_beside(arguments: argparse.Namespace) -> list[Path]:
@@ -83,8 +84,7 @@ def _from_channels(arguments: argparse.Namespace) -> int:
     channels = [
         channel for path in arguments.sources for channel in drafting.channels_in(path, reading)
     ]
-    with Session(EngineConfig(engine="builtin")) as session:
-        draft = _draft_of(paths, session)
+    draft = _draft_of(paths)
     added = list(drafting.drafted(channels, settings, draft.signals))
 
     def change(source: str) -> str:
@@ -98,14 +98,15 @@ def _from_channels(arguments: argparse.Namespace) -> int:
     toml = change(read_text(file) if file.exists() else "")
     if not arguments.print:
         writing.rewrite_settings(file, lambda _: toml)
-    glossary = parse_settings(toml, file).glossary
+    settings = parse_settings(toml, file)
+    glossary = settings.glossary
     declared = {
         key(word) for s in glossary.signals + glossary.constants for word in (s.name, *s.aliases)
     }
     units = {header.text: header.unit for header, _ in channels}
     unbound = {
         name: next(iter(best_first(name, uses[0].unit, units)), None)
-        for name, uses in sorted(draft.signals.items())
+        for name, uses in sorted(_draft_of(paths, settings).signals.items())
         if key(name) not in declared
     }
     if arguments.format == "json":
@@ -140,8 +141,7 @@ def run(arguments: argparse.Namespace) -> int:
     file = None if arguments.print else _home(paths) / FILE_NAME
     if file and (existing := settings_file_for(file.parent)):
         raise UserError(f"{existing} already holds the settings; --print shows a fresh draft")
-    with Session(EngineConfig(engine="builtin")) as session:
-        draft = _draft_of(paths, session)
+    draft = _draft_of(paths)
     toml = draft.toml()
     if file:
         write_atomically(file, toml.encode())

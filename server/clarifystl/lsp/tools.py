@@ -84,6 +84,7 @@ def verify(context: Context, params: Json) -> Json:
     return {
         "requirements": requirements,
         "summary": " ".join((as_text.summary(report), *notes)),
+        "text": as_text.text(report),
         "errors": report.errors,
         "choices": [choice._asdict() for choice in choices],
     }

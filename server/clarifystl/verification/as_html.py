@@ -70,13 +70,12 @@ def _body(report: Report, pack: Pack) -> Iterator[str]:
     style = Path(__file__).with_name("report.css").read_text("utf-8")
     numbered = list(enumerate(report.outcomes))
     unchecked = [(n, o) for n, o in numbered if o.is_unchecked and report.runs]
+    untriggered = _listed((n, o) for n, o in unchecked if o.is_untriggered)
     parts = {
         "Failures": _listed((n, o) for n, o in numbered if o.verdict == "fail"),
-        "Triggered by no run": _listed(
-            (n, o) for n, o in unchecked if o.verdict == "not-triggered"
-        ),
+        "Triggered by no run": untriggered or ["<p>None.</p>"] * bool(report.runs),
         "Not decided for another reason": _listed(
-            (n, o) for n, o in unchecked if o.verdict != "not-triggered"
+            (n, o) for n, o in unchecked if not o.is_untriggered
         ),
         "Requirements by runs": list(_matrix(report, numbered)),
         "Runs": list(_runs(report)),

@@ -15,7 +15,7 @@ from clarifystl.logs.headers import Header, key
 from clarifystl.logs.timeline import time_index
 from clarifystl.settings import Settings
 from clarifystl.verification.matching import Names
-from clarifystl.verification.states import is_placeholder, truth_of
+from clarifystl.verification.states import is_placeholder, means_no_state, truth_of
 from stl_grammar.printer import safe_name
 
 DATABASES = (".dbc", ".arxml", ".kcd", ".sym")
@@ -75,6 +75,8 @@ def _identifier(text: str) -> str:
 def _values(header: Header) -> dict[str, int | str]:
     values: dict[str, int | str] = {}
     for code, label in header.table:
+        if means_no_state(label):
+            continue
         name = _identifier(label.lower())
         while key(name) in map(key, values):  # several codes may be "reserved"
             name = f"{name}_{abs(int(code))}"

@@ -78,6 +78,12 @@ class Outcome:
         return self.reviewed.is_behavioural and not decided
 
     @property
+    def is_untriggered(self) -> bool:
+        """As far as the logs show: a gap may hide a trigger."""
+        verdicts = {one.verdict for one in self.judged}
+        return "not-triggered" in verdicts and not verdicts & {"pass", "fail"}
+
+    @property
     def notes(self) -> list[str]:
         """What the formula covers, and what was converted or left out in the deciding run."""
         reviewed, notes = self.reviewed, []

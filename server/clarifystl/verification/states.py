@@ -49,6 +49,11 @@ def is_placeholder(label: str) -> bool:
     return _NO_VALUE.fullmatch(key(label)) is not None
 
 
+def means_no_state(label: str) -> bool:
+    """Among states, "error" and "invalid" are states like any other."""
+    return key(label) in ("sna", "notavailable", "signalnotavailable")
+
+
 def without_placeholders(column: Column, values: Array) -> Array:
     """A code that stands for "not available" is no measurement."""
     codes = [code for code, label in column.header.table if is_placeholder(label)]
@@ -166,7 +171,7 @@ def enum(
         notes.append(f"{title} is also {_listed(strange)}, which the glossary does not list")
     # "Not available" is no state, unless the formula or the glossary speaks of it.
     meant = {key(value) for value in (*values, *(signal.values if signal else ()))}
-    void = [n for n, s in enumerate(states) if re.fullmatch("sna|(signal)?notavailable", key(s))]
+    void = [n for n, s in enumerate(states) if means_no_state(s)]
     if void := [n for n in void if key(states[n]) not in meant]:
         codes = np.where(np.isin(codes, void), np.nan, codes)
     return codes, tuple(states)
