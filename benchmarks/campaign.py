@@ -72,6 +72,10 @@ def compare(title, ours, theirs):
 def against(title, log, program):
     import clarifystl
 
+    def afresh():
+        os.environ["CLARIFYSTL_CACHE_DIR"] = tempfile.mkdtemp(dir=".")
+        return within(lambda: clarifystl.verify("spec.md", log))
+
     whole = compare(
         f"{title}, as a command",
         lambda: process(*VERIFY, "--trace", log, "--no-cache")[0],
@@ -79,7 +83,7 @@ def against(title, log, program):
     )
     compare(
         f"{title}, in a running Python",
-        lambda: within(lambda: clarifystl.verify("spec.md", log)),
+        afresh,
         lambda: within(lambda: exec(program)),
     )
     return whole
@@ -95,6 +99,7 @@ def many_runs():
     )
     for n in range(1, 16):
         os.link("runs/0.csv", f"runs/{n}.csv")
+    process(*VERIFY, "--trace", "runs/0.csv", "--no-cache")
     time.sleep(2)  # until then, the files' times are not trusted to show a change
     for title, flags in {
         "1 run": ["--trace", "runs/0.csv", "--no-cache"],
@@ -110,8 +115,10 @@ def main():
     stored = (f"R-{n}: As below.\n\nSTL: `{formula}`\n\n" for n, formula in enumerate(FORMULAS))
     Path("spec.md").write_text("".join(stored))
     os.environ["CLARIFYSTL_CACHE_DIR"] = str(Path("cache").resolve())
+    # As after an install, where nothing has to be compiled.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    os.environ.setdefault("PYTHONPYCACHEPREFIX", str(Path("bytecode").resolve()))
     many_runs()
-    os.environ["CLARIFYSTL_NO_CACHE"] = "1"
     print(f"\n{'A million rows, four requirements':52}  verify   reading")
     met = True
     for noisy, kind in ((False, "smooth"), (True, "noise")):

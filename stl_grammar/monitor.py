@@ -131,7 +131,12 @@ class Clock:
         return Reach(int(low / self.cell), end, window.low_open, window.high_open)
 
     def seconds(self, cell: int) -> Fraction:
-        return self.trace.start + (cell & ~1) * self.cell
+        # One fraction in place of three: a long log has thousands of violations to date.
+        (start, over), (size, per) = (
+            self.trace.start.as_integer_ratio(),
+            self.cell.as_integer_ratio(),
+        )
+        return Fraction(start * per + (cell & ~1) * size * over, over * per)
 
     def stretches(self, signal: Steps, limit: int | None = None) -> list[Stretch]:
         """Where the signal is positive, from the start of the trace."""

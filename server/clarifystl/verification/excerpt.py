@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -38,7 +39,7 @@ from stl_grammar.tree import (
 )
 from stl_grammar.verdict import Court
 
-_BUCKETS = 600  # about one for each pixel across
+_BUCKETS = 400  # about one for every two pixels across
 
 
 class Lane(NamedTuple):
@@ -173,18 +174,24 @@ def _lane(name: str, binding: Binding, body: Formula, times: Array, values: Arra
     )
 
 
-def _extremes(times: Array, values: Array) -> list[int]:
-    """The first, lowest, highest and last row of each bucket, so that no spike is thinned away."""
-    changes = np.flatnonzero(np.append(True, values[1:] != values[:-1]))
-    if len(changes) <= 4 * _BUCKETS:
-        return list(changes)
-    edges = np.searchsorted(times[changes], np.linspace(times[0], times[-1], _BUCKETS + 1)[1:-1])
-    kept = set()
-    for rows in np.split(changes, edges):
-        if len(rows):
-            levels = np.nan_to_num(values[rows], nan=values[rows[-1]])
-            kept |= {rows[0], rows[levels.argmin()], rows[levels.argmax()], rows[-1]}
-    return sorted(kept)
+def _extremes(times: Array, values: Array) -> Array:
+    """The lowest, highest and last row of each bucket, so that no spike is thinned away."""
+    known = values == values
+    changes = np.flatnonzero(
+        np.append(True, (values[1:] != values[:-1]) & (known[1:] | known[:-1]))
+    )
+    if len(changes) <= 3 * _BUCKETS:
+        return changes
+    edges = np.searchsorted(times[changes], np.linspace(times[0], times[-1], _BUCKETS + 1)[:-1])
+    ends = np.unique(np.append(edges, len(changes))).tolist()
+    levels = values[changes]
+    kept = [0]
+    for first, stop in pairwise(ends):
+        bucket = levels[first:stop]
+        if np.isnan(bucket[lowest := bucket.argmin()]) and stop - first > 1:
+            kept += (first + np.nanargmin(bucket), first + np.nanargmax(bucket))
+        kept += (first + lowest, first + bucket.argmax(), stop - 1)
+    return np.asarray(changes[np.unique(kept)])
 
 
 def _limits(term: Term, body: Formula) -> Iterator[float]:

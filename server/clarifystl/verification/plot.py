@@ -104,8 +104,8 @@ def _backdrop(excerpt: Excerpt, x: _Scale, bottom: int) -> Iterator[str]:
 def _lane(lane: Lane, x: _Scale, top: int) -> Iterator[str]:
     height = _HEIGHTS[lane.kind]
     yield _text(_LEFT, top - 6, f"{lane.name} ({lane.unit})" if lane.unit else lane.name, _INK)
-    ends = [*map(x, lane.times[1:]), float(_RIGHT)]
-    pieces = zip(map(x, lane.times), ends, lane.values, strict=True)
+    lefts = list(map(x, lane.times))
+    pieces = zip(lefts, [*lefts[1:], float(_RIGHT)], lane.values, strict=True)
     steps = [piece for piece in pieces if not math.isnan(piece[2])]
     if lane.kind == "enum":
         for count, (left, right, code) in enumerate(steps):
@@ -135,13 +135,11 @@ def _lane(lane: Lane, x: _Scale, top: int) -> Iterator[str]:
         yield _text(_LEFT - 6, y(limit) + 4, f"{limit:.6g}", _INK, "end")
     if steps:
         # The line is broken where the signal is unknown.
-        path = "".join(
-            (f"V{y(value):.1f}" if left == before else f"M{left:.1f} {y(value):.1f}")
-            + f"H{right:.1f}"
-            for (left, right, value), before in zip(
-                steps, [None, *(s[1] for s in steps)], strict=False
-            )
-        )
+        path, reached = "", None
+        for left, right, value in steps:
+            path += f"V{y(value):.1f}" if left == reached else f"M{left:.1f} {y(value):.1f}"
+            path += f"H{right:.1f}"
+            reached = right
         yield (
             f'<path d="{path}" fill="none" '
             f'stroke="{_SIGNAL}" stroke-width="1.8" stroke-linejoin="round"/>'

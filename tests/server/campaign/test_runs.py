@@ -233,3 +233,10 @@ def test_a_cluster_outlives_a_killed_worker():
         ("runs/not-triggered.csv", "not-triggered"),
         ("runs/slow.csv", "fail"),
     ]
+
+
+def test_a_rate_is_between_a_channels_own_samples():
+    rows = ((n / 10, n if n % 10 == 0 else "", n % 2) for n in range(101))
+    log = table("time [s],x,a", *rows)
+    assert judged("G(a | rate(x) <= 10)", log)["verdict"] == "pass"
+    assert judged("G(a | rate(x) <= 9)", log)["verdict"] == "fail"
