@@ -18,6 +18,9 @@ _GUTTER = 0.8  # of the size of the type
 _PAGE_NUMBER = re.compile(
     r"(?:page )?[-–— ]*(?:\d{1,4}|[ivx]{1,5})(?: ?(?:/|of) ?\d+)?[-–— ]*", re.I
 )
+_TOUCHING_NUMBER = re.compile(
+    r"^(?:\d+(?:\.\d+){2,}|\d+(?:\.\d+)*[.)])(?=[A-Z])"
+)  # its tab is full
 # After a word or the end of a sentence, a raised number is no exponent.
 _BEFORE_A_NOTE_MARK = re.compile(r"(?:[a-z]{4}|[.,;:])$")
 
@@ -89,7 +92,7 @@ def line_of(words: list[Word]) -> Line:
         text += (sign or " " * (apart and not shift)) + word.text
         bold = len(text) if is_bold else bold
         before, shifted = word, shift
-    return Line(words, text, baseline, size, bold)
+    return Line(words, _TOUCHING_NUMBER.sub(r"\g<0> ", text), baseline, size, bold)
 
 
 def remove_margins(pages: Sequence[Page]) -> list[tuple[Page, str]]:

@@ -15,8 +15,13 @@ from clarifystl.documents.pdf_lines import Line, lines_of
 from clarifystl.documents.pdf_pages import Page, Word
 
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
-_BROKEN = re.compile(r"(\w*)[-\u00ad]$")
-_KEEPS_HYPHEN = re.compile(r"non|self|cross|half|quasi|anti|multi|semi|well|high|low|real|fail")
+_BROKEN = re.compile(r"(\w*(?:-\w+)*)[-\u00ad]$")
+_KEEPS_HYPHEN = re.compile(
+    r"non|self|cross|half|quasi|anti|multi|semi|meta|well|high|low|real|fail"
+)
+_SUFFIX = re.compile(
+    r".{0,3}$|ing|ment|ness|less|ful|[ai]ble|[ai]bil|[ai]?tion|[ae]nce|ally|ity|i[sz]|wise"
+)
 _BULLET = re.compile(r"[•●○■□·▪◦‣➢✓\ue000-\uf8ff]\s*|o\s+(?=[A-Z])")
 _CAPITAL_ITEM = re.compile(r"[A-Z]\. [A-Z]")
 _CLAUSE = re.compile(r"(?:[A-Z]\.)?\d{1,3}(?:\.\d{1,3})*\.?\s+[A-Z]")
@@ -31,6 +36,10 @@ class _Open:
     paragraph: Paragraph
     last: Line
     room: float  # left at the end of that line
+    margin: float  # where its wrapped lines start, as far as that is known
+
+    def indent_of(self, line: Line) -> float:
+        return line.left - self.margin
 
 
 class Typesetting:
@@ -41,6 +50,9 @@ class Typesetting:
         self.size = sizes.most_common(1)[0][0] if sizes else 10
         texts = (word.text.lower() for page in pages for word in page.words)
         self._words = Counter(found for text in texts for found in _WORD.findall(text))
+        self._parts = Counter[str]()
+        for found, count in self._words.items():
+            self._parts.update(dict.fromkeys(found.split("-"), count))
         steps: Counter[float] = Counter()
         for page in pages:
             for word, below in pairwise(page.words):
@@ -65,8 +77,10 @@ class Typesetting:
         head, words = head.lower(), self._words
         if words[f"{head}-{tail}"] or words[head + tail]:
             return words[f"{head}-{tail}"] > words[head + tail]
-        both_are_words = words[head] > 1 and words[tail] > 1 and len(head) > 3
-        return both_are_words or _KEEPS_HYPHEN.fullmatch(head) is not None
+        if "-" in head + tail or _KEEPS_HYPHEN.fullmatch(head):
+            return True  # a word that has a hyphen is broken only there
+        known = [self._parts[half] > 1 and len(half) > 2 for half in (head, tail)]
+        return all(known) or (known[0] and len(head) > 4 and not _SUFFIX.match(tail))
 
 
 class Composer:
@@ -102,11 +116,13 @@ class Composer:
                 paragraph.text = self._type.joined(paragraph.text, text)
                 paragraph.bold += line.bold + 1 if is_bold and line.bold else 0
                 paragraph.heading = paragraph.heading and heading
+                margin = line.left
             else:
                 indent = line.left - left - (line.size if marked and not bullet else 0)
                 paragraph = Paragraph(text, place, "-" * marked, indent, heading, line.bold)
                 self.parts.append(paragraph)
-            self._open = _Open(paragraph, line, right - line.right)
+                margin = left
+            self._open = _Open(paragraph, line, right - line.right, margin)
         if notes:
             text = " ".join(line.text for line in notes)
             self.parts.append(Paragraph(text, place, skipped="in a footnote"))
@@ -148,9 +164,16 @@ class Composer:
         if leaves == 2:
             return False
         if leaves or MARKER.match(text) or _CAPITAL_ITEM.match(text):
-            hangs = not wraps and line.left < last.left - line.size / 2
+            outdented = not wraps and line.left < last.left - line.size / 2
             listed = MARKER.match(before.paragraph.text) and abs(line.left - last.left) < 1
-            return not (ended or short or hangs or listed or last.text.endswith((" and", " or")))
+            return not (
+                ended or short or outdented or listed or last.text.endswith((" and", " or"))
+            )
+        # Where only an indent opens a paragraph. That of a list or an ID hangs instead.
+        opening = before.paragraph.text
+        hangs = before.paragraph.number or MARKER.match(opening) or wording.label(opening[:100])
+        if ended and not (hangs or wraps) and before.indent_of(line) > line.size / 2:
+            return False
         if wraps:
             return not ended and (not short or wording.MODAL.search(last.text) is not None)
         return not (short and (ended or not wording.MODAL.search(before.paragraph.text)))

@@ -12,6 +12,9 @@ from clarifystl.documents.pdf_lines import Line, lines_of
 from clarifystl.documents.pdf_pages import Page, Rule, Word
 
 _NEAR = 3  # points
+_GAP = 0.42  # of the size of the type: wider than a space
+_END_OF_TABLE = 5  # times the size of the type, from one line to the next
+_SAMPLED_LINES = 25
 _MOST_RULES = 3000  # a page with more is a drawing
 
 
@@ -123,16 +126,21 @@ def _unruled(page: Page, open_edges: Sequence[float]) -> Iterator[Area]:
     area = Area(0, list(open_edges), [], ruled=False) if open_edges else None
     areas, outside = [area] if area else [], []
     above: Line | None = None
-    for line in lines_of(page.words):
+    lines = lines_of(page.words)
+    ruled_off = False  # the last row began below a line
+    for index, line in enumerate(lines):
         if _is_header(line):
-            edges = [piece[0].left - line.size for piece in line.pieces()]
+            edges = _gutters(line, lines[index + 1 : index + _SAMPLED_LINES])
             area = Area(line.baseline - line.size, edges, [], ruled=False)
             areas.append(area)
         cells = area and _cells(line, area.edges)
         if area and cells and _belongs(line, above, cells, area):
             parted = above and any(above.baseline < r.position < line.baseline for r in page.across)
             is_first = len(area.rows) < (2 if area.top else 1)  # below the header, if it has one
-            if is_first or parted or _opens_row(cells, area.rows[-1]):
+            # An ID may be centred beside its text, and so come after that has begun.
+            awaits_id = ruled_off and bool(area.rows) and not area.rows[-1][0]
+            if is_first or parted or (not awaits_id and _opens_row(cells, area.rows[-1])):
+                ruled_off = bool(parted)
                 area.rows.append(cells)
             else:
                 for cell, more in zip(area.rows[-1], cells, strict=True):
@@ -149,13 +157,28 @@ def _is_header(line: Line) -> bool:
     return len(line.words) < 20 and line.column_names() >= max(2, len(line.pieces()) / 2)
 
 
+def _gutters(header: Line, below: Sequence[Line]) -> list[float]:
+    """Left of each header, which may be centred, where few texts cross and many start."""
+    texts = [(piece[0].left, piece[-1].right) for line in below for piece in line.pieces(_GAP)]
+    starts = [piece[0].left for piece in header.pieces()]
+
+    def rank(x: float) -> tuple[int, int, float]:
+        return sum(a < x - 1 < b for a, b in texts), -sum(abs(a - x) < 1 for a, _ in texts), -x
+
+    edges = [starts[0] - header.size]
+    for before, start in pairwise(starts):
+        places = [start, *(left for left, _ in texts if before + header.size < left < start)]
+        edges.append(min(places, key=rank) - 1)
+    return edges
+
+
 def _cells(line: Line, edges: Sequence[float]) -> list[list[Word]] | None:
     """Nothing, if its words run on across an edge."""
     cells: list[list[Word]] = [[] for _ in edges]
     before: Word | None = None
     for word in line.words:
-        cell = cells[max(bisect_right(edges, word.left - 0.5 * line.size) - 1, 0)]
-        if before and not cell and word.left - before.right < 0.5 * line.size:
+        cell = cells[max(bisect_right(edges, word.left + 1) - 1, 0)]
+        if before and not cell and word.left - before.right < _GAP * line.size:
             return None
         cell.append(word)
         before = word
@@ -165,11 +188,14 @@ def _cells(line: Line, edges: Sequence[float]) -> list[list[Word]] | None:
 def _belongs(line: Line, above: Line | None, cells: list[list[Word]], area: Area) -> bool:
     """A line in the first column alone is a heading or prose, unless it is wrapped from above."""
     close = above is not None and line.baseline - above.baseline < 1.5 * line.size
-    return any(cells[1:]) or (close and bool(area.rows))
+    if above and line.baseline - above.baseline > _END_OF_TABLE * line.size and area.rows:
+        return False
+    starts_id = len(line.words) == 1 and line.text.endswith("-")
+    return any(cells[1:]) or starts_id or (close and bool(area.rows))
 
 
 def _opens_row(cells: list[list[Word]], last: list[list[Word]]) -> bool:
-    if not cells[0] or not any(cells[1:]):
+    if not cells[0] or not any(cells[1:]) or (last[0] and last[0][-1].text.endswith("-")):
         return False
     first = cells[0][0].text
     ended = any(cell and cell[-1].text.endswith(".") for cell in last)

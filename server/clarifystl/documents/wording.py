@@ -53,7 +53,11 @@ _LABEL = re.compile(
     r"(?: \((?P<title>[^()]{1,80})\)(?=:| [A-Z]))?(?P<gap> ?:\s?|\.?$|\.\s| [-–—]\s|\s)"
 )
 _OPENS_A_SENTENCE = re.compile(r"(?:<\w+> )?(?:The|When|If|While|Upon|After) ")
-_CLAUSE_NUMBER = re.compile(r"(\d{1,3}(?:\.\d{1,3}){1,6})[.:)]?\s(?=[A-Z][a-z]|A )")
+_CLAUSE_NUMBER = re.compile(
+    # Before an abbreviation it takes two dots: "3.3 VDC" is a quantity.
+    r"(\d{1,3}(?:\.\d{1,3}){1,6})[.:)]?\s(?=[A-Z][a-z]|A )"
+    r"|(\d{1,3}(?:\.\d{1,3}){2,6})\.?\s(?=[A-Z])"
+)
 _NAMES_A_REQUIREMENT = re.compile(r"req|^(?:srs|sys|swr|syrs|spec|n?fr|fsr|tsr|hlr|llr)[-_]", re.I)
 _NOT_AN_ID = re.compile(
     r"(?:ISO|IEC|IEEE|RFC|EN|DIN|MIL|DO|ARINC|UTF|SHA|AES|CRC|MD|RS|USB|CVE|PEP|ADR|COVID|IP|IPV"
@@ -202,7 +206,7 @@ def label(text: str, *, set_off: int = -1) -> Label | None:
         if not is_subject:
             return Label(match["id"].rstrip("."), match["title"] or "", match.end(), True)
     if match := _CLAUSE_NUMBER.match(text):
-        return Label(match[1], "", match.end(), False)
+        return Label(match[1] or match[2], "", match.end(), False)
     return None
 
 

@@ -35,6 +35,13 @@ _LINE_HEIGHT, _TALLEST_ROW = 15, 409  # points
 
 
 def with_columns(data: bytes, document: Document, remarks: Sequence[Remark]) -> bytes:
+    try:
+        return _with_columns(data, document, remarks)
+    except (ValueError, TypeError, LookupError) as error:  # in a part that reading passes over
+        raise DocumentError(f"it is damaged ({error}); save it again in Excel") from error
+
+
+def _with_columns(data: bytes, document: Document, remarks: Sequence[Remark]) -> bytes:
     values: dict[Sheet, dict[int, Mapping[str, str]]] = {}
     for requirement, remark in zip(document.requirements, remarks, strict=True):
         assert isinstance(requirement.anchor, SheetRows)

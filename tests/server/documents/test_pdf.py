@@ -69,6 +69,18 @@ def test_a_table_goes_on_over_pages(tmp_path, lines, repeated):
     assert read(path)[-1][0] == "R-99"
 
 
+def test_a_table_with_centred_headers_and_ids_is_parted_by_its_lines(tmp_path):
+    rows = [["ID", "Requirement", "Test"], *([id, paragraph(text), "T"] for id, text in MANY[:9])]
+    style = [("LINEBELOW", (0, 0), (-1, -1), 0.5, "black"), ("ALIGN", (0, 0), (-1, 0), "CENTER")]
+    table = Table(rows, [50, 330, 80], style=[*style, ("VALIGN", (0, 0), (-1, -1), "MIDDLE")])
+    assert read(typeset(tmp_path / "a.pdf", [table])) == MANY[:9]
+
+
+def test_a_number_may_touch_its_text(tmp_path):
+    path = drawn(tmp_path / "a.pdf", "3.1.9 GUI shall start.", "3.1.10The pump shall stop.")
+    assert read(path) == [("3.1.9", "GUI shall start."), ("3.1.10", "The pump shall stop.")]
+
+
 def test_a_merged_cell_governs_each_of_its_rows(tmp_path):
     rows = [
         ["ID", "Mode", "Text"],
