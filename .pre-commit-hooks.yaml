@@ -3,7 +3,7 @@
   description: Find vague, ambiguous and conflicting requirements.
   entry: clarifystl check --force-exclude
   language: python
-  files: &documents (?i)\.(md|markdown|rst|txt|csv|tsv|sdoc|reqif|reqifz|xlsx)$
+  files: &documents (?i)\.(md|markdown|rst|txt|csv|tsv|sdoc|reqif|reqifz|xlsx|xlsm|docx|pdf)$
   require_serial: true
 - id: clarifystl-formulas
   name: clarifystl translate --check

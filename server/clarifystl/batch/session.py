@@ -88,7 +88,7 @@ class BatchSession(Session):
         paths = find_documents(given.paths, selection)
         for number, path in enumerate(paths, 1):
             self._progress.subject = f"{path} ({number} of {len(paths)})"
-            is_named = path in given.paths
+            is_named = path in given.paths and not given.force_exclude
             if not is_named and (why := why_unreadable(path)):
                 yield self._left_out(path, why)
                 continue
@@ -101,7 +101,7 @@ class BatchSession(Session):
                     yield self._left_out(path, str(error).removeprefix(f"cannot read {path}: "))
                 continue
             # An export that failed must not pass for a clean file.
-            if not review.requirements and is_named and not given.force_exclude:
+            if not review.requirements and is_named:
                 self.say(f"{path}: no requirements found")
             yield self._cross_checked(review) if solver and review.requirements else review
 

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import argparse
 import os
+import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 from clarifystl.commands._campaign import add_reading_arguments
 from clarifystl.discovery import find_documents
-from clarifystl.documents import load, read_text, write_atomically
+from clarifystl.documents import Document, DocumentError, load, read_text, write_atomically
 from clarifystl.errors import UserError
 from clarifystl.loop.session import Session
 from clarifystl.output import as_json, as_text
@@ -42,9 +44,19 @@ def _home(paths: list[Path]) -> Path:
     return Path(os.path.commonpath(folders))
 
 
+def _documents(paths: list[Path]) -> Iterator[Document]:
+    for path in paths:
+        try:
+            yield load(path).document
+        except DocumentError as error:
+            if len(paths) == 1 or path.suffix.lower() != ".pdf":
+                raise
+            print(as_text.printable(f"clarifystl: {error}"), file=sys.stderr)  # as with a scan
+
+
 def _draft_of(paths: list[Path], settings: Settings = DEFAULTS) -> Draft:
     with Session(EngineConfig(engine="builtin")) as session:
-        reviews = (session.review(load(path).document, settings) for path in paths)
+        reviews = (session.review(document, settings) for document in _documents(paths))
         return Draft(reviewed.analysis for review in reviews for reviewed in review.requirements)
 
 

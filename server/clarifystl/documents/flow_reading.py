@@ -221,13 +221,15 @@ class _Reading:
     def _cell_text(self, paragraphs: Sequence[Paragraph]) -> Text:
         """Up to a field such as "Rationale:"."""
         lines: list[Text] = []
-        for stretch in (s for p in paragraphs if not p.skipped for s in self._stretches(p)):
-            _, marker_start, start, end = stretch
+        stretches = [s for p in paragraphs if not p.skipped for s in self._stretches(p)]
+        for _, marker_start, start, end in stretches:
             words = self._source[start:end]
             field = wording.field(words)
             if lines and field and not field[0] and not notes.START.match(words):
                 break
-            first = start if not lines and stretch.number == "-" else marker_start
+            marker = self._source[marker_start:start]
+            is_bare = len(stretches) == 1 and words and MARKER.fullmatch(marker)  # no list, no ID
+            first = start if is_bare else marker_start
             lines.append(PLAIN.plain(self._source[first:end]).shifted(first))
         return Text.join("\n", lines)
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 import ctypes
 import math
 import re
+import threading
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -24,6 +25,7 @@ from clarifystl.documents.model import DocumentError
 _LINE_END_HYPHENS = (0x02, 0xFFFE)  # PDFium's own signs for one
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "‐": "-"})
 _BOLD = re.compile(rb"bold|black|heavy|cmbx|-medi\b", re.IGNORECASE)
+_ONE_AT_A_TIME = threading.Lock()  # PDFium crashes when two threads call it
 _THIN = 2.5
 _BULLET_SIZE = (2, 7)
 _MOST_SEGMENTS = 2000  # a path with more is a drawing, and no table
@@ -73,7 +75,7 @@ class _Glyph(NamedTuple):
 
 def read_pages(data: bytes) -> list[Page]:
     try:
-        with pypdfium2.PdfDocument(data) as document:
+        with _ONE_AT_A_TIME, pypdfium2.PdfDocument(data) as document:
             if len(document) > limits.PAGES:
                 raise DocumentError(f"longer than the limit of {limits.PAGES:,} pages; split it")
             return [_page(document[index], index + 1) for index in range(len(document))]

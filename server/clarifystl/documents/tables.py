@@ -175,7 +175,7 @@ class Table(ABC):
         title_column, section_column = columns.roles.get("title"), columns.roles.get("section")
         conditional = "condition" in columns.roles or "mode" in columns.roles
         header = () if columns.header is None else self.rows[columns.header].words(columns.text)
-        above = None
+        above: tuple[int, str, str] | None = None
         for index in range(self.first_row, len(self.rows)):
             row = self.rows[index]
             identifier, words = row.words(columns.id), row.words(columns.text)
@@ -183,6 +183,8 @@ class Table(ABC):
                 continue
             if columns.text < len(row.cells) and row.cells[columns.text].struck:
                 continue
+            if not words and above and identifier and identifier == above[1]:
+                continue  # only its ID is merged with the row above
             if not words and not wording.is_id(identifier):
                 section = identifier or row.words(title_column) or row.words(0) or section
                 continue

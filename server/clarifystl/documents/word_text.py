@@ -50,7 +50,7 @@ class _Draft:
     paragraph: Paragraph
     pieces: list[Piece] = field(default_factory=list)
     hidden: str = ""
-    struck: bool = False
+    struck: str = ""
     shift: Shift = ""
     boxes: list[Element] = field(default_factory=list)
 
@@ -108,11 +108,13 @@ class WordText:
     def _finished(self, draft: _Draft, place: str, depth: int) -> list[Part]:
         paragraph = draft.paragraph
         parts: list[Part] = []
+        if place and not paragraph.text.strip():  # a cell that holds only its automatic number
+            paragraph.number = paragraph.number.strip("[]().:")
         words = paragraph.text.strip(f" \t\n\u00a0{_OBJECT}")
-        if (draft.struck or draft.hidden) and _is_bare_id(words):
+        if _is_withdrawn(words, draft.struck + draft.hidden):
             # Its ID must not be taken for that of the next paragraph.
             parts.append(Paragraph("", paragraph.place, skipped="struck out"))
-        elif words or wording.is_id(paragraph.number):
+        elif words or wording.is_id(paragraph.number) or (place and paragraph.number.strip("-")):
             self._paragraphs += not place
             self.pieces[paragraph] = draft.pieces
             parts.append(paragraph)
@@ -132,7 +134,8 @@ class WordText:
             elif tag == f"{_M}oMath":
                 draft.paragraph.text += _equation(element)
             elif tag in _UNSEEN:
-                draft.struck = draft.struck or tag in _DELETED
+                deleted = element.iter(_T, f"{W}delText") if tag in _DELETED else ()
+                draft.struck += "".join(words.text or "" for words in deleted)
             elif len(element):
                 self._read_inline(element, look, draft)
 
@@ -164,7 +167,7 @@ class WordText:
                 unfinished = draft.paragraph.text.rstrip()[-1:] not in ".:!?"
                 words = _OBJECT if inline and unfinished and not boxes else ""
             if words and (look.struck or look.twice_struck):
-                draft.struck = True
+                draft.struck += words
             elif words and not any(self._fields):
                 _add(words, element, look, draft)
 
@@ -197,8 +200,11 @@ class WordText:
         return grid
 
 
-def _is_bare_id(words: str) -> bool:
-    return not words.strip(".") or wording.is_id(words.strip("[]().:–- \t"))
+def _is_withdrawn(words: str, unseen: str) -> bool:
+    """Whether nothing is left of a paragraph's text, but perhaps its ID."""
+    if not words.strip("."):
+        return bool(unseen.strip())
+    return len(unseen.split()) > 2 and wording.is_id(words.strip("[]().:–- \t"))
 
 
 def _blanks(count: int) -> list[list[Part]]:

@@ -119,6 +119,13 @@ def test_tables_with_merged_nested_and_struck_cells(word):
     assert [(c.name, c.value, c.unit) for c in document.constants] == [("T_max", 90, "°C")]
 
 
+def test_an_id_cell_may_be_numbered_automatically_or_changed_with_tracking(word):
+    renamed = p("R-", f"<w:del {TRACKED}><w:r><w:delText>3</w:delText></w:r></w:del>", "4")
+    rows = [[p(number=101), "It shall lock."], [renamed, p("It shall beep.", style="ListBullet")]]
+    path = word(table(["ID", "Requirement"], *rows), lists=[[("decimal", "%1.")]])
+    assert read(path) == [("1", "It shall lock."), ("R-4", "It shall beep.")]
+
+
 def test_a_table_for_each_requirement_is_a_form(word):
     path = word(
         table(["ID", "R-1"], ["Title", "Stop"], ["Description", "The pump is off."], ["Rationale", "It must not run dry."]),
