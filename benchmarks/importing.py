@@ -12,8 +12,9 @@ from pathlib import Path
 
 import docx
 
-from clarifystl.documents import blocks, companion, tables
-from clarifystl.importing import import_file
+from clarifystl.documents.common import blocks, tables
+from clarifystl.documents.formats.companion import format as companion
+from clarifystl.exchange.importing import import_file
 from clarifystl.loop.session import Session
 from clarifystl_models.engines import EngineConfig
 

@@ -141,7 +141,7 @@ def _may_be_a_specification(path: Path) -> bool:
 def _sources_of_companions(paths: Iterable[Path]) -> Iterator[str]:
     for path in paths:
         if path.name.lower().endswith(COMPANION_SUFFIX):
-            from clarifystl.documents.companion import read_origin, source_of
+            from clarifystl.documents.formats.companion.format import read_origin, source_of
 
             with suppress(DocumentError, ValueError):  # reading it says what is wrong
                 yield os.path.realpath(source_of(path, read_origin(read_text(path))[0]))

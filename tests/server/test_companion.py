@@ -8,10 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from clarifystl.documents import load, parse
-from clarifystl.documents.companion import Origin
-from clarifystl.documents.companion_writing import write_companion
+from clarifystl.documents.common.imported import Listed, listing
 from clarifystl.documents.formats import format_named
-from clarifystl.documents.imported import Listed, listing
+from clarifystl.documents.formats.companion.format import Origin
+from clarifystl.documents.formats.companion.writing import write_companion
 from tests.server.documents.word_files import p, table, word_file
 from tests.server.editor import Editor
 from tests.server.support import ANSWERED, ANSWERED_STL, CLEAR, VAGUE, run

@@ -16,7 +16,7 @@ from openpyxl.worksheet.table import Table
 from reportlab.pdfgen.canvas import Canvas
 from reqif.parser import ReqIFParser
 
-from clarifystl.documents.word_styles import W
+from clarifystl.documents.formats.word.styles import W
 from tests.server.documents.support import read
 from tests.server.documents.word_files import p, r, table, word_file
 from tests.server.support import ANSWERED, ANSWERED_STL, CLEAR, CLEAR_STL, VAGUE, run

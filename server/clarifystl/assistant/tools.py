@@ -10,7 +10,8 @@ from dataclasses import asdict
 from pathlib import Path
 
 from clarifystl.discovery import Selection, find_documents
-from clarifystl.documents import DocumentError, limits
+from clarifystl.documents import DocumentError
+from clarifystl.documents.common import limits
 from clarifystl.errors import UserError
 from clarifystl.loop import edits, form, meaning
 from clarifystl.loop.review import Review, Reviewed

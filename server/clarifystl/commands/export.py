@@ -34,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _write_copy(arguments: argparse.Namespace) -> int:
-    from clarifystl.returning import write_copy
+    from clarifystl.exchange.returning import write_copy
 
     output = arguments.output
     if output is None:

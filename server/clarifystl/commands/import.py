@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 from clarifystl.errors import UserError
-from clarifystl.importing import import_file
+from clarifystl.exchange.importing import import_file
 from clarifystl.loop.session import Session, add_session_arguments
 from clarifystl.output.as_json import print_json
 from clarifystl.output.as_text import printable

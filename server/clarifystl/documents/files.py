@@ -11,8 +11,8 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from clarifystl.documents import limits
-from clarifystl.documents.encoding import Encoding, decode
+from clarifystl.documents.common import limits
+from clarifystl.documents.common.encoding import Encoding, decode
 from clarifystl.documents.formats import advice_for, format_for, format_named, format_of, parse
 from clarifystl.documents.model import Document, DocumentError, Edit, ImportedFormat, apply_edits
 

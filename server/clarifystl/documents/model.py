@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import ClassVar, NamedTuple, TypeAlias
 
-from clarifystl.documents.text import Text
+from clarifystl.documents.common.text import Text
 from clarifystl.errors import UserError
 from clarifystl_models.analysis import Span, Waiver
 from clarifystl_models.glossary import Definition, NamedValue
@@ -254,7 +254,7 @@ def _with_remark(new: Notes, old: Notes) -> Notes:
 
 
 class Format(ABC):
-    """A kind of document. Each is one module, listed in `formats.py`."""
+    """A kind of document. Each is one module, listed in `formats`."""
 
     name: ClassVar[str]
     keeps_source: ClassVar[bool] = False  # its text is another's, so answers go beneath it

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
 from typing import NamedTuple
 
-from clarifystl.documents.encoding import Encoding, decode
+from clarifystl.documents.common.encoding import Encoding, decode
 from clarifystl.documents.model import DocumentError
 from clarifystl.logs import cells, tidy, timeline, timestamps
 from clarifystl.logs.headers import DATE_NAMES, Header, key, parse_header

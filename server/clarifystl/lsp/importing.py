@@ -9,7 +9,7 @@ from clarifystl.lsp.context import Json, parameter
 
 
 def import_source(session: Session, params: Json) -> Json:
-    from clarifystl.importing import import_file
+    from clarifystl.exchange.importing import import_file
     from clarifystl.output.imports import import_json, import_lines
 
     path = Path(parameter(params, "path", str))

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from clarifystl.documents import Requirement
-from clarifystl.importing import Imported
+from clarifystl.exchange.importing import Imported
 from clarifystl.output.as_json import Json
 from clarifystl.output.as_text import plural
 

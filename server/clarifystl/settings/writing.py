@@ -11,7 +11,7 @@ from typing import Any
 import tomlkit
 
 from clarifystl.documents import write_atomically
-from clarifystl.documents.encoding import Encoding, decode
+from clarifystl.documents.common.encoding import Encoding, decode
 from clarifystl.settings.files import table_prefix
 from clarifystl.settings.parsing import parse_settings
 from clarifystl_models.glossary import Definition

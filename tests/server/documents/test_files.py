@@ -6,15 +6,8 @@ import os
 
 import pytest
 
-from clarifystl.documents import (
-    DocumentError,
-    Notes,
-    StoredFormula,
-    format_for,
-    limits,
-    load,
-    parse,
-)
+from clarifystl.documents import DocumentError, Notes, StoredFormula, format_for, load, parse
+from clarifystl.documents.common import limits
 from tests.server.documents.support import FORMULA
 
 TEXT = "R1: The café’s oven SHALL stay below 90\u00a0°C – always.\r\n"

@@ -9,7 +9,8 @@ from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
 from openpyxl.styles import Font
 
-from clarifystl.documents import DocumentError, limits, load
+from clarifystl.documents import DocumentError, load
+from clarifystl.documents.common import limits
 from clarifystl_models.glossary import NamedValue
 
 

@@ -5,7 +5,8 @@ import zipfile
 import docx
 import pytest
 
-from clarifystl.documents import DocumentError, limits, load
+from clarifystl.documents import DocumentError, load
+from clarifystl.documents.common import limits
 from tests.server.documents.support import left_out, read
 from tests.server.documents.word_files import TRACKED, p, r, table, word_file
 

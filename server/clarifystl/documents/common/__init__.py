@@ -1,0 +1,1 @@
+"""What the formats share: text with its source, blocks, tables, notes and limits."""

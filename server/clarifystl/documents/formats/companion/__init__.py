@@ -1,0 +1,1 @@
+"""The Markdown companion of a file that is only read."""

@@ -1,0 +1,1 @@
+"""Excel: its sheets as tables, and added columns in a copy."""

@@ -1,0 +1,1 @@
+"""ReqIF: its objects, and added attributes in a copy."""

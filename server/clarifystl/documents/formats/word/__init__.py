@@ -1,0 +1,1 @@
+"""Word: its text as it shows, and comments on a copy."""

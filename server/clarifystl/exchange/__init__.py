@@ -1,0 +1,1 @@
+"""From a Word, PDF, Excel or ReqIF file to its companion, and back."""
