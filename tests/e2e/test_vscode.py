@@ -7,12 +7,23 @@ import json
 import re
 import shutil
 import sys
+from datetime import date
 from pathlib import Path
 
 import pytest
 
 from tests.models.llm.scripted import Http, ScriptedServer
-from tests.server.support import ANSWERED, ANSWERED_STL, CLEAR, CLEAR_STL, CONTRARY, VAGUE, markdown
+from tests.server.support import (
+    ANSWERED,
+    ANSWERED_STL,
+    CLEAR,
+    CLEAR_STL,
+    CONTRARY,
+    NOT_TEMPORAL,
+    UNREAD,
+    VAGUE,
+    markdown,
+)
 
 pytest.importorskip("playwright")
 
@@ -238,6 +249,7 @@ def test_one_answer_for_several_requirements_and_one_for_the_glossary(code):
     duties = [f"When the {part} is open, the buzzer shall sound." for part in ("lid", "gate")]
     text = markdown(*duties, VAGUE)
     (code.folder / "reach").mkdir()
+    (code.folder / "reach" / "other.md").write_text(markdown(VAGUE.replace("a crash", "a fire")))
     path = open_new(code, "reach/reach.md", text)
     code.command("ClarifySTL: Clarify Document")
     expect(code.title).to_contain_text("REQ-1")
@@ -250,10 +262,138 @@ def test_one_answer_for_several_requirements_and_one_for_the_glossary(code):
     code.button("Define it")
     expect(code.box).to_have_attribute("placeholder", re.compile("means in this project"))
     answer(code, "200 ms", "Enter defines “promptly”")
+    expect(code.row("REQ-1 (reach/other.md)")).to_contain_text("F[0,0.2]")
+    code.screenshot("define")
+    code.row("Define it in clarifystl.toml").click()
     expect(code.title).to_have_text("No open questions")
     code.row("Not now").click()
     code.holds(path, text)
-    assert "200 ms" in path.with_name("clarifystl.toml").read_text("utf-8")
+    settings = code.folder / "clarifystl.toml"
+    assert "200 ms" in settings.read_text("utf-8")
+    code.command("Notifications: Show Notifications")
+    code.page.get_by_role("button", name="Undo").click()
+    code.until(settings.exists, False)
+    expect(code.counts).to_contain_text("1 open")
+
+
+def test_keys_between_two_questions_stay_out_of_the_document(code):
+    text = markdown(VAGUE, "When the lid is open, the lamp shall be on soon.")
+    path = open_new(code, "keys.md", text)
+    code.counts.click()
+    answer(code, "200 ms", ANSWERED)
+    code.page.keyboard.type("7" * 40, delay=15)
+    expect(code.title).to_contain_text("REQ-2 (2 of 2)")
+    expect(code.box).to_have_value(re.compile("^7+$"))
+    code.press("Escape")
+    code.holds(path, text.replace(VAGUE, ANSWERED))
+
+
+def approve_in_the_panel(code, path, source, wording, stl):
+    code.panel.get_by_text("Approve…").click()
+    for prompt, typed in (("Who approves", "safety lead"), ("Why", "agreed")):
+        expect(code.message).to_contain_text(prompt)
+        code.box.fill(typed)
+        code.press("Enter")
+    expect(code.panel.locator(".status")).to_have_text("approved")
+    notes = f"\nSTL interpretation: {wording}\n\nSTL: `{stl}`\n\n"
+    code.holds(path, f"{source}{notes}STL approved (safety lead, {date.today()}): agreed\n")
+    assert path.read_bytes().startswith(source.encode())
+    expect(code.counts).to_have_text(re.compile("STL: 1 done, 0 open$"))
+
+
+def test_the_form_takes_an_unreadable_sentence_to_an_approved_formula(code):
+    source = f"REQ-1:  {UNREAD}\n"
+    (code.folder / "form").mkdir()
+    signals = '[signals]\npressure = { unit = "bar" }\nvalve_open = { type = "boolean" }\n'
+    (code.folder / "form" / "clarifystl.toml").write_text(signals)
+    path = open_new(code, "form/form.md", source)
+    code.go_to(path, "valve")
+    code.light_bulb("Say it in parts")
+    accept = code.panel.get_by_role("button", name="Accept")
+    expect(code.panel.get_by_label("response")).to_have_value(re.compile("valve"))
+    expect(code.panel.get_by_label("response")).to_be_focused()
+    code.screenshot("form-start")
+
+    for name in ("scope", "exception", "timing", "trigger"):
+        code.panel.get_by_label(name).fill("")
+    code.panel.get_by_role("button", name="pressure").click()
+    code.page.keyboard.type("exceeds 7 bar")
+    code.panel.get_by_label("response").fill("the valve shall be open")
+    expect(code.panel.locator(".warning")).to_contain_text("drops “2 s”")
+    code.panel.get_by_label("timing").fill("2 s")
+    expect(code.panel.locator(".warning")).to_contain_text("Say “within 2 s”")
+    expect(accept).to_be_disabled()
+    code.panel.get_by_label("timing").fill("within 2 s")
+    stl = "G(pressure > 7 -> F[0,2] valve_open)"
+    expect(code.panel.locator(".formula")).to_have_text(stl)
+    expect(code.panel.locator(".failing svg")).to_be_visible()
+    code.screenshot("form")
+    assert path.read_text("utf-8") == source
+    accept.click()
+
+    wording = "When pressure exceeds 7 bar, the valve shall be open within 2 s."
+    approve_in_the_panel(code, path, source, wording, stl)
+    code.screenshot("approved")
+
+
+def test_the_walk_goes_through_proposals_and_counts_what_is_left(code):
+    proposed = f"REQ-1: {NOT_TEMPORAL}\n\nSTL proposal: {ANSWERED}\n\n"
+    stale = f"REQ-2: {CLEAR}\n\nSTL: `G(speed <= 100)` [#000000]\n\n"
+    path = open_new(
+        code, "left.md", f"{proposed}{stale}<!-- clarifystl: skip -->\nREQ-3: {VAGUE}\n"
+    )
+    expect(code.counts).to_contain_text("0 done, 0 open, 1 proposed, 1 stale, 1 off")
+    code.counts.click()
+    expect(code.title).to_contain_text("REQ-1 (1 of 1): Is this what it means?")
+    code.screenshot("proposal")
+    code.row("Accept").click()
+    expect(code.title).to_have_text("1 stale")
+    code.row("Go to REQ-2").click()
+    expect(code.counts).to_contain_text("1 done, 0 open, 1 stale, 1 off")
+    code.press("Control+s")
+    code.until(lambda: f"STL: `{ANSWERED_STL}`" in path.read_text("utf-8"))
+
+
+def test_the_editors_own_model_takes_another_to_an_approved_formula(code):
+    source = f"REQ-1:  {UNREAD}\n"
+    wording = "When the pressure exceeds 7 bar, the valve shall be open within 2 s."
+    (code.folder / "reply.txt").write_text(json.dumps({"wording": wording}))
+    path = open_new(code, "model.md", source)
+    code.engine.click()
+    code.row("Use the editor's model").click()
+    code.row("Parrot").click()
+    expect(code.engine).to_contain_text("auto")
+    code.go_to(path, "valve")
+    code.command("ClarifySTL: Show Panel")
+    assert not (code.folder / "asked.log").exists()
+    code.panel.get_by_text("Ask the model").click()
+
+    stl = "G(pressure > 7 -> F[0,2] valve_open)"
+    expect(code.panel.locator(".formula")).to_have_text(stl)
+    expect(code.panel.locator(".status")).to_have_text("proposed")
+    assert json.loads((code.folder / "asked.log").read_text("utf-8")) == {"sentence": UNREAD}
+    code.screenshot("model-proposal")
+    code.panel.get_by_text("Accept", exact=True).click()
+    approve_in_the_panel(code, path, source, wording, stl)
+
+    code.engine.click()
+    code.row("Use the editor's model").click()
+    code.row("None").click()
+    code.engine.click()
+    code.row("The built-in reader alone").click()
+    expect(code.engine).to_contain_text("builtin")
+
+
+def test_an_assistant_starts_the_mcp_server_whose_extra_is_installed_then(code):
+    code.command("MCP: List Servers")
+    code.row("ClarifySTL").click()
+    code.row("Start Server").click()
+    code.toasts.get_by_role("button", name="Install").click()
+    installed = code.toasts.filter(has_text="libraries are installed")
+    expect(installed).to_be_visible(timeout=SETUP_PATIENCE_MS)
+
+    expect(code.page.locator(".part.panel")).to_contain_text(re.compile(r"Discovered\s5\stools"))
+    code.command("View: Toggle Panel Visibility")
 
 
 def test_markup_in_a_requirement_stays_text(code):
@@ -281,8 +421,11 @@ def test_markup_in_a_requirement_stays_text(code):
 
 
 def test_verify_and_export(code):
-    open_new(code, "speed.md", markdown(CLEAR, "The pressure shall not exceed 3 bar.", VAGUE))
-    log = code.folder / "run.csv"
+    (code.folder / "verify").mkdir()
+    open_new(
+        code, "verify/speed.md", markdown(CLEAR, "The pressure shall not exceed 3 bar.", VAGUE)
+    )
+    log = code.folder / "verify" / "run.csv"
     log.write_text("time,speed,pressure\n0,100,1\n1,130,2\n2,90,1\n")
     code.command("ClarifySTL: Verify Against a Log…")
     code.row("run.csv").click()
@@ -303,7 +446,7 @@ def test_verify_and_export(code):
 
 def test_a_file_without_requirements_and_the_workspaces_settings_get_nothing(code):
     open_new(code, "quiet.md", markdown(CLEAR, CONTRARY))
-    expect(code.lens("clear · conflict")).to_be_visible()
+    expect(code.lens("clear · conflict")).to_have_count(2)
     expect(code.engine).to_contain_text("builtin")
     code.open("README.md")
     expect(code.counts).to_be_hidden()
@@ -316,12 +459,12 @@ def test_a_configured_server_takes_the_place_of_the_bundled_one(code):
     program = Path(sys.executable).with_name("clarifystl")
     code.set_setting("clarifystl.path", program)
     code.until(lambda: f"Starting {program} serve" in code.log())
-    expect(code.counts).to_contain_text("1 clear")
+    expect(code.counts).to_contain_text("1 done")
     expect(code.editor).to_contain_text(CLEAR_STL)
     starts = code.log().count("Starting")
     code.command("ClarifySTL: Restart Server")
     code.until(lambda: code.log().count("Starting"), starts + 1)
-    expect(code.counts).to_contain_text("1 clear")
+    expect(code.counts).to_contain_text("1 done")
 
 
 def test_the_key_reaches_its_endpoint_and_no_settings_file(code, request):
@@ -343,6 +486,7 @@ def test_the_key_reaches_its_endpoint_and_no_settings_file(code, request):
     code.go_to(code.folder / "llm.md", "crash")
     code.press("Control+s")
     code.until(endpoint.asked.is_set)
+    expect(code.toasts.filter(has_text="“ClarifySTL: Set API Key…”")).to_be_visible()
     assert endpoint.headers[0]["Authorization"] == "Bearer sk-hush"
     stored = "".join(path.read_text() for path in (code.home / "user").glob("*/settings.json"))
     assert endpoint.url in stored

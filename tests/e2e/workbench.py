@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import time
+import zipfile
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -23,10 +24,11 @@ _CHROMIUM_FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
 _SETTINGS = {
     "breadcrumbs.enabled": False,
-    "chat.disableAIFeatures": True,
+    "chat.disableAIFeatures": False,  # or there would be no commands for MCP servers
     "editor.minimap.enabled": False,
     "editor.stickyScroll.enabled": False,
     "extensions.ignoreRecommendations": True,
@@ -60,6 +62,14 @@ def _environment(home, code_server):
     }
 
 
+def _toy_model(home):
+    """An extension that provides a language model, as a .vsix."""
+    with zipfile.ZipFile(home / "toy-model.vsix", "w") as archive:
+        for file in Path(__file__).with_name("toy_model").iterdir():
+            archive.write(file, f"extension/{file.name}")
+    return archive.filename
+
+
 @contextmanager
 def _serving(home, vsix):
     code_server = Path(shutil.which("code-server")).resolve()
@@ -67,7 +77,8 @@ def _serving(home, vsix):
     command = [code_server, "--config", home / "config.yaml", "--user-data-dir", home / "user"]
     command += ["--extensions-dir", home / "extensions", "--disable-telemetry"]
     command += ["--disable-update-check"]
-    subprocess.run([*command, "--install-extension", vsix], env=environment, check=True)
+    installs = ["--install-extension", vsix, "--install-extension", _toy_model(home)]
+    subprocess.run([*command, *installs], env=environment, check=True)
     (home / "user" / "User").mkdir(exist_ok=True)
     (home / "user" / "User" / "settings.json").write_text(json.dumps(_SETTINGS))
     command += ["--bind-addr", "127.0.0.1:0", "--auth", "none", "--disable-proxy"]

@@ -29,7 +29,10 @@ def lenses(editor):
 def test_a_lens_accepts_a_proposal_and_an_action_approves_it(editor):
     editor.open(PROPOSED, "lens.md")
     assert editor.marks() == [("proposed", NOT_TEMPORAL)]
-    assert all(told in editor.hover("housing") for told in (ANSWERED_STL, "Parts", "an assistant"))
+    assert all(
+        told in editor.hover("housing")
+        for told in (ANSWERED_STL, "Parts", "an assistant", "adds “200 ms”")
+    )
     [_, accept] = lenses(editor)
     editor.run(accept)
     editor.choose("housing", "Approve this formula as Ann")
@@ -100,5 +103,5 @@ def test_a_definition_goes_to_the_root_shows_its_reach_and_can_be_undone(editor)
     assert [other["stl"] for other in reach["affected"]] == [ANSWERED_STL.replace("crash", "fire")]
     editor.ask("answer", **given, final=True)
     assert editor.ask("questions")["questions"] == []
-    editor.ask("undefine")
+    editor.ask("undefine", term="promptly")
     assert (len(editor.ask("questions")["questions"]), settings.exists()) == (1, False)

@@ -73,7 +73,7 @@ def test_a_definition_is_written_only_when_final(opened):
     assert not list(editor.folder.rglob("clarifystl.toml"))
     assert "200 ms" in editor.ask("answer", **reference, final=True)["saved"]
     assert editor.ask("questions")["questions"] == []
-    editor.ask("undefine")
+    editor.ask("undefine", term="promptly")
 
 
 def test_yes_or_no_picks_a_reading(opened):

@@ -50,13 +50,43 @@ export class Editors implements vscode.Disposable {
   }
 }
 
-export async function reveal(uri: string, { start, end }: Range): Promise<vscode.TextEditor> {
+/** After an edit from the panel, this gives the keys that save and undo back to the document. */
+export function showDocument(uri: string, preserveFocus = false): Thenable<vscode.TextEditor> {
   const visible = vscode.window.visibleTextEditors.find((e) => e.document.uri.toString() === uri);
-  const editor = await vscode.window.showTextDocument(vscode.Uri.parse(uri), {
-    viewColumn: visible?.viewColumn,
-  });
+  const viewColumn = visible?.viewColumn;
+  return vscode.window.showTextDocument(vscode.Uri.parse(uri), { viewColumn, preserveFocus });
+}
+
+export async function reveal(
+  uri: string,
+  { start, end }: Range,
+  preserveFocus = false,
+): Promise<vscode.TextEditor> {
+  const editor = await showDocument(uri, preserveFocus);
   editor.selection = new vscode.Selection(start.line, start.character, start.line, start.character);
   const range = new vscode.Range(start.line, start.character, end.line, end.character);
   editor.revealRange(range, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
   return editor;
+}
+
+/** Marks the words for as long as they are being asked about. */
+export async function highlighting<T>(
+  uri: string,
+  range: Range,
+  preserveFocus: boolean,
+  ask: () => Promise<T>,
+): Promise<T> {
+  const editor = await reveal(uri, range, preserveFocus);
+  const mark = vscode.window.createTextEditorDecorationType({
+    backgroundColor: new vscode.ThemeColor("editor.findMatchHighlightBackground"),
+  });
+  const { start, end } = range;
+  editor.setDecorations(mark, [
+    new vscode.Range(start.line, start.character, end.line, end.character),
+  ]);
+  try {
+    return await ask();
+  } finally {
+    mark.dispose();
+  }
 }

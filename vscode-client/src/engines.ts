@@ -1,6 +1,7 @@
 /** The commands that choose an engine and store its key. */
 import * as vscode from "vscode";
-import { endpoint, secretName, settings } from "./settings";
+import { nameOf } from "./editorModel";
+import { editorModel, endpoint, secretName, settings } from "./settings";
 
 const ENGINES = [
   { label: "auto", detail: "The built-in reader, then the models that you have set up" },
@@ -34,26 +35,50 @@ async function chooseEndpoint(): Promise<boolean> {
   if (model === undefined) return false;
   await save("llm.url", url.trim());
   await save("llm.model", model.trim());
+  await save("llm.editorModel", "");
   return true;
+}
+
+async function chooseEditorModel(): Promise<void> {
+  const items = (await vscode.lm.selectChatModels()).map((model) => ({
+    label: model.name,
+    description: model.vendor,
+    name: nameOf(model),
+  }));
+  if (editorModel()) items.push({ label: "None", description: "stop using it", name: "" });
+  if (!items.length) {
+    throw new Error("The editor has no language model. Sign in to one, or set an endpoint.");
+  }
+  const picked = await vscode.window.showQuickPick(items, {
+    title: "ClarifySTL: the editor's model",
+    placeHolder: "What cannot be read is sent to this model, when you save or ask",
+  });
+  if (!picked) return;
+  await save("llm.editorModel", picked.name);
+  if (picked.name && settings().get("engine") !== "llm") await save("engine", "auto");
 }
 
 export async function chooseEngine(): Promise<void> {
   const current = settings().get<string>("engine");
   const endpointItem = { label: "$(plug) Set the LLM endpoint…", description: endpoint() };
+  const editorItem = { label: "$(sparkle) Use the editor's model…", description: editorModel() };
   const picked = await vscode.window.showQuickPick<vscode.QuickPickItem>(
     [
       ...ENGINES.map((item) => ({ ...item, description: item.label === current ? "current" : "" })),
       { label: "", kind: vscode.QuickPickItemKind.Separator },
+      editorItem,
       endpointItem,
     ],
     { title: "ClarifySTL: engine", placeHolder: "What reads the English?" },
   );
   if (!picked) return;
+  if (picked === editorItem) return chooseEditorModel();
   if (picked === endpointItem) {
     await chooseEndpoint();
     return;
   }
-  const lacksModel = picked.label === "llm" && !endpoint() && !settings().get("llm.model");
+  const lacksModel =
+    picked.label === "llm" && !endpoint() && !settings().get("llm.model") && !editorModel();
   if (!lacksModel || (await chooseEndpoint())) await save("engine", picked.label);
 }
 

@@ -2,12 +2,15 @@
 import { cp } from "node:fs/promises";
 import path from "node:path";
 import * as vscode from "vscode";
+import { ResponseError } from "vscode-languageclient/node";
 import { ask, waive } from "./dialogue/ask";
+import { accept, approve } from "./dialogue/proposals";
 import { clarifyDocument } from "./dialogue/walk";
-import { Editors, isOurs, reveal } from "./editors";
+import { Editors, isOurs, reveal, showDocument } from "./editors";
 import { chooseEngine, setApiKey } from "./engines";
+import { offerExtra, registerMcpServer } from "./extras";
 import { Panel } from "./panel/panel";
-import type { Place, Reference } from "./protocol";
+import { NEEDS_EXTRA, type Place, type Reference } from "./protocol";
 import { Connection } from "./server/connection";
 import { SetupError } from "./server/programs";
 import { warrantsSetup } from "./server/wanted";
@@ -19,6 +22,7 @@ let activeConnection: Connection | undefined;
 
 async function report(error: unknown, log: vscode.LogOutputChannel): Promise<void> {
   if (error instanceof vscode.CancellationError) return;
+  if (error instanceof ResponseError && error.code === NEEDS_EXTRA) return;
   log.error(messageOf(error));
   const actions = new Map<string, [command: string, ...args: string[]]>();
   if (error instanceof SetupError) {
@@ -99,6 +103,16 @@ export function activate(context: vscode.ExtensionContext): void {
   const commands: Record<string, (argument: never) => unknown> = {
     ask: (ref: Reference) => ask(connection, ref),
     waive: (ref: Reference) => waive(connection, ref),
+    accept: (proposal: Reference & { stl: string }) =>
+      accept(connection, proposal).then(() => showDocument(proposal.uri)),
+    approve: (ref: Reference) =>
+      approve(connection, context.globalState, ref).then(() => showDocument(ref.uri)),
+    showForm: async ({ uri, position }: Required<Place>) => {
+      await reveal(uri, { start: position, end: position });
+      panel.showForm();
+    },
+    installExtra: ({ extra, message }: { extra: string; message: string }) =>
+      offerExtra(connection, extra, message),
     clarifyDocument: onDocument(clarifyDocument),
     insertFormulas: (place?: Place) =>
       place?.position ? insertFormulas(connection, place) : insertAll(),
@@ -123,6 +137,7 @@ export function activate(context: vscode.ExtensionContext): void {
     editors,
     panel,
     statusBar(connection, editors),
+    registerMcpServer(connection),
     ...Object.entries(commands).map(([name, run]) =>
       vscode.commands.registerCommand(`clarifystl.${name}`, (argument: never) =>
         Promise.resolve(argument).then(run).catch(fail),

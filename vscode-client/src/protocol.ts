@@ -3,10 +3,11 @@ import type { Position, Range, WorkspaceEdit } from "vscode-languageclient";
 
 export type Scope = "requirement" | "section" | "file";
 
-/** Names a question in one version of a document. Its other keys are the server's own. */
+/** Names a requirement or its question in one version of a document. Its other keys are the server's own. */
 export interface Reference {
   uri: string;
   version: number;
+  requirement: number; // they count in the order of the document
   scope?: Scope;
 }
 
@@ -21,6 +22,7 @@ export interface Question {
   kind: "vague" | "ambiguous";
   missingDeadline: boolean;
   definable: boolean;
+  term: string;
 }
 
 export interface Reading {
@@ -36,6 +38,8 @@ export interface Rewrite {
   edit: WorkspaceEdit | null;
   count?: number;
   saved?: string | null;
+  file?: string;
+  affected?: { path: string; label: string; text: string; stl: string | null }[];
 }
 
 export type Option = Reading & Rewrite;
@@ -67,7 +71,77 @@ export interface Segment {
   setAside?: boolean;
 }
 
+export interface Waiting {
+  ref: Reference;
+  label: string;
+  text: string;
+  range: Range;
+}
+
+export interface Proposal extends Waiting {
+  stl: string;
+  readBack: string;
+  parts: { text: string; stl: string }[];
+  assumptions: string[];
+  setAside: string[];
+  doubts: string[];
+}
+
+export interface Agenda {
+  version: number;
+  questions: Question[];
+  insertable: number;
+  proposals: Proposal[];
+  unread: Waiting[];
+  stale: Waiting[];
+}
+
+export interface Form {
+  fields: { name: string; opening: string; example: string; value: string }[];
+  signals: string[];
+}
+
+export type Tried =
+  | { ok: false; reason: string; wording: string | null }
+  | {
+      ok: true;
+      wording: string;
+      stl: string | null;
+      readBack: string | null;
+      questions: string[];
+      assumptions: string[];
+      setAside: string[];
+      difference: string | null;
+      passing: Scenario | null;
+      failing: Scenario | null;
+      edit: WorkspaceEdit;
+    };
+
+export type Standing =
+  "done" | "open" | "proposed" | "unread" | "stale" | "waived" | "not-temporal" | "off";
+
+export interface ChatRequest {
+  model: string;
+  messages: { role: string; content: string }[];
+}
+
+export type ChatReply =
+  { text: string } | { fault: "refused" | "unavailable" | "failed"; message: string };
+
+/** The code of an error that the server has already reported, as `clarifystl/needsExtra`. */
+export const NEEDS_EXTRA = 1;
+
 export interface Explanation {
+  ref: Reference;
+  standing: Standing;
+  text: string;
+  source: string | null;
+  approval: string | null;
+  approvable: boolean;
+  accepted: boolean;
+  doubts: string[];
+  form: Form | null;
+  consult: object | null;
   label: string;
   range: Range;
   status: string;
@@ -94,7 +168,7 @@ export interface Status {
   engine: string;
   total: number;
   counts: Record<string, number>;
-  open: number;
+  standings: Partial<Record<Standing, number>>;
   busy: boolean;
 }
 
@@ -103,14 +177,26 @@ export interface Place {
   position?: Position;
 }
 
-export type Answer = Reference & { answer: string; define?: boolean; final?: boolean };
+export type Answer = Reference & {
+  answer: string;
+  define?: boolean;
+  reach?: boolean;
+  final?: boolean;
+};
 
 /** The parameters and the result of each `clarifystl/…` request. */
 export interface Requests {
-  questions: [Place, { version: number; questions: Question[]; insertable: number }];
+  questions: [Place, Agenda];
   question: [Reference & { among?: number[] }, FullQuestion];
   answer: [Answer, { ok: false; reason: string } | ({ ok: true } & Rewrite)];
   waive: [Reference & { reason: string }, { edit: WorkspaceEdit | null }];
+  undefine: [Place & { term: string }, { file: string }];
+  accept: [Reference & { stl: string }, { edit: WorkspaceEdit }];
+  form: [
+    Required<Place> & { text: string; values: Record<string, string>; traces: boolean },
+    Tried,
+  ];
+  approve: [Reference & { by: string; reason: string }, { edit: WorkspaceEdit }];
   insert: [Place, { count: number; edit: WorkspaceEdit | null }];
   explain: [Required<Place>, Explanation | null];
   export: [

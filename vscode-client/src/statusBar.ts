@@ -1,9 +1,12 @@
 /** The counts and the engine of the current document. Hidden if it has no requirements. */
 import * as vscode from "vscode";
 import type { Editors } from "./editors";
-import type { Status } from "./protocol";
+import type { Standing, Status } from "./protocol";
 import type { Connection } from "./server/connection";
 import { plural } from "./text";
+
+const ALWAYS_SHOWN: Standing[] = ["done", "open"];
+const SHOWN: Standing[] = [...ALWAYS_SHOWN, "proposed", "unread", "stale", "waived", "off"];
 
 function item(id: string, name: string, command: string, priority: number): vscode.StatusBarItem {
   const created = vscode.window.createStatusBarItem(id, vscode.StatusBarAlignment.Left, priority);
@@ -30,10 +33,9 @@ export function statusBar(connection: Connection, editors: Editors): vscode.Disp
       engine.hide();
       return;
     }
-    const { clear = 0, unread = 0, proposed = 0 } = status.counts;
-    const texts = [`${clear} clear`, `${status.open} open`];
-    if (proposed) texts.push(`${proposed} proposed`);
-    if (unread) texts.push(`${unread} unread`);
+    const texts = SHOWN.filter((name) => ALWAYS_SHOWN.includes(name) || status.standings[name]).map(
+      (name) => `${status.standings[name] ?? 0} ${name}`,
+    );
     const all = Object.entries(status.counts).filter(([, count]) => count > 0);
     counts.text = `$(checklist) STL: ${texts.join(", ")}`;
     counts.tooltip = `${plural(status.total, "requirement")}: ${all.map(([name, count]) => `${count} ${name.replace("-", " ")}`).join(", ")}. Click to clarify the document.`;

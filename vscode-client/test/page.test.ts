@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { diagram } from "../src/panel/diagram";
+import { result } from "../src/panel/form";
 import { explanation } from "../src/panel/page";
 import type { Explanation, Scenario } from "../src/protocol";
 
@@ -17,8 +18,9 @@ function sayingEverywhere(text: string): Explanation {
     { text, part: null },
     { text, part: null, setAside: true },
   ];
+  const ref = { uri: text, version: 1, requirement: 0 };
   const question = {
-    ref: { uri: text, version: 1 },
+    ref,
     label: text,
     text,
     range: RANGE,
@@ -28,8 +30,19 @@ function sayingEverywhere(text: string): Explanation {
     kind: "vague" as const,
     missingDeadline: false,
     definable: false,
+    term: text,
   };
   return {
+    ref,
+    standing: "open",
+    text,
+    source: text,
+    approval: text,
+    approvable: true,
+    accepted: false,
+    doubts: [text],
+    form: { fields: [{ name: text, opening: text, example: text, value: text }], signals: [text] },
+    consult: ref,
     label: text,
     range: RANGE,
     status: text,
@@ -54,7 +67,21 @@ function sayingEverywhere(text: string): Explanation {
 
 test("no text from the server can add a tag or an attribute", () => {
   const skeleton = (text: string) =>
-    explanation(text, sayingEverywhere(text)).source.replace(/[^<>"]/g, "");
+    [
+      explanation(text, sayingEverywhere(text)),
+      explanation(text, sayingEverywhere(text), { draft: { [text]: text } }),
+      result({ ok: false, reason: text, wording: text }),
+      result({
+        ...sayingEverywhere(text),
+        ok: true,
+        wording: text,
+        questions: [text],
+        difference: text,
+        edit: {},
+      }),
+    ]
+      .map(({ source }) => source.replace(/[^<>"]/g, ""))
+      .join();
   assert.equal(skeleton(`"><script>alert(1)</script><a href="command:x">`), skeleton("words"));
 });
 

@@ -72,6 +72,10 @@ test("a set-up is used until the wheel changes", withShell, async (context) => {
 
 test("only a likely specification starts a download", () => {
   assert.ok(warrantsSetup("/readme/spec.md", "The door SHALL open."));
+  assert.ok(warrantsSetup("doors.md", "The door must open. The lamp must be on."));
+  assert.ok(warrantsSetup("doors.md", "**X-1** The door must open."));
+  assert.ok(warrantsSetup("spec.md", "The door must open."));
+  assert.ok(!warrantsSetup("trip.md", "Rome is a must. You must go, and we must too."));
   assert.ok(!warrantsSetup("notes.md", "We must marshall the data."));
   assert.ok(!warrantsSetup(String.raw`C:\a\LICENSE.txt`, '"License" shall mean the terms.'));
 });

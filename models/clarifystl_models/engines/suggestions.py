@@ -43,9 +43,9 @@ def complaint(reading: Analysis) -> str | None:
     """Why it leads to neither a formula nor a question."""
     for sentence in reading.sentences:
         if sentence.status == "unread":
-            stop = sentence.stopped_at
-            where = f" It stopped at “{reading.text[slice(*stop)]}”." if stop else ""
-            return (sentence.reason or "It could not be read.") + where
+            reason = sentence.reason or "It could not be read."
+            stop = reading.text[slice(*sentence.stopped_at)] if sentence.stopped_at else ""
+            return reason if stop in reason else f"{reason} It stopped at “{stop}”."
     if reading.formula or reading.proposal or _questions(reading):
         return None
     said = [f.question for f in reading.findings] + [

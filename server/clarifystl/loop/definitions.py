@@ -22,6 +22,7 @@ from stl_grammar.printer import to_text
 
 
 class Saved(NamedTuple):
+    term: str
     file: Path
     before: str | None  # None if the file was made for it
     after: str
@@ -72,7 +73,7 @@ def save_definition(review: Review, definition: Definition, folder: Path) -> Sav
     before = read_text(file) if file.exists() else None
     after = with_term(before or "", file, definition)
     write_atomically(file, after.encode())
-    return Saved(file, before, after)
+    return Saved(definition.term, file, before, after)
 
 
 def take_back(saved: Saved) -> None:

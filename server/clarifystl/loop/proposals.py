@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 
 from clarifystl.documents import Proposal, Requirement
 from clarifystl.loop.interpretation import fingerprint, wording_of
 from clarifystl_models.analysis import QUESTION_CODES, Analysis, Finding, Span
+from clarifystl_models.engines.drift import described, drift
 from clarifystl_models.engines.job import RejectedError
 from clarifystl_models.engines.suggestions import Suggestion, suggested
 
@@ -48,7 +48,13 @@ def with_proposal(
             replace(s, findings=tuple(map(offered, s.findings))) for s in analysis.sentences
         )
         return replace(analysis, sentences=tuple(sentences))
-    with suppress(RejectedError):
-        whole = Span(0, len(analysis.text))
-        return replace(analysis, sentences=(suggested(analysis.text, whole, note.text, read, _BY),))
-    return analysis
+    try:
+        sentence = suggested(analysis.text, Span(0, len(analysis.text)), note.text, read, _BY)
+    except RejectedError:
+        return analysis
+    # An assistant that edits the file itself has passed no check.
+    if changes := drift(analysis, note.text):
+        sentence = replace(
+            sentence, reason=f"{sentence.reason or ''} It {described(changes)}.".lstrip()
+        )
+    return replace(analysis, sentences=(sentence,))

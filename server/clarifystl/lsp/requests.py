@@ -111,11 +111,11 @@ def answer(context: Context, params: Json) -> Json:
         return {"ok": False, "reason": str(error)}
 
 
-def undefine(context: Context, _: Json) -> Json:
+def undefine(context: Context, params: Json) -> Json:
     """Takes back the last definition that was made from this document."""
     saved = context.snapshot.document.definitions
-    if not saved:
-        raise UserError("There is no definition to undo.")
+    if not saved or parameter(params, "term", str).lower().split() != saved[-1].term.split():
+        raise UserError("Only the last definition can be undone here. Edit the settings file.")
     take_back(saved[-1])
     return {"file": str(saved.pop().file)}
 

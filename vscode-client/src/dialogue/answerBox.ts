@@ -27,7 +27,7 @@ function preview(
 ): string {
   const others = count > 1 ? ` The same goes for ${plural(count - 1, "more requirement")}.` : "";
   const what = define
-    ? `Enter defines “${question.phrase}” for the whole project.`
+    ? `Enter defines “${question.term}” for the whole project.`
     : `Enter accepts: “${rewrite}”${others}`;
   if (!stl) return what;
 
@@ -46,10 +46,10 @@ export function typeAnswer(
   frame: Frame,
   { chosen, define = false }: { chosen?: Option; define?: boolean },
 ): Promise<Answered | Move> {
-  const box = vscode.window.createInputBox();
+  const box = frame.box.input();
   const skippable = frame.moves.includes("skip");
   box.prompt = plain(question.text);
-  const wanted = define ? `What “${question.phrase}” means in this project` : "Your answer";
+  const wanted = define ? `What “${question.term}” means in this project` : "Your answer";
   box.placeholder = skippable ? `${wanted}, or just Enter to skip` : wanted;
   let shown: Answered | undefined;
   let pause: NodeJS.Timeout | undefined;
@@ -90,17 +90,22 @@ export function typeAnswer(
     box.value = chosen.label;
     display({ answer: chosen.label, rewrite: chosen });
   }
-  return show<Answered>(box, question, frame, (finish, fail) => {
-    box.onDidChangeValue((value) => {
+  return show<Answered>(box, frame, (finish, fail) => {
+    const follow = (value: string) => {
       if (value === shown?.answer) return;
       forget();
       if (value.trim()) pause = setTimeout(() => void check(false).catch(fail), TYPING_PAUSE_MS);
       else box.validationMessage = undefined;
-    });
-    box.onDidAccept(() => {
-      if (shown) finish(shown);
-      else if (box.value.trim()) check(!define).catch(fail);
-      else if (skippable) finish("skip");
-    });
-  }).finally(forget);
+    };
+    follow(box.value); // what was typed ahead
+    return [
+      box.onDidChangeValue(follow),
+      box.onDidAccept(() => {
+        if (shown) finish(shown);
+        else if (box.value.trim()) check(!define).catch(fail);
+        else if (skippable) finish("skip");
+      }),
+      new vscode.Disposable(forget),
+    ];
+  });
 }

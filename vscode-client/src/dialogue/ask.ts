@@ -1,12 +1,13 @@
 /** One question, from asking it to the edit. */
 import * as vscode from "vscode";
-import { reveal } from "../editors";
+import { highlighting } from "../editors";
 import type { FullQuestion, Option, Question, Reference } from "../protocol";
 import type { Connection } from "../server/connection";
-import { plain } from "../text";
 import { typeAnswer } from "./answerBox";
+import { type Box, withBox } from "./box";
 import { pickOption, pickReach } from "./choices";
-import { type Frame, type Move, show, waiverTitle } from "./steps";
+import { defineStep } from "./define";
+import { type Frame, line, type Move, waiverTitle } from "./steps";
 
 /** "defined": the glossary has changed, and the document has not. */
 const OUTCOMES = ["edited", "defined", "back", "skip", "cancel"] as const;
@@ -29,19 +30,20 @@ async function fetchQuestion(connection: Connection, ref: Reference): Promise<Fu
 async function waiveStep(
   connection: Connection,
   question: Question,
+  box: Box,
   moves: Move[],
 ): Promise<"edited" | Move> {
-  const box = vscode.window.createInputBox();
-  box.prompt = plain(
-    `Why may “${question.phrase}” stay? The reason is noted under the requirement.`,
-  );
-  box.placeholder = "meant as written";
   const title = `${question.label}: ${waiverTitle(question).toLowerCase()}`;
-  const typed = await show<{ reason: string }>(box, question, { title, moves }, (finish) => {
-    box.onDidAccept(() => finish({ reason: box.value }));
-  });
-  if (typeof typed === "string") return typed;
-  await connection.apply((await connection.request("waive", { ...question.ref, ...typed })).edit);
+  const reason = await line(
+    { box, title, moves },
+    {
+      prompt: `Why may “${question.phrase}” stay? The reason is noted under the requirement.`,
+      placeholder: "meant as written",
+    },
+  );
+  if (typeof reason === "string") return reason;
+  const { edit } = await connection.request("waive", { ...question.ref, reason: reason.typed });
+  await connection.apply(edit);
   return "edited";
 }
 
@@ -64,20 +66,6 @@ async function answerStep(
   }
 }
 
-async function defineStep(
-  connection: Connection,
-  question: Question,
-  frame: Frame,
-): Promise<"defined" | Move> {
-  const answered = await typeAnswer(connection, question, frame, { define: true });
-  if (typeof answered === "string") return answered;
-  const params = { ...question.ref, answer: answered.answer, define: true, final: true };
-  const reply = await connection.request("answer", params);
-  if (!reply.ok) throw new Error(reply.reason);
-  if (reply.saved) void vscode.window.showInformationMessage(plain(reply.saved));
-  return "defined";
-}
-
 async function converse(
   connection: Connection,
   question: FullQuestion,
@@ -92,7 +80,7 @@ async function converse(
 
   const take = (step: Step): Promise<Step | Outcome> => {
     const moves = step === first ? frame.moves : ["back" as const, ...frame.moves];
-    if (step === "waive") return waiveStep(connection, question, ["back"]);
+    if (step === "waive") return waiveStep(connection, question, frame.box, ["back"]);
     if (step === "define") return defineStep(connection, question, { ...frame, moves: ["back"] });
     if (step === "choices") return pickOption(connection, question, { ...frame, moves });
     const chosen = step === "type" ? undefined : step;
@@ -111,28 +99,24 @@ async function converse(
   }
 }
 
-export async function ask(
+export async function askIn(
+  box: Box,
   connection: Connection,
   ref: Reference,
   walk?: { progress: string; moves: Move[] },
 ): Promise<Outcome> {
   const question = await fetchQuestion(connection, ref);
-  const editor = await reveal(ref.uri, question.range);
-  const mark = vscode.window.createTextEditorDecorationType({
-    backgroundColor: new vscode.ThemeColor("editor.findMatchHighlightBackground"),
-  });
-  const { start, end } = question.range;
-  editor.setDecorations(mark, [
-    new vscode.Range(start.line, start.character, end.line, end.character),
-  ]);
   const title = `${question.label}${walk ? ` (${walk.progress})` : ""}: ${question.question}`;
-  try {
-    return await converse(connection, question, { title, moves: walk?.moves ?? [] });
-  } finally {
-    mark.dispose();
-  }
+  return highlighting(ref.uri, question.range, box.isOpen, () =>
+    converse(connection, question, { box, title, question, moves: walk?.moves ?? [] }),
+  );
+}
+
+export function ask(connection: Connection, ref: Reference): Promise<Outcome> {
+  return withBox((box) => askIn(box, connection, ref));
 }
 
 export async function waive(connection: Connection, ref: Reference): Promise<void> {
-  await waiveStep(connection, await fetchQuestion(connection, ref), []);
+  const question = await fetchQuestion(connection, ref);
+  await withBox((box) => waiveStep(connection, question, box, []));
 }

@@ -45,7 +45,7 @@ export async function pickOption(
   if (frame.moves.includes("skip"))
     items.push({ label: "$(debug-step-over) Skip", result: "skip" });
   for (;;) {
-    const picked = await pick(question, frame, question.text, items);
+    const picked = await pick(frame, question.text, items);
     if (picked !== "example") return picked;
     const option = await decideByExample(connection, question);
     if (option) return option;
@@ -61,7 +61,7 @@ export async function pickReach(
 ): Promise<Rewrite | Move> {
   if (question.ref.scope || !(question.missingDeadline || question.definable)) return rewrite;
   const items: Choice<Rewrite>[] = [{ label: "This requirement only", result: rewrite }];
-  const alike = question.missingDeadline ? "with no deadline" : `that say “${question.phrase}”`;
+  const alike = question.missingDeadline ? "with no deadline" : `that say “${question.term}”`;
   let reached = 1;
   for (const scope of ["section", "file"] as const) {
     const reply = await connection.request("answer", { ...question.ref, answer, scope });
@@ -73,5 +73,5 @@ export async function pickReach(
     });
   }
   if (items.length === 1) return rewrite;
-  return pick(question, { ...frame, moves: ["back"] }, `Where does “${answer}” apply?`, items);
+  return pick({ ...frame, moves: ["back"] }, `Where does “${answer}” apply?`, items);
 }

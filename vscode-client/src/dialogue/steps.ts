@@ -1,21 +1,26 @@
 /** What the input boxes and quick picks of the dialogue have in common. */
 import * as vscode from "vscode";
 import type { Question } from "../protocol";
-import { plain } from "../text";
+import { plain, wrapped } from "../text";
+import type { Box, Listen } from "./box";
 
 /** The ways to leave a step without answering it. */
 export type Move = "back" | "skip" | "waive" | "choices" | "define" | "cancel";
 
 export interface Frame {
+  box: Box;
   title: string;
   moves: Move[];
+  question?: Question;
 }
 
-export function waiverTitle(question: Question): string {
-  return `Not ${question.kind}`;
+const ROW_WIDTH = 80; // characters, roughly
+
+export function waiverTitle(question?: Question): string {
+  return `Not ${question?.kind ?? "vague"}`;
 }
 
-function buttonFor(move: Move, question: Question): vscode.QuickInputButton {
+function buttonFor(move: Move, question?: Question): vscode.QuickInputButton {
   const button = (icon: string, tooltip: string) => ({
     iconPath: new vscode.ThemeIcon(icon),
     tooltip,
@@ -23,48 +28,54 @@ function buttonFor(move: Move, question: Question): vscode.QuickInputButton {
   if (move === "back") return vscode.QuickInputButtons.Back;
   if (move === "skip") return button("debug-step-over", "Skip");
   if (move === "choices") return button("list-unordered", "Suggested answers");
-  if (move === "define") return button("book", "Define it in the glossary instead");
+  if (move === "define") return button("book", "Define it for the whole project instead");
   return button("pass", waiverTitle(question));
 }
 
 /** Shows the input until `listen` gives a result or fails, or the user makes a move. */
-export async function show<T>(
+export function show<T>(
   input: vscode.InputBox | vscode.QuickPick<vscode.QuickPickItem>,
-  question: Question,
-  { title, moves }: Frame,
-  listen: (finish: (result: T | Move) => void, fail: (error: unknown) => void) => void,
+  { box, title, moves, question }: Frame,
+  listen: Listen<T | Move>,
 ): Promise<T | Move> {
   const buttons = new Map(moves.map((move) => [buttonFor(move, question), move]));
-  input.title = plain(title);
-  input.buttons = [...buttons.keys()];
-  input.ignoreFocusOut = true; // the answer is often looked up in another window
-  try {
-    return await new Promise<T | Move>((resolve, reject) => {
-      input.onDidTriggerButton((button) => resolve(buttons.get(button) ?? "cancel"));
-      input.onDidHide(() => resolve("cancel"));
-      listen(resolve, reject);
-      input.show();
-    });
-  } finally {
-    input.dispose();
-  }
+  return box.show<T | Move>(input, title, buttons, listen);
 }
 
 export type Choice<T> = vscode.QuickPickItem & { result?: T | Move };
 
-export function pick<T>(
-  question: Question,
-  frame: Frame,
-  placeholder: string,
-  items: Choice<T>[],
-): Promise<T | Move> {
+/** Rows that only inform. A list cuts a long row short, so the texts are wrapped. */
+export function rows(heading: string, texts: string[]): Choice<never>[] {
+  const lines = texts.flatMap((text) => wrapped(text, ROW_WIDTH));
+  if (!lines.length) return [];
+  return [
+    { label: heading, kind: vscode.QuickPickItemKind.Separator },
+    ...lines.map((line) => ({ label: plain(line), alwaysShow: true })),
+  ];
+}
+
+export function pick<T>(frame: Frame, placeholder: string, items: Choice<T>[]): Promise<T | Move> {
   const list = vscode.window.createQuickPick<Choice<T>>();
   list.placeholder = placeholder;
   list.items = items;
-  return show<T>(list, question, frame, (finish) => {
+  return show<T>(list, frame, (finish) => [
     list.onDidAccept(() => {
       const result = list.selectedItems[0]?.result;
       if (result !== undefined) finish(result);
-    });
-  });
+    }),
+  ]);
+}
+
+/** Resolves to what was typed, which is wrapped so that it cannot pass for a move. */
+export function line(
+  frame: Frame,
+  { prompt, placeholder, value }: { prompt: string; placeholder: string; value?: string },
+): Promise<{ typed: string } | Move> {
+  const input = frame.box.input();
+  input.prompt = plain(prompt);
+  input.placeholder = placeholder;
+  if (value) input.value = value;
+  return show<{ typed: string }>(input, frame, (finish) => [
+    input.onDidAccept(() => finish({ typed: input.value })),
+  ]);
 }

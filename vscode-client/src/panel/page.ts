@@ -1,31 +1,29 @@
-/** The panel's page. It has no script: its buttons are links to the commands named here. */
-import type { Explanation, Scenario, Segment } from "../protocol";
+/** The panel's page. Only the form has a script; the other buttons are links to these commands. */
+import type { Explanation, Segment } from "../protocol";
 import { diagram } from "./diagram";
+import { form, type Values } from "./form";
 import { type Content, type Html, markup } from "./html";
+import { examples, list, section } from "./parts";
 
-export const PAGE_COMMANDS = ["clarifystl.ask", "clarifystl.insertFormulas"] as const;
+export const PAGE_COMMANDS = [
+  "clarifystl.ask",
+  "clarifystl.insertFormulas",
+  "clarifystl.accept",
+  "clarifystl.showForm",
+  "clarifystl.approve",
+  "clarifystl.apply",
+] as const;
 const COLOURS = 6; // as in panel.css
 const ORIGINS = {
   sentence: "",
   stored: "formula stored",
   person: "formula written or kept by a person",
-  proposal: "a model's proposal: check it before you accept it",
+  proposal: "check it before you accept it",
 };
 
 function button(title: string, command: (typeof PAGE_COMMANDS)[number], argument: object): Html {
   const query = encodeURIComponent(JSON.stringify([argument]));
   return markup`<a class="button" title="${title}" href="command:${command}?${query}">${title}</a>`;
-}
-
-function section(title: string, content: Content, kind = ""): Html {
-  return markup`<section class="${kind}"><h2>${title}</h2>${content}</section>`;
-}
-
-function list(title: string, items: string[]): Content {
-  return (
-    items.length > 0 &&
-    section(title, markup`<ul>${items.map((item) => markup`<li>${item}</li>`)}</ul>`)
-  );
 }
 
 /** Each part is titled with its counterpart, so that the match does not rest on colour alone. */
@@ -41,13 +39,32 @@ function coloured(segments: Segment[], counterparts: Segment[]): Content {
 }
 
 function formula(uri: string, shown: Explanation): Content {
-  if (shown.stl === null) return null;
+  const { stl, origin, ref } = shown;
+  if (stl === null) return null;
   const place = { uri, position: shown.range.start };
+  const buttons = [
+    origin === "proposal" && button("Accept", "clarifystl.accept", { ...ref, stl }),
+    origin === "proposal" && button("Correct…", "clarifystl.showForm", place),
+    origin === "sentence" && button("Insert STL", "clarifystl.insertFormulas", place),
+    shown.approvable && button("Approve…", "clarifystl.approve", ref),
+    origin === "proposal" && consult(shown),
+  ];
   return section(
-    "Formula",
+    origin === "proposal" ? "Is this what it means?" : "Formula",
     markup`<p class="formula">${coloured(shown.stlSegments, shown.textSegments)}</p><p>${shown.readBack}</p>
-      ${shown.origin === "sentence" && button("Insert STL", "clarifystl.insertFormulas", place)}`,
+      ${buttons}`,
   );
+}
+
+function consult({ consult }: Explanation): Content {
+  return consult && button("Ask the model", "clarifystl.apply", consult);
+}
+
+/** What is settled is not called unread or proposed any more. */
+function state({ status, standing, approval, approvable }: Explanation): string {
+  if (standing === "stale" || standing === "off") return standing;
+  if (standing !== "done") return status;
+  return approval !== null && !approvable ? "approved" : status === "clear" ? status : "done";
 }
 
 function questions(shown: Explanation): Content {
@@ -76,45 +93,51 @@ function readings({ readings, trace }: Explanation): Content {
   ];
 }
 
-function example(title: string, scenario: Scenario | null, kind: string): Content {
-  return scenario && section(title, diagram(scenario), kind);
-}
-
-export function explanation(uri: string, shown: Explanation): Html {
-  const notes = [shown.origin && ORIGINS[shown.origin], shown.coverage].filter(Boolean);
+/** With `filling`, the form takes the place of the formula. */
+export function explanation(uri: string, shown: Explanation, filling?: { draft?: Values }): Html {
+  const origin = shown.accepted ? "proposal accepted" : shown.origin && ORIGINS[shown.origin];
+  const notes = [origin, shown.coverage, shown.approval].filter(Boolean);
+  const head = markup`<header><h1>${shown.label}</h1>
+      <span class="status ${state(shown)}">${state(shown).replace("-", " ")}</span>
+      <span class="note">${notes.join(" · ")}</span></header>
+    ${shown.source !== null && markup`<p class="source" title="The source">${shown.source}</p>`}
+    <p class="sentence">${coloured(shown.textSegments, shown.stlSegments)}</p>`;
+  if (filling && shown.form) {
+    const why = shown.reasons.map((reason) => markup`<p class="note">${reason}</p>`);
+    return markup`${[head, why, consult(shown), form(shown.form, filling.draft)]}`;
+  }
   const told = new Set([...shown.questions.map(({ question }) => question), shown.verdict]);
   const problems = shown.problems
-    .map(({ message }) => message)
-    .filter((message) => !told.has(message));
+    .filter(({ code, message }) => code !== "proposed" && !told.has(message))
+    .map(({ message }) => message);
   // A person's formula did not come from reading the sentence.
-  const ofTheReading = shown.origin !== "person" && [
+  const ofTheReading = (shown.origin !== "person" || shown.accepted) && [
+    list("Unsure", shown.doubts),
     list("Assumed", shown.assumptions),
     list("Set aside", shown.setAside),
     list(shown.stl === null ? "No formula" : "Left out", shown.reasons),
   ];
-  return markup`<header><h1>${shown.label}</h1>
-      <span class="status ${shown.status}">${shown.status.replace("-", " ")}</span>
-      <span class="note">${notes.join(" · ")}</span></header>
-    <p class="sentence">${coloured(shown.textSegments, shown.stlSegments)}</p>
-    ${[
-      questions(shown),
-      formula(uri, shown),
-      shown.verdict !== null && section("On the log", markup`<p>${shown.verdict}</p>`),
-      list("Problems", problems),
-      ofTheReading,
-      readings(shown),
-      example("✓ A trace that passes", shown.passing, "passing"),
-      example("✗ A trace that fails", shown.failing, "failing"),
-    ]}`;
+  return markup`${[
+    head,
+    questions(shown),
+    formula(uri, shown),
+    shown.verdict !== null && section("On the log", markup`<p>${shown.verdict}</p>`),
+    list("Problems", problems),
+    ofTheReading,
+    readings(shown),
+    examples(shown),
+  ]}`;
 }
 
 export function notice(text: string): Html {
   return markup`<p class="note">${text}</p>`;
 }
 
-export function page(body: Html, styleSource: string, stylesheet: string): string {
+/** `source` is where the stylesheet and the script may come from. */
+export function page(body: Html, source: string, stylesheet: string, script?: string): string {
   return markup`<!DOCTYPE html><html lang="en"><head><meta charset="utf-8">
-    <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src ${styleSource}; base-uri 'none'; form-action 'none'">
-    <link rel="stylesheet" href="${stylesheet}"><title>ClarifySTL</title></head>
+    <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src ${source}; script-src ${script ? source : "'none'"}; base-uri 'none'; form-action 'none'">
+    <link rel="stylesheet" href="${stylesheet}"><title>ClarifySTL</title>
+    ${script && markup`<script defer src="${script}"></script>`}</head>
     <body><main>${body}</main></body></html>`.source;
 }

@@ -1,19 +1,31 @@
 /** The side panel, which explains the requirement under the cursor. */
 import * as vscode from "vscode";
 import type { Editors } from "../editors";
+import type { Explanation } from "../protocol";
 import type { Connection } from "../server/connection";
 import { messageOf } from "../text";
-import type { Html } from "./html";
+import { Filling, type FormMessage } from "./filling";
+import { Html } from "./html";
 import { explanation, notice, page, PAGE_COMMANDS } from "./page";
 
 const VIEW_TYPE = "clarifystl.panel";
 const CURSOR_PAUSE_MS = 150;
 const NOTHING = "Put the cursor in a requirement to see what it means.";
 
+interface Found {
+  uri: string;
+  shown: Explanation;
+}
+
 export class Panel implements vscode.Disposable {
   private view: vscode.WebviewPanel | undefined;
   private pause: NodeJS.Timeout | undefined;
   private request = new vscode.CancellationTokenSource();
+  private readonly fillings = new Map<string, Filling>();
+  private filling: Filling | undefined;
+  private formWanted = false;
+  private correcting: string | undefined; // the requirement whose form was asked for
+  private showing: string | undefined; // the data of the form's page
   private readonly listeners: vscode.Disposable;
 
   constructor(
@@ -39,16 +51,23 @@ export class Panel implements vscode.Disposable {
     );
   }
 
-  show(): void {
+  show(preserveFocus = true): void {
     const viewColumn = vscode.ViewColumn.Beside;
-    if (this.view) this.view.reveal(undefined, true);
+    if (this.view) this.view.reveal(undefined, preserveFocus);
     else
       this.adopt(
         vscode.window.createWebviewPanel(VIEW_TYPE, "ClarifySTL", {
           viewColumn,
-          preserveFocus: true,
+          preserveFocus,
         }),
       );
+  }
+
+  /** For the requirement under the cursor, also if it is not unread. */
+  showForm(): void {
+    this.formWanted = true;
+    this.show(false);
+    this.refreshSoon();
   }
 
   dispose(): void {
@@ -60,11 +79,19 @@ export class Panel implements vscode.Disposable {
     this.view?.dispose();
     this.view = view;
     view.webview.options = {
-      enableScripts: false,
+      enableScripts: true,
       enableCommandUris: PAGE_COMMANDS,
       localResourceRoots: [this.media],
     };
-    view.onDidChangeViewState(() => this.refreshSoon());
+    this.showing = undefined;
+    view.onDidChangeViewState(() => {
+      // A hidden page is loaded anew, and must then hold what was typed.
+      if (!view.visible) this.showing = undefined;
+      this.refreshSoon();
+    });
+    view.webview.onDidReceiveMessage((message: FormMessage) =>
+      this.filling?.take(message, view.webview, () => (this.correcting = undefined)),
+    );
     view.onDidDispose(() => (this.view = undefined));
     this.refreshSoon();
   }
@@ -77,24 +104,48 @@ export class Panel implements vscode.Disposable {
 
   private async refresh(): Promise<void> {
     const { token } = (this.request = new vscode.CancellationTokenSource());
-    const body = await this.explain(token).catch((error: unknown) => notice(messageOf(error)));
+    let found: Found | Html;
+    try {
+      found = (await this.explain(token)) ?? notice(NOTHING);
+    } catch (error) {
+      found = notice(messageOf(error));
+    }
     const webview = this.view?.webview;
     if (!webview || token.isCancellationRequested) return;
-    const stylesheet = webview.asWebviewUri(vscode.Uri.joinPath(this.media, "panel.css"));
+    const filling = found instanceof Html ? undefined : this.fillingFor(found);
+    // A reload would take the caret out of the form.
+    const showing = filling && JSON.stringify(found);
+    if (showing && showing === this.showing) return;
+    this.showing = showing;
+    const body = found instanceof Html ? found : explanation(found.uri, found.shown, filling);
+    const file = (name: string) =>
+      webview.asWebviewUri(vscode.Uri.joinPath(this.media, name)).toString();
     // VS Code ignores the same page, so moving within a requirement does not reload it.
-    webview.html = page(body, webview.cspSource, stylesheet.toString());
+    webview.html = page(body, webview.cspSource, file("panel.css"), filling && file("form.js"));
   }
 
-  private async explain(token: vscode.CancellationToken): Promise<Html> {
+  /** What was typed is kept while the cursor visits other requirements. */
+  private fillingFor({ uri, shown }: Found): Filling | undefined {
+    const key = JSON.stringify([uri, shown.label, shown.text]);
+    if (this.formWanted) this.correcting = key;
+    else if (key !== this.correcting) this.correcting = undefined;
+    this.formWanted = false;
+    if (!shown.form || !(shown.standing === "unread" || this.correcting))
+      return (this.filling = undefined);
+    const place = { uri, position: shown.range.start };
+    this.filling = this.fillings.get(key) ?? new Filling(this.connection, place, shown.text);
+    this.filling.place = place;
+    this.fillings.set(key, this.filling);
+    return this.filling;
+  }
+
+  private async explain(token: vscode.CancellationToken): Promise<Found | null> {
     const editor = this.editors.current;
-    if (!editor || !this.connection.running) return notice(NOTHING);
+    if (!editor || !this.connection.running) return null;
     const uri = editor.document.uri.toString();
     const { line, character } = editor.selection.active;
-    const shown = await this.connection.request(
-      "explain",
-      { uri, position: { line, character } },
-      token,
-    );
-    return shown ? explanation(uri, shown) : notice(NOTHING);
+    const position = { line, character };
+    const shown = await this.connection.request("explain", { uri, position }, token);
+    return shown && { uri, shown };
   }
 }

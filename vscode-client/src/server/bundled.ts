@@ -67,14 +67,7 @@ export class BundledServer {
           "python",
         );
       });
-      const pip = { command: pythonIn(venv), args: ["-m", "pip", "--disable-pip-version-check"] };
-      const flags = ["--no-input", "--no-compile", "--prefer-binary", "--progress-bar=off"];
-      await run(pip, ["install", ...flags, this.wheel], around).catch((error: unknown) => {
-        throw new SetupError(
-          `pip could not install the server's libraries (${messageOf(error)}). ` +
-            "Check the network, and pip's proxy or index settings.",
-        );
-      });
+      await pipInstall(pythonIn(venv), this.wheel, around);
       await fs.writeFile(path.join(venv, READY), "");
       return serverIn(venv);
     } catch (error) {
@@ -82,6 +75,21 @@ export class BundledServer {
       throw error;
     }
   }
+
+  addExtra(server: Program, extra: string, around: Surroundings): Promise<void> {
+    return pipInstall(server.command, `${this.wheel}[${extra}]`, around);
+  }
+}
+
+async function pipInstall(python: string, what: string, around: Surroundings): Promise<void> {
+  const pip = { command: python, args: ["-m", "pip", "--disable-pip-version-check"] };
+  const flags = ["--no-input", "--no-compile", "--prefer-binary", "--progress-bar=off"];
+  await run(pip, ["install", ...flags, what], around).catch((error: unknown) => {
+    throw new SetupError(
+      `pip could not install the server's libraries (${messageOf(error)}). ` +
+        "Check the network, and pip's proxy or index settings.",
+    );
+  });
 }
 
 async function removeUnused(folder: string): Promise<void> {

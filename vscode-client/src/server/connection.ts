@@ -9,10 +9,11 @@ import {
   TextDocumentEdit,
   type WorkspaceEdit,
 } from "vscode-languageclient/node";
+import { chat } from "../editorModel";
 import type { Requests, Status } from "../protocol";
 import { serverOptions } from "../settings";
-import { findServer, setUpServer } from "./locate";
-import { environment, type Program } from "./programs";
+import { findServer, setUpExtra, setUpServer } from "./locate";
+import { environment, type Program, type Surroundings } from "./programs";
 
 export const DOCUMENTS = [
   ...["markdown", "restructuredtext"].flatMap((language) => [
@@ -23,10 +24,13 @@ export const DOCUMENTS = [
   { scheme: "file", pattern: "**/*.{txt,rst,csv,tsv,sdoc}" },
   { scheme: "untitled", language: "plaintext" },
 ];
-const CLIENT_COMMANDS = ["clarifystl.ask", "clarifystl.waive", "clarifystl.showPanel"];
+const CLIENT_COMMANDS = ["ask", "waive", "approve", "showPanel", "showForm", "installExtra"].map(
+  (name) => `clarifystl.${name}`,
+);
 
 export class Connection {
   private client: LanguageClient | undefined;
+  private program: Program | undefined;
   private options: object = {};
   private lastChange: Promise<unknown> = Promise.resolve();
   private readonly statusEmitter = new vscode.EventEmitter<Status>();
@@ -43,21 +47,41 @@ export class Connection {
     return this.client?.isRunning() ?? false;
   }
 
+  /** Whether the server is the one that we set up ourselves. */
+  get isBundled(): boolean {
+    return this.program?.command.startsWith(this.around.folder) ?? false;
+  }
+
   /** Does nothing if there is no server and it may not set one up. */
   start({ setUp }: { setUp: boolean }): Promise<void> {
     return this.inTurn(async () => {
       if (this.client && this.client.state !== State.Stopped) return this.client.start();
       await this.discardClient();
-      const folder = this.context.globalStorageUri.fsPath;
-      await mkdir(folder, { recursive: true });
-      const around = { folder, log: (line: string) => this.log.info(line) };
-      const bundle = this.context.asAbsolutePath("bundled");
-      const program =
+      const { around, bundle } = this;
+      await mkdir(around.folder, { recursive: true });
+      this.program =
         (await findServer(bundle, around)) ??
         (setUp ? await setUpServer(bundle, around) : undefined);
-      if (program) await this.launch(program, folder);
+      if (this.program) await this.launch(this.program, around.folder);
       else this.log.info("The server will be set up when a document or a command needs it.");
     });
+  }
+
+  async setUp(): Promise<{ program: Program; around: Surroundings }> {
+    await this.start({ setUp: true });
+    if (!this.program) throw new Error("The server is not set up.");
+    return { program: this.program, around: this.around };
+  }
+
+  async addExtra(extra: string): Promise<void> {
+    const { program, around } = await this.setUp();
+    // Windows does not let pip replace a library that is in use.
+    await this.stop();
+    try {
+      await this.inTurn(() => setUpExtra(this.bundle, program, extra, around));
+    } finally {
+      await this.start({ setUp: false });
+    }
   }
 
   stop(): Promise<void> {
@@ -101,6 +125,14 @@ export class Connection {
     }
   }
 
+  private get around(): Surroundings {
+    return { folder: this.context.globalStorageUri.fsPath, log: (line) => this.log.info(line) };
+  }
+
+  private get bundle(): string {
+    return this.context.asAbsolutePath("bundled");
+  }
+
   private inTurn(change: () => Promise<void>): Promise<void> {
     const done = this.lastChange.then(change);
     this.lastChange = done.catch(() => undefined);
@@ -130,6 +162,10 @@ export class Connection {
       },
     );
     client.onNotification("clarifystl/status", (status: Status) => this.statusEmitter.fire(status));
+    client.onNotification("clarifystl/needsExtra", (need: object) => {
+      void vscode.commands.executeCommand("clarifystl.installExtra", need);
+    });
+    client.onRequest("clarifystl/chat", chat);
     client.onDidChangeState(({ newState }) => {
       if (newState === State.Stopped) this.stopEmitter.fire();
     });

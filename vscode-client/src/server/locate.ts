@@ -36,15 +36,31 @@ export async function findServer(
 export async function setUpServer(bundle: string, around: Surroundings): Promise<Program> {
   const python = await findPython(settings().get("python", "").trim(), around);
   const bundled = await BundledServer.in(bundle);
-  const options = {
-    location: vscode.ProgressLocation.Notification,
-    title: "Setting up ClarifySTL",
-    cancellable: true,
-  };
+  return installing("Setting up ClarifySTL", around, (watched) => bundled.install(python, watched));
+}
+
+export async function setUpExtra(
+  bundle: string,
+  server: Program,
+  extra: string,
+  around: Surroundings,
+): Promise<void> {
+  const bundled = await BundledServer.in(bundle);
+  await installing(`Installing ClarifySTL's “${extra}” libraries`, around, (watched) =>
+    bundled.addExtra(server, extra, watched),
+  );
+}
+
+async function installing<T>(
+  title: string,
+  around: Surroundings,
+  install: (watched: Surroundings) => Promise<T>,
+): Promise<T> {
+  const options = { location: vscode.ProgressLocation.Notification, title, cancellable: true };
   return vscode.window.withProgress(options, async (progress, token) => {
     const abort = new AbortController();
     token.onCancellationRequested(() => abort.abort());
-    progress.report({ message: "making a Python environment" });
+    progress.report({ message: "preparing" });
     const log = (line: string) => {
       around.log(line);
       const library = /^Collecting ([\w.-]+)/.exec(line)?.[1];
@@ -52,7 +68,7 @@ export async function setUpServer(bundle: string, around: Surroundings): Promise
       if (line.startsWith("Installing collected")) progress.report({ message: "installing" });
     };
     try {
-      return await bundled.install(python, { ...around, log, signal: abort.signal });
+      return await install({ ...around, log, signal: abort.signal });
     } catch (error) {
       throw token.isCancellationRequested ? new vscode.CancellationError() : error;
     }

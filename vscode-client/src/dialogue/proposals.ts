@@ -1,0 +1,71 @@
+/** Accepting a proposal, and approving a formula. */
+import * as vscode from "vscode";
+import { highlighting } from "../editors";
+import type { Proposal, Reference } from "../protocol";
+import type { Connection } from "../server/connection";
+import { plain } from "../text";
+import { withBox } from "./box";
+import { type Frame, line, type Move, pick, rows } from "./steps";
+
+const APPROVER = "approver";
+
+export async function accept(
+  connection: Connection,
+  proposal: Reference & { stl: string },
+): Promise<void> {
+  await connection.apply((await connection.request("accept", proposal)).edit);
+}
+
+export async function offerProposal(
+  connection: Connection,
+  proposal: Proposal,
+  frame: Frame,
+): Promise<"edited" | "correct" | Move> {
+  const { ref, stl, readBack, parts, assumptions, setAside, doubts } = proposal;
+  const picked = await highlighting(ref.uri, proposal.range, frame.box.isOpen, () =>
+    pick<"accept" | "correct">(frame, proposal.text, [
+      { label: "$(check) Accept", description: plain(stl), result: "accept" },
+      { label: "$(edit) Correct it…", result: "correct" },
+      { label: "$(debug-step-over) Skip", result: "skip" },
+      ...rows("It means", [readBack]),
+      ...rows(
+        "Parts",
+        parts.map((part) => `“${part.text}” is ${part.stl}`),
+      ),
+      ...rows("Assumed", assumptions),
+      ...rows("Set aside", setAside),
+      ...rows("Unsure", doubts),
+    ]),
+  );
+  if (picked !== "accept") return picked;
+  await accept(connection, { ...ref, stl });
+  return "edited";
+}
+
+export function approve(
+  connection: Connection,
+  memory: vscode.Memento,
+  ref: Reference,
+): Promise<void> {
+  return withBox(async (box) => {
+    const frame = { box, title: "Approve this formula", moves: [] };
+    let by = "";
+    while (!by) {
+      const name = await line(frame, {
+        prompt: "Who approves? The approval lapses when anything above it changes.",
+        placeholder: "A name or a role",
+        value: memory.get<string>(APPROVER),
+      });
+      if (typeof name === "string") return;
+      by = name.typed.trim();
+    }
+    const reason = await line(frame, {
+      prompt: "Why? This is noted with the approval, and may stay empty.",
+      placeholder: "agreed with the customer",
+    });
+    if (typeof reason === "string") return;
+    await memory.update(APPROVER, by);
+    const { edit } = await connection.request("approve", { ...ref, by, reason: reason.typed });
+    await connection.apply(edit);
+  });
+}
