@@ -19,6 +19,10 @@ STALE_COMPANION = "stale-companion"
 SKIPPED = "skipped"
 UNREAD = "unread"
 PROPOSED = "proposed"
+STATE_NEVER_ENTERED = "state-never-entered"
+STATE_NEVER_LEFT = "state-never-left"
+STATE_MISSPELT = "state-misspelt"
+ONE_MACHINE = "one-machine"
 # Reported as `vague-temporal`, but with a severity of its own.
 MISSING_DEADLINE = "missing-deadline"
 
@@ -47,8 +51,12 @@ CODES = {
     MISSING_APPROVAL: Code("error", "With --require approval: a formula is not approved."),
     "unsatisfiable": Code("error", "No behaviour satisfies the requirement."),
     "vacuous": Code("warning", "The trigger can never occur."),
-    "conflict": Code("error", "Two requirements can both be triggered and not both be met."),
+    "conflict": Code("error", "Requirements can be triggered together and not all be met."),
     "redundant": Code("information", "Another requirement already implies this one."),
+    STATE_NEVER_ENTERED: Code("hint", "No requirement enters a state."),
+    STATE_NEVER_LEFT: Code("hint", "No requirement leaves a state."),
+    STATE_MISSPELT: Code("hint", "A state's name occurs once, and is nearly another's."),
+    ONE_MACHINE: Code("hint", "Two enums are taken as one state machine."),
     STALE_COMPANION: Code("warning", "A companion no longer says what its source says."),
     SKIPPED: Code("hint", "A sentence with “shall”, a page or a file is not read."),
     UNREAD: Code("hint", "The sentence is about behaviour, but could not be read."),

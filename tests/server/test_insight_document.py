@@ -136,6 +136,65 @@ def test_ordinary_pairs_raise_nothing(text):
     assert found(claims(text)) == []
 
 
+def sets(text):
+    report = check_document(claims(text), glossary=GLOSSARY)
+    assert report["undecided"] == 0
+    return [
+        [f["other"], *(rival["index"] for rival in f.get("more", ())), f["index"]]
+        for f in report["findings"]
+        if f["code"] == "conflict"
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "G(a -> p); G(b -> q); G !(p & q)",
+        "G(a -> p); G(a -> q); G(!p | !q)",
+        "G(a -> p); G(b -> F[0,1] q); !F(p & q)",
+        "G(a -> G[0,5] p); G !(p & q); G(G[0,3] b -> F[3,4] q)",
+        "G(a -> F[0,1] (p | q)); G(b -> G[0,2] !p); G(c -> G[0,2] !q)",
+        "G(x + y <= 10); G(a -> x >= 6); G(b -> y >= 6)",
+        "G(x < y); G(y < z); G(z < x)",
+        "G(x + y + z <= 100); G(a -> x >= 40); G(b -> y >= 40); G(c -> z >= 40)",
+        "G(x < y); G(y < z); G(z < w); G(a -> w < 5); G(b -> x > 5)",
+        "G(x >= 5); G(a -> x <= 5); G(b -> x != 5)",
+        "G(a -> light != red); G(b -> light != green); G(light == red | light == green)",
+        "G(rise(a) -> G[0,2] !v); G(rise(a) -> G[2,5] !v); G(rise(a) -> F[0,5] v)",
+        "G[0,2] !v; G[2,5] !v; F[0,5] v",
+        "G(m == idle -> G[0,5] !v); G(m == idle & a -> F[0,1] m == run); G(m == run -> F[0,1] v)",
+    ],
+)
+def test_a_conflict_that_takes_all(text):
+    parts = text.split(";")
+    assert sets(text) == [list(range(len(parts)))]
+    for left_out in range(len(parts)):
+        assert sets(";".join(parts[:left_out] + parts[left_out + 1 :])) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        pytest.param("G(a -> F[0,1] p); G(b -> F[0,1] q); G !(p & q)", id="they can take turns"),
+        pytest.param("G(a -> p); G(b -> q); G !(p & q); G !(a & b)", id="the triggers are kept apart"),
+        pytest.param("G(x > 5 -> p); G(x < 3 -> q); G !(p & q)", id="the triggers exclude each other"),
+        pytest.param("G(x + y <= 12); G(a -> x >= 6); G(b -> y >= 6)", id="it just fits"),
+        pytest.param("G(m == idle -> G[0,1] !v); G(m == idle -> F[0,1] m == run); G(m == run -> F[0,1] v)", id="the hold ends in time"),
+    ],
+)  # fmt: skip
+def test_ordinary_sets_raise_no_conflict(text):
+    assert sets(text) == []
+
+
+def test_a_conflict_of_three_names_only_those_and_tells_its_scenario():
+    text = "G(d -> x >= 2); G(x + y <= 10); G(e -> y >= 1); G(cold -> x >= 6); G(damp -> y >= 6)"
+    [finding] = check_document(claims(text))["findings"]
+    assert finding["message"] == (
+        "Conflicts with R1 and R3: when cold is true and damp is true, no behaviour satisfies all 3. "
+        "This one asks that y is at least 6; R1 asks that x + y is at most 10; R3 asks that x is at least 6."
+    )
+
+
 def measured(text, unit):
     return Claim(text, parse(text), (SignalUse("x", Span(0, 0), "number", unit),))
 

@@ -118,6 +118,27 @@ def test_the_panel_matches_words_with_formula_text(opened):
     assert editor.ask("explain", position={"line": 1, "character": 0}) is None
 
 
+def test_the_panel_is_given_the_state_machine_and_what_the_solver_left_open(opened):
+    formulas = (
+        "mode == idle",
+        "G((mode == idle & start) -> F[0,1] mode == run)",
+        "G(stop -> F[0,1] mode == idle)",
+        "G[5,inf] (count(rise(beat), 5) >= 1)",
+    )
+    editor = opened(*(f"Part {n} is grey.\n\nSTL: `{f}`" for n, f in enumerate(formulas)))
+    [machine] = editor.ask("explain", position=editor.at("Part 1"))["machines"]
+    assert [(s["name"], s["initial"]) for s in machine["states"]] == [
+        ("idle", True),
+        ("run", False),
+    ]
+    assert [
+        (t["from"], t["guard"], t["to"], t["label"], t["place"]["position"]["line"], t["current"])
+        for t in machine["transitions"]
+    ] == [(["idle"], "start", "run", "REQ-2", 4, True), (None, "stop", "idle", "REQ-3", 8, False)]
+    panel = editor.ask("explain", position=editor.at("Part 3"))
+    assert (panel["machines"], panel["passing"], len(panel["undecided"])) == ([], None, 1)
+
+
 def test_export(opened):
     editor = opened(CLEAR)
     assert "speed <= 120" in editor.ask("export", to="rtamt")["text"]

@@ -2,6 +2,7 @@
 
 # ruff: noqa: F811  (the fixtures are imported)
 
+import json
 import random
 
 import pytest
@@ -144,3 +145,11 @@ def test_a_mode_may_be_logged_as_a_flag(verdict, enum, header):
 def test_the_enum_comes_before_the_flag(verdict):
     rows = log("time [s],mode,service_mode", (0, "service", 0))
     assert verdict("G(mode == service)", rows)["verdict"] == "pass"
+
+
+def test_two_names_of_one_machine_share_its_channel(run):
+    spec = document("G(mode == run -> x < 5)", "G(state == run -> x < 2)")
+    _, out, _ = run(spec, "--format", "json", log=log("time [s],Mode,x", (0, "RUN", 3)))
+    first, second = json.loads(out)["files"][0]["requirements"]
+    assert (first["verdict"], second["verdict"]) == ("pass", "fail")
+    assert any("mode and state are taken as one" in note for note in second["notes"])

@@ -11,7 +11,7 @@ from clarifystl.insight.vocabulary import Vocabulary
 from clarifystl_models.cache import Cache, make_key
 from stl_grammar.printer import to_text
 from stl_grammar.solver import CancelledError, Limits, Outcome, satisfy
-from stl_grammar.tree import Formula
+from stl_grammar.tree import Flag, Formula, Name, Node, transform
 
 # Part of every cache key: raise it when an answer or its wording changes.
 VERSION = 2
@@ -90,6 +90,21 @@ class Asker:
         return cast(T, self._known[key])
 
     def _status(self, formula: Formula) -> str:
-        return self.about(
-            "status", [formula], lambda: self.solve(formula, switches=4, readable=False).status
+        return self.remember(
+            ["status", *self._shape(formula)],
+            lambda: self.solve(formula, switches=4, readable=False).status,
         )
+
+    def _shape(self, formula: Formula) -> tuple[str, list[object]]:
+        """Without its names, since a document asks the same question of many signals."""
+        numbers: dict[str, str] = {}
+
+        def numbered(name: str) -> str:
+            return numbers.setdefault(name, f"n{len(numbers)}")
+
+        def change(node: Node) -> Node:
+            return type(node)(numbered(node.name)) if isinstance(node, Name | Flag) else node
+
+        text = to_text(transform(formula, change))
+        declared = [self.vocabulary.domain.get(name) for name in numbers]
+        return text, [d and (d.type, repr(d.range), [*map(numbered, d.values)]) for d in declared]

@@ -45,6 +45,11 @@ class Difference(TypedDict):
     allowed_by: Literal["formula", "sentence"]
 
 
+class Rival(TypedDict):
+    index: int
+    note: str
+
+
 class CrossFinding(TypedDict):
     code: Literal["unsatisfiable", "vacuous", "redundant", "conflict"]
     index: int
@@ -52,6 +57,7 @@ class CrossFinding(TypedDict):
     message: str
     note: str  # to show at `other`
     scenario: Scenario | None
+    more: NotRequired[list[Rival]]  # of a conflict among three or more
 
 
 class CrossReport(TypedDict):

@@ -10,6 +10,7 @@ from typing import TypeAlias
 from clarifystl import insight
 from clarifystl.codes import FORMULA_DIFFERS
 from clarifystl.documents import Requirement
+from clarifystl.loop.modes import state_hints
 from clarifystl.loop.problems import Problem, Related
 from clarifystl.loop.review import Review, Reviewed
 from clarifystl_models.analysis import Span
@@ -47,10 +48,15 @@ class _Checker:
                 continue
             requirement, other = group[found["index"]].requirement, found["other"]
             related = () if other is None else (Related(group[other].requirement, found["note"]),)
+            more = (
+                Related(group[r["index"]].requirement, r["note"]) for r in found.get("more", ())
+            )
             whole = Span(0, len(group[found["index"]].text))
             yield (
                 requirement,
-                Problem(found["code"], severity, found["message"], whole, related=related),
+                Problem(
+                    found["code"], severity, found["message"], whole, related=(*related, *more)
+                ),
             )
 
     def against_sentence(self, reviewed: Reviewed) -> _Found:
@@ -82,6 +88,8 @@ class _Checker:
             yield from self.against_sentence(reviewed)
         for group in [usable] if self.review.has_context else ([one] for one in usable):
             yield from self.across(group)
+        for reviewed, hint in state_hints(self.review) if self.review.has_context else ():
+            yield reviewed.requirement, hint
 
     def _cancelled(self) -> bool:
         return self.job.cancelled

@@ -22,4 +22,8 @@ def in_english(formula: Formula, analysis: Analysis, glossary: Glossary) -> str:
 
         if word := counted_in(formula, analysis.text, glossary):
             time_unit = f"{word.removesuffix('s')}s"
+    elif glossary.cycle and _MAY_COUNT.search(analysis.text):
+        from clarifystl.cycles import in_seconds
+
+        formula = in_seconds(formula, analysis.text, glossary.cycle)
     return read_back(formula, units=units, time_unit=time_unit)

@@ -19,7 +19,7 @@ from stl_grammar.printer import to_text
 from stl_grammar.tree import Formula, negation
 
 if TYPE_CHECKING:
-    from clarifystl.insight.results import Distinction, Scenario
+    from clarifystl.insight.results import Distinction, Examples, Scenario
 
 
 class Shown(NamedTuple):
@@ -141,11 +141,19 @@ def example_traces(
     review: Review, reviewed: Reviewed | Analysis, formula: Formula, cache: Cache | None, job: Job
 ) -> tuple[Scenario | None, Scenario | None]:
     """A trace that passes the formula, and one that fails it."""
+    found = examples(review, reviewed, formula, cache, job)
+    return found["passing"], found["failing"]
+
+
+def examples(
+    review: Review, reviewed: Reviewed | Analysis, formula: Formula, cache: Cache | None, job: Job
+) -> Examples:
+    """The two traces, and why the solver has not found one."""
     from clarifystl import insight
 
     analysis = reviewed.analysis if isinstance(reviewed, Reviewed) else reviewed
     try:
-        found = insight.examples(
+        return insight.examples(
             formula,
             signals=analysis.signals,
             glossary=review.glossary,
@@ -154,7 +162,6 @@ def example_traces(
         )
     except insight.CancelledError:
         raise CancelledError from None
-    return found["passing"], found["failing"]
 
 
 def trace_question(

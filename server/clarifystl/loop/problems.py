@@ -39,12 +39,9 @@ class Problem(NamedTuple):
 
     @property
     def is_finding(self) -> bool:
-        """`unread`, `proposed` and `skipped` only inform, unless the settings make more of them."""
-        return self.severity != "hint" or self.code not in (
-            codes.UNREAD,
-            codes.PROPOSED,
-            codes.SKIPPED,
-        )
+        """What is a hint by default only informs, unless the settings make more of it."""
+        default = codes.CODES.get(self.code)
+        return self.severity != "hint" or default is None or default.severity != "hint"
 
 
 def asked(finding: Finding) -> str:

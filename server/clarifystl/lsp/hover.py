@@ -85,10 +85,12 @@ def _readings(page: _Page, context: Context, reviewed: Reviewed, offset: int) ->
 
 
 def _examples(page: _Page, context: Context, reviewed: Reviewed, shown: meaning.Shown) -> None:
-    ask = partial(meaning.example_traces, context.review, reviewed, shown.formula, context.cache)
-    for heading, scenario in zip(("Passes:", "Fails:"), context.solved(ask) or (), strict=False):
-        if scenario:
-            page.scenario(heading, scenario["story"], scenario)
+    ask = partial(meaning.examples, context.review, reviewed, shown.formula, context.cache)
+    if found := context.solved(ask):
+        for heading, scenario in (("Passes:", found["passing"]), ("Fails:", found["failing"])):
+            if scenario:
+                page.scenario(heading, scenario["story"], scenario)
+        page.items("Undecided:", found["undecided"])
 
 
 def hover(context: Context, params: types.HoverParams) -> types.Hover | None:

@@ -11,6 +11,7 @@ from clarifystl.loop.problems import asked
 from clarifystl.loop.review import Reviewed, term_of
 from clarifystl.lsp import accepting, steps
 from clarifystl.lsp.context import Context, Json, parameter, position_in
+from clarifystl.lsp.machines import machines_json
 from clarifystl_models.analysis import Finding, Option, UnsettledError
 
 
@@ -151,10 +152,7 @@ def explain(context: Context, params: Json) -> Json | None:
     traces = None
     if shown:
         review, cache = context.review, context.cache
-        traces = context.solved(
-            partial(meaning.example_traces, review, reviewed, shown.formula, cache)
-        )
-    passing, failing = traces or (None, None)
+        traces = context.solved(partial(meaning.examples, review, reviewed, shown.formula, cache))
     ambiguity = next((f for f in reviewed.questions if f.code.startswith("ambiguous")), None)
     verdict = context.snapshot.document.verdict_of(reviewed)
     return {
@@ -195,6 +193,6 @@ def explain(context: Context, params: Json) -> Json | None:
         "verdict": verdict.message if verdict else None,
         "readings": [_option(context, reviewed, o) for o in ambiguity.options] if ambiguity else [],
         "trace": _trace(context, reviewed, ambiguity) if ambiguity else None,
-        "passing": passing,
-        "failing": failing,
+        **(traces or {"passing": None, "failing": None, "undecided": []}),
+        "machines": machines_json(context, reviewed),
     }

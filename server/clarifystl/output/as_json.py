@@ -6,7 +6,7 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
-from clarifystl.codes import SEVERITIES
+from clarifystl.codes import PROPOSED, SEVERITIES, UNREAD
 from clarifystl.loop import meaning, offers
 from clarifystl.loop.approval import Approved
 from clarifystl.loop.problems import Problem
@@ -95,6 +95,12 @@ def requirement_json(
         "approval": approved and _approval(approved),
         "sentences": [_sentence(text, sentence) for sentence in sentences],
         "findings": [_finding(review, reviewed, p) for p in problems if p.is_finding],
+        # The status and the sentences already tell what is unread or proposed.
+        "hints": [
+            _finding(review, reviewed, p)
+            for p in reviewed.problems
+            if not p.is_finding and p.code not in (UNREAD, PROPOSED)
+        ],
     }
 
 

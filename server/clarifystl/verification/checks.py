@@ -18,6 +18,7 @@ from stl_grammar.export import Variable
 from stl_grammar.tree import ZERO, Compare, Flag, Formula, Name, Node, Number, transform, walk
 
 if TYPE_CHECKING:
+    from clarifystl.insight.machines import Machine
     from clarifystl.loop.review import Review, Reviewed
 
 
@@ -67,7 +68,23 @@ def plan_for(review: Review) -> Plan:
     )
     picked, aliases = dict(review.settings.logs.channels), {s.name: s.aliases for s in used.signals}
     spellings = {n: (*picked.get(n, ()), n, *aliases.get(n, ())) for n in sorted(names)}
+    # Sentences may call one thing `mode` and `state`, but a log has one channel for it.
+    for machine in (machine for machine in _machines(review) if machine.aliases):
+        family = machine.name, *machine.aliases
+        shared = [spelling for name in family for spelling in spellings[name]]
+        spellings |= {name: tuple(dict.fromkeys((*spellings[name], *shared))) for name in family}
+        note = f"{machine.assumption.rstrip('.')}, unless the log has both"
+        checks = tuple(
+            c._replace(notes=(*c.notes, note)) if c and _names(c.formula, {}) & set(family) else c
+            for c in checks
+        )
     return Plan(checks, used, spellings)
+
+
+def _machines(review: Review) -> list[Machine]:
+    from clarifystl.loop.modes import modes_of  # a worker that only judges needs no reader
+
+    return modes_of(review).machines if review.has_context else []
 
 
 def wanted(plans: Sequence[Plan], headers: Sequence[Header]) -> Collection[int]:
