@@ -18,7 +18,7 @@ from clarifystl.exchange.importing import import_file
 from clarifystl.loop.session import Session
 from clarifystl_models.engines import EngineConfig
 
-ROUNDS = 3
+ROUNDS = 5
 PROSE = "This part describes line {n}, which feeds the second stage and is serviced each year. " * 4
 REQUIREMENT = "When the level of tank {n} is above {n} cm, pump {n} shall be off within 2 s."
 
@@ -65,21 +65,22 @@ def seconds(work: Callable[[], object]) -> float:
 
 
 def measure(path: Path, session: Session) -> list[float]:
-    rounds = []
-    for _ in range(ROUNDS):
-        path.with_suffix(".stl.md").unlink(missing_ok=True)
-        works = (lambda: walk(path), *[lambda: import_file(path, session)] * 2)
-        rounds.append([seconds(work) for work in works])
-    return [statistics.median(times) for times in zip(*rounds, strict=True)]
+    path.with_suffix(".stl.md").unlink(missing_ok=True)
+    works = (lambda: walk(path), *[lambda: import_file(path, session)] * 2)
+    return [seconds(work) for work in works]
 
 
 def main() -> None:
-    print("| Pages | python-docx | First import | Next import |\n|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as folder, Session(EngineConfig(engine="builtin")) as own:
-        for pages in (30, 300, 3000):
-            write(path := Path(folder, f"{pages}.docx"), pages)
-            times = " | ".join(f"{taken:.2f} s" for taken in measure(path, own))
-            print(f"| {pages:,} | {times} |", flush=True)
+        paths = {pages: Path(folder, f"{pages}.docx") for pages in (30, 300, 3000)}
+        for pages, path in paths.items():
+            write(path, pages)
+        # The sizes take turns, so that a busy moment of the machine falls on all of them.
+        rounds = [[measure(path, own) for path in paths.values()] for _ in range(ROUNDS)]
+    print("| Pages | python-docx | First import | Next import |\n|--:|--:|--:|--:|")
+    for pages, taken in zip(paths, zip(*rounds, strict=True), strict=True):
+        medians = (statistics.median(times) for times in zip(*taken, strict=True))
+        print(f"| {pages:,} | {' | '.join(f'{median:.2f} s' for median in medians)} |")
 
 
 if __name__ == "__main__":
