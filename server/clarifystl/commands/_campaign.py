@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import argparse
+import atexit
+import gc
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from clarifystl.batch.progress import Progress
+from clarifystl.batch.workers import ALLOCATIONS_PER_COLLECTION
 from clarifystl.discovery import Selection, find_documents
 from clarifystl.errors import UserError
 from clarifystl.loop.review import Review
@@ -97,6 +101,19 @@ def _documents(arguments: argparse.Namespace, session: Session, logs: list[Path]
     return [path for path in found if path in named or os.path.realpath(path) not in taken]
 
 
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """Loading a format's library makes many objects and no garbage, and so does leaving it."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(ALLOCATIONS_PER_COLLECTION)
+    atexit.register(gc.freeze)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
+
+
+@_collecting_seldom()
 def judged(
     arguments: argparse.Namespace, session: Session, progress: Progress, output: Path | None
 ) -> Report:
