@@ -16,7 +16,8 @@ import { SetupError } from "./server/programs";
 import { warrantsSetup } from "./server/wanted";
 import { statusBar } from "./statusBar";
 import { messageOf, plain } from "./text";
-import { clearVerdicts, exportFormulas, insertFormulas, verify } from "./tools";
+import { exportFormulas, insertFormulas } from "./tools";
+import { clearVerdicts, verify, writeReport } from "./verification";
 
 let activeConnection: Connection | undefined;
 
@@ -117,7 +118,9 @@ export function activate(context: vscode.ExtensionContext): void {
     insertFormulas: (place?: Place) =>
       place?.position ? insertFormulas(connection, place) : insertAll(),
     export: onDocument(exportFormulas),
-    verify: onDocument(verify),
+    verify: onDocument(verify({ folder: false })),
+    verifyFolder: onDocument(verify({ folder: true })),
+    report: onDocument(writeReport),
     clearVerdicts: onDocument(clearVerdicts),
     showPanel: async (place?: Place) => {
       if (place?.position) await reveal(place.uri, { start: place.position, end: place.position });

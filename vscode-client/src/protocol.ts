@@ -172,6 +172,21 @@ export interface Status {
   busy: boolean;
 }
 
+export interface Choice {
+  setting: "channel" | "time" | "time_unit" | "dbc";
+  question: string;
+  options: string[];
+  signal: string;
+}
+
+export interface Verified {
+  requirements: { verdict: string; proposed: boolean }[];
+  summary: string;
+  text?: string;
+  errors?: string[];
+  choices?: Choice[];
+}
+
 export interface Place {
   uri: string;
   position?: Position;
@@ -203,8 +218,7 @@ export interface Requests {
     Place & { to: string },
     { text: string; count: number; omitted: { label: string; reason: string }[] },
   ];
-  verify: [
-    Place & { log: string | null },
-    { requirements: { verdict: string }[]; summary: string },
-  ];
+  verify: [Place & { log: string[] | null; offer?: boolean }, Verified];
+  bind: [Place & Pick<Choice, "setting" | "signal"> & { value: string }, { file: string }];
+  report: [Place & { log: string[]; output: string }, { summary: string; errors: string[] }];
 }

@@ -1,4 +1,4 @@
-/** The commands that put the formulas to work: insert, export and verify. */
+/** The commands that put the formulas to work: insert and export. */
 import * as vscode from "vscode";
 import type { Place } from "./protocol";
 import type { Connection } from "./server/connection";
@@ -42,30 +42,4 @@ export async function exportFormulas(
       plain(`Exported ${count}, left out ${omitted.length}: ${labels}. The file says why.`),
     );
   }
-}
-
-export async function verify(connection: Connection, document: vscode.TextDocument): Promise<void> {
-  const [log] =
-    (await vscode.window.showOpenDialog({
-      title: "The log to verify against",
-      openLabel: "Verify",
-      defaultUri: document.isUntitled ? undefined : vscode.Uri.joinPath(document.uri, ".."),
-      filters: { Logs: ["csv", "tsv", "txt", "parquet"], "All files": ["*"] },
-    })) ?? [];
-  if (!log) return;
-  const { requirements, summary } = await connection.request("verify", {
-    uri: document.uri.toString(),
-    log: log.fsPath,
-  });
-  const verdicts = requirements.map(({ verdict }) => verdict);
-  if (verdicts.includes("pass") && !verdicts.includes("fail"))
-    void vscode.window.showInformationMessage(plain(summary));
-  else void vscode.window.showWarningMessage(plain(summary));
-}
-
-export async function clearVerdicts(
-  connection: Connection,
-  document: vscode.TextDocument,
-): Promise<void> {
-  await connection.request("verify", { uri: document.uri.toString(), log: null });
 }
