@@ -54,7 +54,7 @@ def _entry(
     own = quantities.variables(reviewed, glossary)
     if glossary.cycle:
         formula = cycles.in_seconds(formula, reviewed.text, glossary.cycle)
-    steps = quantities.counted_in(formula, reviewed.requirement.text, glossary)
+    steps = quantities.counted_in(formula, reviewed.text, glossary)
     formula = quantities.with_constants(formula, glossary, {n: v.unit for n, v in own.items()})
     wanted = {name: variable.unit for name, variable in own.items() if variable.unit}
     merged = {name: _merged(shared.get(name, variable), variable) for name, variable in own.items()}

@@ -113,6 +113,12 @@ def test_a_wrapped_interpretation_is_read_whole():
     assert reviewed.text == ANSWERED
 
 
+def test_a_label_may_hold_a_no_break_space():
+    source = f"REQ-1: {VAGUE}\n\nSTL\u00a0interpretation: {ANSWERED}\n\nSTL\u00a0approved (Ann)\n"
+    [reviewed] = review_of(source).requirements
+    assert (reviewed.text, reviewed.approval.by) == (ANSWERED, "Ann")
+
+
 def test_a_question_points_into_the_interpretation():
     source = f"REQ-1: The doors shall be safe.\n\n**STL interpretation:** {VAGUE}\n"
     [reviewed] = review_of(source).requirements
@@ -161,6 +167,7 @@ def test_nothing_is_built_on_a_stale_interpretation(spec):
     spec.write_text(f"REQ-1: {CLEAR}\n\nSTL interpretation: {ANSWERED} [#000000]\n")
     before = spec.read_text()
     run("translate", spec, "--write")
+    assert run("translate", spec, "--check").status == 1
     refusal = run("approve", spec, "--id", "REQ-1", "--by", "Ann")
     assert (refusal.status, spec.read_text()) == (2, before)
     assert "its interpretation is stale" in refusal.err

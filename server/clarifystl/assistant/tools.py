@@ -25,8 +25,10 @@ from clarifystl_models.engines.job import RejectedError
 from clarifystl_models.engines.rewording import check_wording
 from clarifystl_models.engines.suggestions import complaint
 
-# In a cell, these would end the proposal, and begin a formula or an approval.
-_LIKE_A_NOTE = re.compile(r"\bSTL\W{0,3}(?::|interpretation|proposal|approved|waiver|answer)|\[#|¶")
+# These could end the proposal, and begin a formula, an approval, or a comment that turns checks off.
+_LIKE_A_NOTE = re.compile(
+    r"STL\W{0,3}(?::|interpretation|proposal|approved|waiver|answer)|\[#|¶", re.IGNORECASE
+)
 
 
 class _Confined(Session):

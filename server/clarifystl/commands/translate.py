@@ -50,6 +50,8 @@ def _outdated(review: Review) -> Iterator[tuple[Reviewed, str, str]]:
             yield reviewed, "stale" if stored else "missing", "--write puts that right."
         elif stored and stored.state != "current":
             yield reviewed, stored.state, stored.why
+        elif reviewed.has_stale_interpretation and not reviewed.off:
+            yield reviewed, "stale", "The requirement has changed under its interpretation."
 
 
 def _write(session: Session, review: Review) -> tuple[Review, int]:
@@ -91,11 +93,12 @@ def _translate_text(session: Session, arguments: argparse.Namespace) -> int:
 
 
 def _check_files(session: BatchSession, arguments: argparse.Namespace) -> int:
-    count = 0
+    count = proposed = 0
     files = []
     for review in session.reviews():
         outdated = list(_outdated(review))
         count += len(outdated)
+        proposed += review.standings()["proposed"]
         if arguments.format == "json":
             listed = [
                 {"id": reviewed.requirement.id, "line": reviewed.requirement.line, "state": state}
@@ -109,6 +112,8 @@ def _check_files(session: BatchSession, arguments: argparse.Namespace) -> int:
         as_json.print_json({"files": files})
     elif count or not session.errors:
         print(f"{as_text.plural(count, 'formula')} missing, stale or invalid.")
+        if proposed:
+            print(f"{as_text.plural(proposed, 'proposal')} to accept with `clarifystl clarify`.")
     return 1 if count else 0
 
 

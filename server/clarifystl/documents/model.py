@@ -111,6 +111,7 @@ class Requirement:
     stored: tuple[Note, ...] = ()
     anchor: object = None  # the format's own record of where notes go
     origin: str = ""  # in a companion: its place in the source
+    _notes: Notes | None = field(default=None, init=False, repr=False)
 
     @property
     def text(self) -> str:
@@ -137,8 +138,11 @@ class Requirement:
 
     @property
     def notes(self) -> Notes:
-        if not self.stored:
-            return NO_NOTES
+        if self._notes is None:
+            self._notes = self._gathered() if self.stored else NO_NOTES
+        return self._notes
+
+    def _gathered(self) -> Notes:
         values = [note.value for note in self.stored]
         formulas = [value for value in values if isinstance(value, StoredFormula)]
         if len(formulas) > 1:  # only a person stores two, and means both

@@ -48,9 +48,11 @@ def _trace(
 
 def questions(context: Context, _: Json) -> Json:
     requirements = context.read_all()
+    # An answer would replace a stale interpretation, so that is listed as stale first.
+    askable = [reviewed for reviewed in requirements if not reviewed.has_stale_interpretation]
     return {
         "version": context.snapshot.version,
-        "questions": [_question(context, r, f) for r in requirements for f in r.questions],
+        "questions": [_question(context, r, f) for r in askable for f in r.questions],
         "insertable": sum(edits.formula_to_insert(r) is not None for r in requirements),
         "proposals": [
             accepting.proposal_json(context, r) for r in requirements if r.proposal and not r.off

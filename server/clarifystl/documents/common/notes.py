@@ -30,8 +30,8 @@ from clarifystl_models.analysis import Span, Waiver
 # The order in which they stand. A fingerprint is of what stands above it.
 ORDER = (Interpretation, StoredFormula, Waiver, Approval, Proposal, AnswerLine)
 
-WORDING = re.compile(r"[*_]{0,2}STL (?P<kind>[Ii]nterpretation|proposal)[*_]{0,2}\s?:")
-_BRACKETED = r"STL (?:waiver|answer|approved) \("
+WORDING = re.compile(r"[*_]{0,2}STL\s(?:[Ii]nterpretation|proposal)[*_]{0,2}\s?:")
+_BRACKETED = r"STL\s(?:waiver|answer|approved)\s\("
 START = re.compile(rf"[*_]{{0,2}}STL[*_]{{0,2}}\s?:|[*_]{{0,2}}{_BRACKETED}|{WORDING.pattern}")
 
 _LABEL = re.compile(r"[*_]{0,2}STL[*_]{0,2}\s?:(?:[*_]{1,2}(?=\s))?\s*")
@@ -97,7 +97,8 @@ def render(value: Value, markup: Markup, *, label: bool = True) -> str:
 def parse(raw: str, markup: Markup, *, labelled: bool = True) -> Note | None:
     """One note, with spans in `raw`."""
     whole = Span(0, len(raw))
-    if raw.startswith(("STL waiver (", "STL answer (")):
+    opening = " ".join(raw[:16].split())
+    if opening.startswith(("STL waiver (", "STL answer (")):
         text = markup.plain(raw)
         match = _QUESTION.match(text.text)
         if match is None:
@@ -106,7 +107,7 @@ def parse(raw: str, markup: Markup, *, labelled: bool = True) -> Note | None:
         body = text.source_span(match.end(), len(text.text)) if rest else (len(raw), len(raw))
         kind = Waiver if match[1] == "waiver" else AnswerLine
         return Note(kind(match[2], match[3], rest), whole, Span(*body))
-    if raw.startswith("STL approved ("):
+    if opening.startswith("STL approved ("):
         return _approval(markup.plain(raw), whole)
     if WORDING.match(raw):
         return wording_in(markup.plain(raw), whole)
