@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 
 from tests.models.llm.scripted import Http, ScriptedServer
+from tests.server.documents.word_files import word_file
 from tests.server.support import (
     ANSWERED,
     ANSWERED_STL,
@@ -465,6 +466,20 @@ def test_a_configured_server_takes_the_place_of_the_bundled_one(code):
     code.command("ClarifySTL: Restart Server")
     code.until(lambda: code.log().count("Starting"), starts + 1)
     expect(code.counts).to_contain_text("1 done")
+
+
+def test_a_word_file_is_imported_from_its_context_menu(code):
+    word_file(code.folder / "doors.docx", f"R-1: {VAGUE}", f"R-2: {CLEAR}")
+    code.press("Control+Shift+E")
+    code.page.locator(".explorer-item", has_text="doors.docx").click(button="right")
+    entry = code.page.get_by_role("menuitem", name="Import with ClarifySTL")
+    entry.hover()
+    code.press("Enter")
+    code.shows(code.folder / "doors.stl.md")
+    expect(code.toasts.filter(has_text="doors.stl.md: 2 requirements imported")).to_be_visible()
+    expect(code.counts).to_contain_text("1 done")
+    code.screenshot("import")
+    code.command("View: Toggle Primary Side Bar Visibility")
 
 
 def test_the_key_reaches_its_endpoint_and_no_settings_file(code, request):

@@ -9,6 +9,7 @@ import { clarifyDocument } from "./dialogue/walk";
 import { Editors, isOurs, reveal, showDocument } from "./editors";
 import { chooseEngine, setApiKey } from "./engines";
 import { offerExtra, registerMcpServer } from "./extras";
+import { importSource } from "./importing";
 import { Panel } from "./panel/panel";
 import { NEEDS_EXTRA, type Place, type Reference } from "./protocol";
 import { Connection } from "./server/connection";
@@ -117,6 +118,7 @@ export function activate(context: vscode.ExtensionContext): void {
     clarifyDocument: onDocument(clarifyDocument),
     insertFormulas: (place?: Place) =>
       place?.position ? insertFormulas(connection, place) : insertAll(),
+    import: (clicked: unknown) => importSource(connection, clicked),
     export: onDocument(exportFormulas),
     verify: onDocument(verify({ folder: false })),
     verifyFolder: onDocument(verify({ folder: true })),

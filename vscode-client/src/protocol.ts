@@ -214,6 +214,7 @@ export interface Requests {
   approve: [Reference & { by: string; reason: string }, { edit: WorkspaceEdit }];
   insert: [Place, { count: number; edit: WorkspaceEdit | null }];
   explain: [Required<Place>, Explanation | null];
+  import: [{ path: string }, { companion: string; summary: string[] }];
   export: [
     Place & { to: string },
     { text: string; count: number; omitted: { label: string; reason: string }[] },

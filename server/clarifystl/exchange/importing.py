@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from clarifystl import documents
 from clarifystl.documents import Document, DocumentFile, Edit, Notes, Requirement, apply_edits
@@ -29,11 +29,12 @@ from clarifystl.documents.formats.companion.revisions import match
 from clarifystl.documents.formats.companion.writing import escaped, write_companion
 from clarifystl.documents.model import ImportedFormat, Reply
 from clarifystl.errors import UserError
-
-if TYPE_CHECKING:
-    from clarifystl.loop.review import Review, Reviewed
-    from clarifystl.loop.session import Session
-    from clarifystl_models.analysis import Finding
+from clarifystl.loop import edits, interpretation
+from clarifystl.loop.review import Review, Reviewed
+from clarifystl.loop.session import Session
+from clarifystl.loop.stored import vouched_for
+from clarifystl_models.analysis import QUESTION_CODES, Finding, UnsettledError
+from clarifystl_models.engines import Job
 
 
 class Answered(NamedTuple):
@@ -99,8 +100,8 @@ def import_file(
     text = write_companion(document, origin, contents, kept, records)
     if replies:
         companion = Companion().parse(text, None)
-        review = session.review(companion, session.settings_for(target.parent))
-        text = _with_answers(review, document, replies, result.answers)
+        reviewer = session.reviewer(companion, session.settings_for(target.parent))
+        text = _with_answers(Review(companion, reviewer), document, replies, result.answers)
     if old is None:
         documents.write_atomically(target, text.encode("utf-8", "replace"))
     else:
@@ -183,9 +184,6 @@ def _differs(entry: Entry, new: Requirement) -> bool:
 
 def _ties_to_old_text(companion: Document, kept: Mapping[Requirement, Entry]) -> list[Edit]:
     """What a person typed has no fingerprint, and would not go stale without one."""
-    from clarifystl.loop import interpretation
-    from clarifystl.loop.stored import vouched_for
-
     changes: list[tuple[Requirement, Notes]] = []
     for old in (entry.requirement for new, entry in kept.items() if _differs(entry, new)):
         formula = old.notes.formula
@@ -217,8 +215,6 @@ def _with_answers(
     replies: Mapping[Requirement, Mapping[str, Reply]],
     answered: list[Answered],
 ) -> str:
-    from clarifystl.loop import edits
-
     texts = []
     for requirement, reviewed in zip(source.requirements, review.requirements, strict=True):
         topics: defaultdict[tuple[int, str | None], list[Reply]] = defaultdict(list)
@@ -238,13 +234,12 @@ def _with_answers(
 
 def _answer(review: Review, reviewed: Reviewed, text: str, reply: Reply) -> tuple[str, str]:
     """The wording with this answer in it, or else why there is none."""
-    from clarifystl_models.analysis import QUESTION_CODES, UnsettledError
-
     if reply.outdated or reviewed.has_stale_interpretation:
         return "", "The requirement has changed since the question was asked."
     if reply.phrase == "" or reply.text.endswith("?"):
         return "", "It answers no question."
-    questions = [f for f in review.reread(reviewed, text).findings if f.code in QUESTION_CODES]
+    findings = review.reread(reviewed, text, Job()).findings  # a model may have asked it
+    questions = [finding for finding in findings if finding.code in QUESTION_CODES]
     if reply.phrase is not None:
         questions = [f for f in questions if f.phrase.split() == reply.phrase.split()]
         questions = questions[reply.occurrence - 1 : reply.occurrence]
