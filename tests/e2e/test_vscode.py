@@ -421,6 +421,30 @@ def test_markup_in_a_requirement_stays_text(code):
     expect(code.message.locator("a")).to_have_count(0)
 
 
+def test_channels_are_picked_and_a_report_is_written(code):
+    folder = code.folder / "picks"
+    folder.mkdir()
+    (folder / "clarifystl.toml").touch()
+    (folder / "drive.csv").write_text("Gear,Clk,VehSpd [km/h]\n1,0,100\n2,500,130\n2,900,90\n")
+    open_new(code, "picks/drive.md", markdown("The vehicle speed shall not exceed 120 km/h."))
+    code.command("ClarifySTL: Verify Against a Log…")
+    code.row("drive.csv").click()
+    for question, pick in (("the time", "Clk"), ("unit", "ms"), ("vehicle_speed", "VehSpd")):
+        expect(code.title).to_contain_text(question)
+        code.screenshot("pick")
+        code.row(pick).click()
+    expect(code.lens("log: fail in drive.csv")).to_be_visible()
+    code.screenshot("picked")
+    assert 'vehicle_speed = "VehSpd [km/h]"' in (folder / "clarifystl.toml").read_text()
+
+    code.command("ClarifySTL: Write a Report…")
+    code.row("last verified").click()
+    expect(code.box).to_have_value(re.compile(r"report\.html$"))
+    code.press("Enter")
+    expect(code.toasts.filter(has_text="Wrote the report")).to_be_visible()
+    assert "violated at 0.5 s" in (folder / "report.html").read_text()
+
+
 def test_verify_and_export(code):
     (code.folder / "verify").mkdir()
     open_new(

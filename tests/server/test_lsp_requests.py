@@ -163,6 +163,18 @@ def test_verdicts_appear_on_the_requirements_until_they_change(opened, tmp_path)
         editor.ask("verify", log=str(tmp_path / "missing.csv"))
 
 
+def test_a_verdict_names_its_log_and_its_notes_and_goes_when_a_log_fails(opened, tmp_path):
+    (tmp_path / "drive.csv").write_text("time,speed [m/s]\n0,10\n1,20\n")
+    editor = opened(CLEAR)
+    (found,) = editor.ask("verify", log=str(tmp_path))["requirements"]
+    assert found["message"].startswith("pass in drive.csv: closest call")
+    assert "converted from m/s" in found["message"] and "is read in s" in found["message"]
+    assert "log: pass in drive.csv · 2 notes" in editor.about("codeLens")[0]["command"]["title"]
+    with pytest.raises(ResponseError, match="missing"):
+        editor.ask("verify", log=str(tmp_path / "missing.csv"))
+    assert "log:" not in editor.about("codeLens")[0]["command"]["title"]
+
+
 @pytest.mark.parametrize(
     ("name", "params", "cause"),
     [

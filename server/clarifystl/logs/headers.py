@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Sequence
+from fractions import Fraction
 from typing import Literal, NamedTuple
 
 from clarifystl_models import units
@@ -56,7 +57,14 @@ def parse_header(text: str, unit: str = "") -> Header:
     """`unit` is from a row of units, or from a file's metadata."""
     text = " ".join(text.split())
     if unit := unit.strip().strip("[]()").strip():
-        return Header(text, parse_header(text).stem, None if unit.casefold() in _NO_UNIT else unit)
+        own = parse_header(text)
+        named = own.unit if own.unit and not own.guessed and units.is_unit(own.unit) else None
+        if unit.casefold() in _NO_UNIT:
+            return own if named else Header(text, own.stem)
+        # No unit converts to one that is in dispute.
+        return Header(
+            text, own.stem, f"{named} or {unit}" if named and _differ(named, unit) else unit
+        )
     if match := _BRACKETED.fullmatch(text):
         inside = (match[2] or match[3] or "").strip()
         if match[1] and not inside.isdecimal():  # `wheel[2]` is an element, not a unit
@@ -70,6 +78,13 @@ def parse_header(text: str, unit: str = "") -> Header:
         if found and len(words) > count:
             return Header(text, "_".join(words[:-count]), found, guessed=True)
     return Header(text, text)
+
+
+def _differ(unit: str, other: str) -> bool:
+    try:
+        return units.convert(Fraction(1), unit, other) != 1
+    except units.UnitError:
+        return True
 
 
 def channel_header(path: Sequence[str], unit: str = "") -> Header:

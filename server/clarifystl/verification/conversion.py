@@ -16,6 +16,7 @@ from stl_grammar.tree import Abs, Arithmetic, Compare, Name, Number, Term, opera
 
 # In kelvin. Beside an everyday temperature, less than the first is more likely a difference.
 _TOO_COLD, _EVERYDAY = 100, 170
+_MEGA_OR_MILLI = ("MV", "MA", "MW", "MJ", "MN", "MS", "MΩ", "MΩ", "MT", "ML", "MG")
 
 
 def logged_unit(column: Column, spellings: Sequence[str], stated: str | None) -> str | None:
@@ -23,6 +24,9 @@ def logged_unit(column: Column, spellings: Sequence[str], stated: str | None) ->
     header = column.header
     if column.content.unit or not header.unit:
         return column.content.unit
+    in_capitals = header.text.isupper() and header.unit in header.text
+    if in_capitals and header.unit in _MEGA_OR_MILLI and header.unit != stated:
+        return f"{header.unit} or m{header.unit[1:]}"
     whole_names = {key(header.text), key(header.text.rpartition(".")[2])}
     if header.stem == header.text or not whole_names & set(map(key, spellings)):
         return header.unit

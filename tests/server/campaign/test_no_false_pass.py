@@ -45,6 +45,21 @@ def test_units_are_converted_only_where_that_is_sound(name, unit, logged, value,
     assert [f["code"] for f in found["findings"]] == ["unit-mismatch"] * (expected == "skipped")
 
 
+@pytest.mark.parametrize(
+    ("header", "expected"),
+    [
+        ("time [s],u [mV]\ns,-", "fail"),
+        ("time [s],u [mV]\ns,V", "skipped"),
+        ("TIME [S],U [MV]", "skipped"),
+    ],
+)
+def test_a_unit_in_doubt_is_not_used(header, expected):
+    assert (
+        judged("G u > 4", f"{header}\n0,3000\n", settings='signals.u.unit = "V"')["verdict"]
+        == expected
+    )
+
+
 def test_the_glossary_says_what_is_a_difference_and_its_constants_follow():
     settings = 'signals.approach = { unit = "K", difference = true }\nconstants.most = "2 °C"'
     assert (
