@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from clarifystl.loop.review import Reviewed
 from clarifystl_models import units
-from clarifystl_models.glossary import Glossary, NamedValue
+from clarifystl_models.glossary import Glossary, NamedValue, Signal
 from stl_grammar.export import Variable
 from stl_grammar.tree import (
     ZERO,
@@ -37,13 +37,18 @@ _QUANTITY = re.compile(r"(?<![\w.,])(\d{1,30}(?:\.\d{1,30})?)\s?([^\s\d.,;:()][^
 SAME_UNIT = (Fraction(1), Fraction(0))  # as `scale` gives it
 
 
+def _declared(signal: Signal) -> Variable:
+    codes = tuple((value, code) for value, code in signal.codes if isinstance(code, int))
+    return Variable(signal.name, signal.type, signal.unit, signal.values, codes)
+
+
 def variables(reviewed: Reviewed, glossary: Glossary) -> dict[str, Variable]:
     """Each with the unit of the formula's numbers. The reader converts to the glossary's."""
-    found = {s.name: Variable(s.name, s.type, s.unit, s.values) for s in glossary.signals}
+    found = {signal.name: _declared(signal) for signal in glossary.signals}
     for use in reviewed.analysis.signals:
         known = found.get(use.name, Variable(use.name, use.kind))
         values = tuple(dict.fromkeys(known.values + use.values))
-        found[use.name] = Variable(use.name, known.kind, known.unit or use.unit, values)
+        found[use.name] = replace(known, unit=known.unit or use.unit, values=values)
     if reviewed.stored and reviewed.formula is not None:
         for name, unit in _units_in_words(reviewed.formula, reviewed.text):
             known = found.get(name, Variable(name))

@@ -48,12 +48,13 @@ _MOST_NODES, _MOST_GROWTH = 5000, 20
 def enum_codes(
     variables: dict[str, Variable], entries: Iterable[Entry]
 ) -> dict[str, dict[str, int]]:
-    """Values count from 0, skipping the numbers that the signal takes as they are (gear 3)."""
+    """Values without a code count from 0, skipping the numbers that the signal takes (gear 3)."""
     atoms = [n for entry in entries for n in walk(entry.formula) if isinstance(n, Compare)]
     codes = {}
     for name, variable in variables.items():
         if variable.kind == "enum":
             own = {value: int(value) for value in variable.values if value.isdecimal()}
+            own |= dict(variable.codes)
             compared = (n for atom in atoms if Name(name) in walk(atom) for n in walk(atom))
             taken = {n.value for n in compared if isinstance(n, Number)} | set(own.values())
             free = (code for code in itertools.count() if code not in taken)

@@ -18,6 +18,7 @@ class Variable:
     kind: Literal["boolean", "number", "enum", "duration"] = "number"
     unit: str | None = None
     values: tuple[str, ...] = ()
+    codes: tuple[tuple[str, int], ...] = ()  # of those values that are logged as numbers
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,7 +72,7 @@ def variables_of(entries: tuple[Entry, ...], known: tuple[Variable, ...]) -> dic
             elif isinstance(node, Compare) and (test := enum_test(node, declared)):
                 signal = used.get(test[0], declared[test[0]])
                 values = tuple(dict.fromkeys((*signal.values, test[1])))
-                used[signal.name] = Variable(signal.name, "enum", None, values)
+                used[signal.name] = Variable(signal.name, "enum", None, values, signal.codes)
                 accounted |= {id(node.left), id(node.right)}
             elif isinstance(node, Flag | Name) and id(node) not in accounted:
                 guessed = Variable(node.name, "boolean" if isinstance(node, Flag) else "number")

@@ -180,3 +180,11 @@ def test_init_adds_to_a_glossary_and_harms_nothing(name, before):
     ]
     assert run("init", "--from", "log.csv").out.startswith("Added 0 signals")
     assert Path(name).read_bytes() == after
+
+
+def test_an_export_numbers_an_enum_as_its_logs_do():
+    write("clarifystl.toml", 'signals.mode.values = { idle = 7, run = 0, standby = "STBY" }')
+    assert (
+        "mode: idle = 7, run = 0, standby = 1"
+        in run("export", spec("G(mode != idle)"), "--to", "breach").out
+    )

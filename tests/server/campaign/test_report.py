@@ -58,7 +58,7 @@ def test_it_has_all_that_is_known_of_a_requirement_even_without_logs():
         f"R-1: The lamp follows the door.\n\nSTL interpretation: {LAMP}\n\nR-2: {VAGUE}\n\nR-3: {VAGUE}\n\n{waiver}\n",
     )
     run("translate", "spec.md", "--write")
-    assert run("approve", "spec.md", "R-1", "--by", "safety lead").status == 0
+    assert run("approve", "spec.md", "--id", "R-1", "--by", "safety lead").status == 0
     assert run("report", "spec.md", "--output", "report.html").status == 0
     first, second, third = page().split("<section")[1:]
     for shown in (

@@ -62,7 +62,11 @@ def test_what_would_check_less_than_it_seems_to_is_an_error():
 def test_a_pattern_that_the_shell_has_expanded_before_or_after_the_document():
     logs("pass", "fail")
     expanded = ["--trace", "runs/pass.csv", "runs/fail.csv"]
-    for words in ([spec(RULE), *expanded], [*expanded, spec(RULE)]):
+    for words in (
+        [spec(RULE), *expanded],
+        [*expanded, spec(RULE)],
+        ["--no-cache", spec(RULE), *expanded],
+    ):
         assert "runs: 1 fail, 1 pass" in run("verify", *words).out
 
 
