@@ -16,7 +16,7 @@ from clarifystl.errors import UserError
 from clarifystl.loop import edits, form, meaning
 from clarifystl.loop.review import Review, Reviewed
 from clarifystl.loop.session import Session
-from clarifystl.output.as_json import Json, requirement_json, stl_of
+from clarifystl.output.as_json import Json, file_json, requirement_json, stl_of
 from clarifystl.settings import DEFAULTS, Settings, settings_file_for
 from clarifystl_models.analysis import Analysis
 from clarifystl_models.engines import EngineConfig
@@ -25,7 +25,7 @@ from clarifystl_models.engines.job import RejectedError
 from clarifystl_models.engines.rewording import check_wording
 from clarifystl_models.engines.suggestions import complaint
 
-# These could end the proposal, and begin a formula, an approval, or a comment that turns checks off.
+# These could end the proposal, and begin a formula, an approval, or a comment that stops checks.
 _LIKE_A_NOTE = re.compile(
     r"STL\W{0,3}(?::|interpretation|proposal|approved|waiver|answer)|\[#|¶", re.IGNORECASE
 )
@@ -68,8 +68,9 @@ class Tools:
                         raise
                     errors.append(str(error))
                     continue
-                listed = [_brief(review, reviewed) for reviewed in review.requirements]
-                files.append({"path": review.path, "requirements": listed})
+                found = file_json(review)
+                pairs = zip(review.requirements, found["requirements"], strict=True)
+                files.append(found | {"requirements": [_brief(*pair) for pair in pairs]})
         return {"files": files, "errors": errors}
 
     def try_wording(self, text: str, path: str | None = None, id: str | None = None) -> Json:
@@ -109,7 +110,8 @@ class Tools:
                 review = session.saved(review, edits.propose(review, reviewed, text))
             except DocumentError as error:
                 raise UserError(f"{review.path}: {error}") from error
-            return _brief(review, review.labelled(id))
+            reviewed = review.labelled(id)
+            return _brief(reviewed, requirement_json(review, reviewed))
 
     def explain(self, path: str, id: str) -> Json:
         """All about one requirement: its formula in English, its parts, the ready answers to its
@@ -172,9 +174,9 @@ def _wording(text: str) -> str:
     return text
 
 
-def _brief(review: Review, reviewed: Reviewed) -> Json:
+def _brief(reviewed: Reviewed, found: Json) -> Json:
     """`explain` has the rest, which would fill an assistant's context."""
-    found: Json = requirement_json(review, reviewed) | {"id": reviewed.label}
+    found["id"] = reviewed.label
     for finding in found["findings"]:
         finding["options"] = [option["label"] for option in finding["options"]]
     return {key: value for key, value in found.items() if key != "sentences"}
