@@ -23,12 +23,13 @@ from clarifystl_models.engines.roles import Passage, Verdict
 from clarifystl_models.engines.words import find_phrase
 from clarifystl_models.glossary import Glossary
 from clarifystl_models.llm.agents import Agents
-from clarifystl_models.llm.chat import CUT_OFF, Sampling
+from clarifystl_models.llm.chat import CUT_OFF, STILL_THINKING, Sampling
 from stl_grammar.printer import to_text
 
 pytestmark = pytest.mark.skipif(not find_spec("peft"), reason="needs the models extra")
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+OUT_OF_TOKENS = (CUT_OFF, STILL_THINKING)  # the latter, if only blanks were sampled
 DECLINED = "declined"
 VAGUE = "When the door opens, the motor shall stop quickly."
 CLEAR = "When the oven temperature exceeds 300 °C, the heater shall be off within 250 ms."
@@ -91,7 +92,7 @@ def test_the_agents_work_through_a_real_server(url, tmp_path):
         # This server ignores `n`.
         hello = [{"role": "user", "content": "Count to twenty."}]
         replies = engines.chat().chat.complete(hello, Sampling(0.9, 2, 2), job)
-        assert [reply.fault for reply in replies] == [CUT_OFF] * 2
+        assert [reply.fault in OUT_OF_TOKENS for reply in replies] == [True] * 2
 
 
 def test_a_chat_model_runs_in_a_local_host():
@@ -99,4 +100,4 @@ def test_a_chat_model_runs_in_a_local_host():
         asked = [{"role": "user", "content": "What is the capital of France? Answer briefly."}]
         assert "Paris" in engines.chat().complete(asked, max_tokens=30)[0]
         replies = engines.chat().chat.complete(asked, Sampling(0.9, 3, 1), Job())
-        assert [reply.fault for reply in replies] == [CUT_OFF] * 3
+        assert [reply.fault in OUT_OF_TOKENS for reply in replies] == [True] * 3
