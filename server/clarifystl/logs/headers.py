@@ -21,6 +21,9 @@ _SUFFIXES = {
     "mps": "m/s", "km_h": "km/h", "m_s": "m/s", "mps2": "m/s2", "m_s2": "m/s2",
     "deg_s": "deg/s", "rad_s": "rad/s", "deg_c": "°C", "deg_f": "°F",
 }  # fmt: skip
+_NO_VALUE = re.compile(
+    r"s?na|(?:signal|value)?(?:notavailable|unavailable|invalid|error|undefined)"
+)
 _CASED_SUFFIXES = ("V", "A", "W", "K", "C", "F", "N")
 # The likeliest first: `T` beside `time` is a temperature.
 _TIME_NAMES = (
@@ -39,6 +42,11 @@ def key(name: str) -> str:
     text = unicodedata.normalize("NFKC", name).casefold()
     # The points and signs of numbers stay: `x1.5` is not `x15`, and gear -1 is not gear 1.
     return "".join(re.findall(r"[^\W_]|(?<=\d)\.(?=\d)|^-(?=\d)|[+-]$", text))
+
+
+def is_placeholder(label: str) -> bool:
+    """Whether the label, in place of a number, says that there is none."""
+    return _NO_VALUE.fullmatch(key(label)) is not None
 
 
 class Header(NamedTuple):

@@ -15,7 +15,7 @@ from asammdf import MDF
 
 from clarifystl.logs import channels
 from clarifystl.logs.floats import linear, restored
-from clarifystl.logs.headers import Header, channel_header
+from clarifystl.logs.headers import Header, channel_header, is_placeholder
 from clarifystl.logs.model import Content, Log, LogError, Pick, Reading
 from stl_grammar.trace import Array
 
@@ -172,7 +172,12 @@ def _physical(signal: Any, version: str) -> Array:
         return raw
     if version >= "4" and conversion.conversion_type == _LINEAR:
         return linear(restored(raw) if raw.dtype.kind == "f" else raw, conversion.a, conversion.b)
-    return np.asarray(conversion.convert(raw, as_object=True))
+    values = np.asarray(conversion.convert(raw, as_object=True))
+    if values.dtype.kind in "OS" and signal.unit:  # scaled, but for a few codes with a text
+        texts = {text for text in values.tolist() if isinstance(text, bytes)}
+        if all(is_placeholder(text.decode(errors="replace")) for text in texts):
+            return np.array([np.nan if v in texts else v for v in values.tolist()], float)
+    return values
 
 
 def _span(mdf: Any, groups: Sequence[int]) -> tuple[int, int]:

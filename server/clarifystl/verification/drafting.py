@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from clarifystl.logs import Column, ColumnError, LogError, Reading, formats, read_log
-from clarifystl.logs.headers import Header, key
+from clarifystl.logs.headers import Header, is_placeholder, key
 from clarifystl.logs.timeline import time_index
 from clarifystl.settings import Settings
 from clarifystl.verification.matching import Names
-from clarifystl.verification.states import is_placeholder, means_no_state, truth_of
+from clarifystl.verification.states import means_no_state, truth_of
 from stl_grammar.printer import safe_name
 
 DATABASES = (".dbc", ".arxml", ".kcd", ".sym")

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from clarifystl.logs import Column, ColumnError
-from clarifystl.logs.headers import key
+from clarifystl.logs.headers import is_placeholder, key
 from clarifystl.logs.model import TRUTH_WORDS
 from clarifystl_models.glossary import Signal
 from stl_grammar.trace import Array
@@ -21,9 +21,6 @@ _OPPOSITES = """open/closed opened/closed open/shut pressed/released applied/rel
 _NEGATIONS = ("not", "no", "non", "un", "in", "dis", "de")
 # These also say of any flag whether it is set: is `heater_off` = on a heater that is on?
 _TWO_FACED = {"off": "on", "low": "high"}
-_NO_VALUE = re.compile(
-    r"sna|na|(?:signal|value)?(?:notavailable|unavailable|invalid|error|undefined)"
-)
 
 
 def _are_opposites(word: str, other: str) -> bool:
@@ -45,18 +42,19 @@ def truth_of(label: str, name: str) -> float | None:
     return TRUTH_WORDS.get(label.casefold())
 
 
-def is_placeholder(label: str) -> bool:
-    return _NO_VALUE.fullmatch(key(label)) is not None
-
-
 def means_no_state(label: str) -> bool:
     """Among states, "error" and "invalid" are states like any other."""
     return key(label) in ("sna", "notavailable", "signalnotavailable")
 
 
 def without_placeholders(column: Column, values: Array) -> Array:
-    """A code that stands for "not available" is no measurement."""
-    codes = [code for code, label in column.header.table if is_placeholder(label)]
+    """A code for "invalid" is no measurement. But of a status, which has no unit, it is a value."""
+    header = column.header
+    codes = [
+        code
+        for code, label in header.table
+        if (is_placeholder(label) if header.unit else means_no_state(label) and code not in (0, 1))
+    ]
     return np.where(np.isin(values, codes), np.nan, values) if codes else values
 
 
@@ -90,6 +88,9 @@ def flags(name: str, signal: Signal | None, column: Column, notes: list[str]) ->
         known = [(values == code, truth) for code, truth in told.items() if truth is not None]
         return np.select([rows for rows, _ in known], [truth for _, truth in known], np.nan)
     others = (values != 0) & (values != 1) & ~np.isnan(values)
+    if void := [c for c, label in column.header.table if c not in (0, 1) and is_placeholder(label)]:
+        values = np.where(np.isin(values, void), np.nan, values)
+        others &= ~np.isnan(values)
     if others.any() and len(told) > 2:
         raise ColumnError(f"column {title} has more states than two ({_listed(labels)}){hint}")
     if others.any():

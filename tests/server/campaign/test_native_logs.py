@@ -401,3 +401,40 @@ def test_real_can_logs(name, frame_id, kind):
 def test_a_real_mat_file_without_a_time_says_so():
     (path,) = shared_path("samples/t-mats").glob("*.mat")
     assert "name one with --time" in verify("G x < 1", "--trace", path).err
+
+
+def test_invalid_is_a_value_of_a_status_and_no_value_of_a_measurement():
+    dbc = (
+        DBC
+        + 'BO_ 3 S: 2 A\n SG_ fix_valid : 0|1@1+ (1,0) [0|1] "" A\n SG_ status : 1|2@1+ (1,0) [0|3] "" A\n SG_ u : 8|8@1+ (1,0) [0|0] "V" A\n'
+    )
+    dbc += 'VAL_ 3 fix_valid 0 "Invalid" 1 "Valid" ;\nVAL_ 3 status 0 "Ok" 2 "Error" ;\nVAL_ 3 u 255 "Error" ;\n'
+    log = candump(*((n / 10, "can0 003#04FF" if n == 9 else "can0 003#0105") for n in range(20)))
+    write("bus.dbc", dbc)
+    verdicts = [
+        judged(formula, *log)["verdict"] for formula in ("G fix_valid", "G status != 2", "G u < 9")
+    ]
+    assert verdicts == ["fail", "fail", "pass"]
+
+
+def test_a_scaled_channel_with_a_code_for_no_value():
+    from asammdf import MDF, Signal
+
+    conversion = {"val_0": 255, "text_0": b"SNA", "default_addr": {"a": 0.5, "b": 0}}
+    with MDF() as file:
+        file.append(
+            [
+                Signal(
+                    np.where(FAST > 3, 255, 20).astype("u1"),
+                    FAST,
+                    "degC",
+                    "x",
+                    conversion=conversion,
+                )
+            ]
+        )
+        file.save("run.mf4")
+    assert [judged(f"G x < {limit}", "run.mf4")["verdict"] for limit in (10, 11)] == [
+        "fail",
+        "inconclusive",
+    ]
