@@ -46,13 +46,18 @@ class Redundancies:
         for other in self.suspects(profile):
             if not asker.is_impossible(conjunction(other.formula, broken)):
                 continue
-            if not asker.is_possible(broken):
+            if not any(rule.seen_broken for rule in profile.rules) and not asker.is_possible(
+                broken
+            ):
                 break  # the declared ranges imply it, with no help from the other
             # A rule for a case that the other forbids is a fallback, and has its own worth.
             occasions = (conjunction(other.formula, own.rule.triggered()) for own in profile.rules)
             if not all(map(asker.is_possible, occasions)):
                 continue
-            same = asker.is_impossible(conjunction(profile.formula, Not(other.formula)))
+            laxer = profile.passing_states & ~other.passing_states
+            same = not laxer and asker.is_impossible(
+                conjunction(profile.formula, Not(other.formula))
+            )
             if same and other.index > profile.index:
                 continue
             return [_finding(profile, other, same)]
