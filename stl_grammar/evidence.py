@@ -11,7 +11,7 @@ import numpy as np
 
 from stl_grammar.steps import Steps
 from stl_grammar.trace import Array
-from stl_grammar.tree import Compare, Formula, Junction, Not, Temporal, Until, negation
+from stl_grammar.tree import Compare, Formula, Junction, Not, Temporal, Until, is_sloped, negation
 from stl_grammar.verdict import Court, Hearing, Rule, least_within, spans
 
 EPISODES_KEPT = 1000
@@ -114,6 +114,8 @@ def _limit(court: Court, held: Formula, atom: Compare, start: int, stop: int) ->
     part = court.margins.of(atom).between(start, max(stop, start + 1))
     worst = int(part.values.argmin())
     cell = int(part.breaks[worst - 1]) if worst else start
+    if is_sloped(atom.left) or is_sloped(atom.right):
+        cell += cell & 1  # it is kept from just before the instant at which it is reached
     return Limit(atom, float(part.values[worst]) + 0.0, court.clock.seconds(cell))
 
 

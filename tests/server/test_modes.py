@@ -89,6 +89,7 @@ def test_transitions_that_agree(others):
         ({"mode": "idle run", "state": "run", "mixer_state": "idle done"}, [["mixer_state", "mode", "state"]]),
         ({"mixer": "idle run", "mixer_mode": "run done"}, [["mixer", "mixer_mode"]]),
         ({"system_state": "idle run", "mode": "idle"}, [["system_state", "mode"]]),
+        ({"mode": "idle fault", "state": "fault"}, [["mode", "state"]]),
         ({"mode": "auto off", "state": "run off"}, [["mode"], ["state"]]),
         ({"mode": "low high", "level": "low high"}, [["mode"], ["level"]]),
         ({"pump_state": "idle run", "fan_state": "idle run", "state": "idle"}, [["pump_state"], ["fan_state"], ["state"]]),
@@ -115,6 +116,7 @@ def test_hints_on_states():
     assert hints(*ROUND, "G(c -> F[0,1] mode == fault)") == [("state-never-left", 2, "fault")]
     assert hints(*ROUND, go("service", "c", "idle")) == [("state-never-entered", 2, "service")]
     assert hints(*ROUND, go("boot", "c", "idle"), "mode == boot") == []
+    assert hints(*ROUND, go("boot", "c", "idle"), "G[0,1] mode == boot") == []
     assert hints(*ROUND, go("run", "c", "safe"), "G(reset -> F[0,1] mode == idle)") == []
     assert hints(*ROUND, go("run", "c", "safe"), "G(mode == safe -> F[0,9] mode != safe)") == []
     assert hints(*ROUND, go("run", "c", "safe"), unread=["It shall leave SAFE soon."]) == []

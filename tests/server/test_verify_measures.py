@@ -4,9 +4,11 @@
 
 import json
 import random
+from pathlib import Path
 
 import pytest
 
+import clarifystl
 from tests.server.test_verify import document, run, verdict  # noqa: F401
 
 
@@ -24,7 +26,7 @@ RAMP = log("time [s],x [kPa],on", (0, 100, 1), (1, 110, 1), (2, 140, 0), (3, 140
         ("G(x - min(x, 5) <= 0.3)", "", "was 0.4 bar, 0.1 bar over"),
         ("G(abs(rate(x)) <= 0.2)", "", "abs(rate(x)) was 0.3 bar/s, 0.1 bar/s over"),
         ("G(rate(x) <= R)", 'R = "1200 kPa/min"', "rate(x) was 0.3 bar/s, 0.1 bar/s over"),
-        ("G[2,inf] (mean(x, T) <= P)", 'T = "2000 ms"\nP = "120 kPa"', "was 1.25 bar, 0.05 bar over"),
+        ("G[2,inf] (mean(x, T) <= P)", 'T = "2000 ms"\nP = "120 kPa"', "was 1.25 bar, 0.05 bar over, at 3 s"),
         ("G(time(on, 60) <= T)", 'T = "1500 ms"', "at 1.5 s for 1.5 s: time(on, 60) was 2 s, 0.5 s over"),
         ("G(count(rise(x > P), 60) < 1)", 'P = "120 kPa"', "at 2 s"),
     ],
@@ -153,3 +155,10 @@ def test_two_names_of_one_machine_share_its_channel(run):
     first, second = json.loads(out)["files"][0]["requirements"]
     assert (first["verdict"], second["verdict"]) == ("pass", "fail")
     assert any("mode and state are taken as one" in note for note in second["notes"])
+
+
+def test_the_conveyor_example_breaks_only_its_slew_limit():
+    folder = Path(__file__).parents[2] / "examples" / "conveyor"
+    results = clarifystl.verify(folder / "requirements.md", folder / "bench-run.csv")
+    verdicts = [result.verdict for result in results]
+    assert verdicts == ["pass", "pass", "not-triggered", "pass", "pass", "fail", "pass", "pass"]

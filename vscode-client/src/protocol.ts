@@ -131,6 +131,23 @@ export type ChatReply =
 /** The code of an error that the server has already reported, as `clarifystl/needsExtra`. */
 export const NEEDS_EXTRA = 1;
 
+export interface Transition {
+  from: string[] | null; // null is any state
+  to: string;
+  guard: string | null;
+  label: string;
+  place: Place;
+  proposed: boolean;
+  current: boolean;
+}
+
+export interface Machine {
+  name: string;
+  aliases: string[];
+  states: { name: string; initial: boolean; current: boolean }[];
+  transitions: Transition[];
+}
+
 export interface Explanation {
   ref: Reference;
   standing: Standing;
@@ -161,6 +178,8 @@ export interface Explanation {
   trace: Trace | null;
   passing: Scenario | null;
   failing: Scenario | null;
+  undecided?: string[];
+  machines?: Machine[];
 }
 
 export interface Status {

@@ -3,13 +3,29 @@ import { test } from "node:test";
 import { diagram } from "../src/panel/diagram";
 import { result } from "../src/panel/form";
 import { explanation } from "../src/panel/page";
-import type { Explanation, Scenario } from "../src/protocol";
+import type { Explanation, Machine, Scenario } from "../src/protocol";
 
 const RANGE = { start: { line: 0, character: 0 }, end: { line: 0, character: 1 } };
 
 function scenario(text: string): Scenario {
   const lanes = [{ name: text, kind: "enum" as const, unit: text, values: [text] }];
   return { story: text, diagram: { times: [text], lanes, parameters: { [text]: text } } };
+}
+
+function machine(text: string): Machine {
+  const [first, second] = [`${text} 1`, "constructor"];
+  const transition = { guard: text, label: text, proposed: true, current: true };
+  const place = (line: number) => ({ uri: text, position: { line, character: 0 } });
+  return {
+    name: text,
+    aliases: [text],
+    states: [first, second].map((name) => ({ name, initial: name === first, current: true })),
+    transitions: [
+      { ...transition, from: [first], to: second, place: place(3) },
+      { ...transition, from: [first], to: second, place: place(5) },
+      { ...transition, from: null, to: first, place: place(7) },
+    ],
+  };
 }
 
 function sayingEverywhere(text: string): Explanation {
@@ -62,6 +78,8 @@ function sayingEverywhere(text: string): Explanation {
     trace: { question: text, scenario: scenario(text), yes: [0], no: [1] },
     passing: scenario(text),
     failing: scenario(text),
+    undecided: [text],
+    machines: [machine(text)],
   };
 }
 
@@ -83,6 +101,17 @@ test("no text from the server can add a tag or an attribute", () => {
       .map(({ source }) => source.replace(/[^<>"]/g, ""))
       .join();
   assert.equal(skeleton(`"><script>alert(1)</script><a href="command:x">`), skeleton("words"));
+});
+
+test("each transition is an arrow and a line, and both lead to its requirement", () => {
+  const { source } = explanation("", sayingEverywhere("words"));
+  const lines = [...source.matchAll(/href="command:clarifystl\.showPanel\?([^"]*)"/g)].map(
+    ([, query]) => /"line":(\d+)/.exec(decodeURIComponent(query ?? ""))?.[1],
+  );
+  assert.deepEqual(lines, ["3", "5", "7", "3", "5", "7"]);
+  assert.equal(source.match(/<path d="M[\d.]+ [\d.]+Q/g)?.length, 3);
+  assert.match(source, /any state → words 1 when words \(proposed\)/);
+  assert.doesNotMatch(source, /NaN|undefined/);
 });
 
 test("a person's formula is not shown with the reader's assumptions", () => {

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from clarifystl.insight.claims import Claim
 from clarifystl.insight.story import listed
 from clarifystl_models.glossary import Glossary
-from stl_grammar.rules import AT_THE_START, Rule, conjuncts, rules_of
+from stl_grammar.rules import Rule, conjuncts, rules_of
 from stl_grammar.solver.core import is_state
 from stl_grammar.solver.signature import names_in
 from stl_grammar.tree import (
@@ -144,7 +144,9 @@ def _families(
         ours, theirs = (set().union(*map(values.__getitem__, side)) for side in (one, other))
         shared = ours & theirs
         spoken_of = all(_OF_A_THING.fullmatch(enum) for enum in both) or all(map(_thing, both))
-        return len(shared) if spoken_of and (len(shared) > 1 or shared - _COMMONPLACE) else 0
+        # "Enter the fault state" may be all that a document says in those words.
+        telling = shared - ({"on", "off"} if shared in (ours, theirs) else _COMMONPLACE)
+        return len(shared) if spoken_of and (len(shared) > 1 or telling) else 0
 
     pending = [enum for enum in values if _OF_A_THING.fullmatch(enum)]
     # Those that name their thing are joined first, so that a bare `mode` meets each thing once.
@@ -170,11 +172,12 @@ def _families(
 def _follow(machine: Machine, index: int, rule: Rule) -> None:
     """Records what the rule does to the machine."""
     enum = machine.name
+    at_first = rule.trigger == TRUE and rule.scope.low == ZERO and rule.scope.high is not None
     sources = tuple(s for s in machine.states if _holds(rule.trigger, enum, s) is not False)
     for goal in _goals(rule.response):
         allowed = [state for state in machine.states if _holds(goal, enum, state) is not False]
         targets = [state for state in allowed if _holds(goal, enum, "") is False]
-        if rule.trigger == TRUE and rule.scope == AT_THE_START:
+        if at_first:
             machine.initial.update(targets if len(targets) == 1 else ())
         elif rule.trigger != TRUE or not is_state(rule.response):
             machine.left.update(state for state in sources if state not in allowed)
@@ -184,7 +187,7 @@ def _follow(machine: Machine, index: int, rule: Rule) -> None:
             transition = Transition(index, rule, None if anywhere else others, targets[0])
             machine.transitions += [transition] * (transition not in machine.transitions)
         # An invariant that lists the states, and a rule to stay in one, enter nothing.
-        if rule.trigger != TRUE or rule.scope == AT_THE_START or not is_state(rule.response):
+        if rule.trigger != TRUE or at_first or not is_state(rule.response):
             machine.entered.update(t for t in targets if sources != (t,))
 
 

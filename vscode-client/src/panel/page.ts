@@ -3,6 +3,7 @@ import type { Explanation, Segment } from "../protocol";
 import { diagram } from "./diagram";
 import { form, type Values } from "./form";
 import { type Content, type Html, markup } from "./html";
+import { stateMachine } from "./machine";
 import { examples, list, section } from "./parts";
 
 export const PAGE_COMMANDS = [
@@ -10,6 +11,7 @@ export const PAGE_COMMANDS = [
   "clarifystl.insertFormulas",
   "clarifystl.accept",
   "clarifystl.showForm",
+  "clarifystl.showPanel",
   "clarifystl.approve",
   "clarifystl.apply",
 ] as const;
@@ -21,9 +23,14 @@ const ORIGINS = {
   proposal: "check it before you accept it",
 };
 
-function button(title: string, command: (typeof PAGE_COMMANDS)[number], argument: object): Html {
-  const query = encodeURIComponent(JSON.stringify([argument]));
-  return markup`<a class="button" title="${title}" href="command:${command}?${query}">${title}</a>`;
+type Command = (typeof PAGE_COMMANDS)[number];
+
+function link(command: Command, argument: object): string {
+  return `command:${command}?${encodeURIComponent(JSON.stringify([argument]))}`;
+}
+
+function button(title: string, command: Command, argument: object): Html {
+  return markup`<a class="button" title="${title}" href="${link(command, argument)}">${title}</a>`;
 }
 
 /** Each part is titled with its counterpart, so that the match does not rest on colour alone. */
@@ -125,7 +132,9 @@ export function explanation(uri: string, shown: Explanation, filling?: { draft?:
     list("Problems", problems),
     ofTheReading,
     readings(shown),
+    shown.machines?.map((one) => stateMachine(one, (to) => link("clarifystl.showPanel", to))),
     examples(shown),
+    list("Undecided", shown.undecided ?? []),
   ]}`;
 }
 
