@@ -1,4 +1,4 @@
-"""A curve as a step function that has the curve's sign at every instant.
+"""A curve's comparison with zero as a step function, whose truth is right at every instant.
 
 A sloped curve keeps its value at both ends of each piece, and is cut where it crosses zero. So its
 least and greatest value between any two of its breaks are kept too.
@@ -64,10 +64,11 @@ def _sloped(
     starts, stops, first, last = _cut(curve, starts, stops)
     cells, values = np.empty(2 * len(starts), starts.dtype), np.empty(2 * len(starts))
     cells[::2], values[::2] = starts, first
-    # A curve that starts at zero has left it at once. Any other shows its last value only last.
-    cells[1::2] = np.where(first == 0, np.minimum(starts | 1, stops - 1), stops - 1)
-    # One that comes down to zero has no margin left, but is not there yet.
-    values[1::2] = last if robust else np.where((last == 0) & (stops & 1 == 0), first, last)
+    cells[1::2], values[1::2] = stops - 1, last
+    if not robust:
+        # A curve that starts at zero has left it at once. One that ends there is not there yet.
+        cells[1::2] = np.where(first == 0, np.minimum(starts | 1, stops - 1), stops - 1)
+        values[1::2] = np.where((last == 0) & (stops & 1 == 0), first, last)
     kept = np.ones(len(cells), bool)
     kept[::2] = cells[1::2] > starts
     # Where the curve goes on without a jump, one step serves both pieces.
