@@ -21,6 +21,7 @@ NANOSECOND = Fraction(1, 10**9)
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 EPOCH_SECONDS = range(10**9, 4 * 10**9)  # no stopwatch shows these
 _DAY = 86400
+_LONG_STEP = 5  # between rows, which is more likely milliseconds than seconds
 _TIME_UNITS = ("s", "ms", "µs", "ns", "min", "h", "day", "cycles")
 _SPREADSHEET_DAYS = (36526, 55000)  # the years 2000 to 2050
 _UNIT_IN_NAME = {"millis": "ms", "milliseconds": "ms", "micros": "µs", "microseconds": "µs"}
@@ -113,7 +114,7 @@ def from_numbers(
         unit = _likely_unit(values, header)
         # A logger that counts milliseconds writes whole numbers.
         if unit != "s" or all((part % 1 == 0).all() for part in (values[:100], values)):
-            choice = _which_unit(header) if values[0] < EPOCH_SECONDS.start else None
+            choice = _which_unit(header) if _is_worth_asking(values, header) else None
             notes = (f"“{header.text}” has no unit and is read in {unit} (see --time-unit).",)
     seconds = units.seconds_per(unit) or units.seconds_per(unit.lower())
     if seconds is None and units.kind_of(unit) != "steps":
@@ -137,6 +138,12 @@ def from_numbers(
     clock: Clock = "steps" if not seconds else "seconds" if stated or unit != "s" else "unstated"
     since_1970 = seconds and int(origin * tick) in EPOCH_SECONDS
     return Timeline(ticks, tick, origin * tick, notes, clock, EPOCH if since_1970 else None, choice)
+
+
+def _is_worth_asking(values: Array, header: Header) -> bool:
+    """A column called time that goes 0, 1, 2 gets only a note."""
+    strides = values[-1] - values[0] >= _LONG_STEP * max(len(values) - 1, 1)
+    return values[0] < EPOCH_SECONDS.start and (strides or time_column([header], None) is None)
 
 
 def _likely_unit(values: Array, header: Header) -> str:
