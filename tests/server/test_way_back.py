@@ -249,5 +249,10 @@ def test_libreoffice_opens_the_copies_and_saves_them_with_what_we_added(word, wo
 
     copy = export(word)
     assert comments(saved(copy)) == comments(copy)
+    document = docx.Document(copy)
+    document.add_comment(document.paragraphs[0].runs[2:5], "200 ms", "Customer")
+    document.save(copy)
+    run("import", word, "--answers", saved(copy))
+    assert interpretations() == [ANSWERED, None]
     Path("spec.stl.md").unlink()
     assert openpyxl.load_workbook(saved(export(workbook))).active["F3"].value == CLEAR_STL

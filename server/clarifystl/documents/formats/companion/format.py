@@ -4,7 +4,7 @@
 
     ## Doors <!-- imported -->
 
-    ### `R-4` Crash (table 2, row 5) <!-- #3fa2c1 -->
+    ### `R-4` Crash (table 2, row 5) <!-- imported 3fa2c1d0 -->
 
     Condition: While driving:
 
@@ -55,7 +55,7 @@ from clarifystl.documents.model import (
 from clarifystl_models.glossary import Definition, NamedValue
 
 _IMPORTED_LINE = re.compile(
-    r"^(?P<words>.*) <!-- (?:(?P<gone>gone )?#(?P<stamp>[0-9a-f]{8})"
+    r"^(?P<words>.*) <!-- (?:(?:imported|(?P<gone>gone)) (?P<stamp>[0-9a-f]{8})"
     r"|imported(?: (?P<data>\{.*\}))?) -->[ \t]*(?=\r?$)",
     re.MULTILINE,
 )

@@ -94,7 +94,7 @@ def _source_text(requirement: Requirement, place: str, *, gone: bool = False) ->
     place = re.sub(r"[()]", r"\\\g<0>", escaped(place))
     title = re.sub(r"^Gone:", r"Gone\\:", escaped(requirement.title[:300]))
     heading = " ".join(filter(None, ["###", "Gone:" * gone, name, title, f"({place})"]))
-    stamp = f"{'gone ' * gone}#{stamp_of(requirement.lead_in, requirement.text)}"
+    stamp = f"{'gone' if gone else 'imported'} {stamp_of(requirement.lead_in, requirement.text)}"
     quoted: list[str] = []
     for line in filter(str.strip, requirement.text.split("\n")):
         quoted += [">"] if quoted and not MARKER.match(line) else []

@@ -49,11 +49,12 @@ class _Comment(NamedTuple):
 
 
 def _threads(file: WordFile) -> list[tuple[_Comment, list[_Comment]]]:
-    """Our comments, with their replies. Some editors mark one only by giving it the same words."""
+    """Our comments, with their replies. Some editors only put a later one on the same words."""
     root, extended = related(file.package, "comments"), related(file.package, "commentsExtended")
     comments = [
         _comment(file, found) for found in (() if root is None else root.iter(f"{W}comment"))
     ]
+    comments.sort(key=lambda comment: integer(comment.element, attribute=f"{W}id"))
     links = () if extended is None else extended.iter(f"{_W15}commentEx")
     parents = {link.get(f"{_W15}paraId"): link.get(f"{_W15}paraIdParent") for link in links}
     threads = [(comment, list[_Comment]()) for comment in comments if comment.is_ours]
@@ -64,6 +65,8 @@ def _threads(file: WordFile) -> list[tuple[_Comment, list[_Comment]]]:
         parent = next(filter(None, map(parents.get, comment.paragraph_ids)), None)
         if comment.is_ours:
             by_span[comment.span] = by_element[comment.element]
+            if comment.span:
+                by_span[Span(comment.span.end, comment.span.end)] = by_span[comment.span]
         elif parent in by_id:
             by_id[parent].append(comment)
         elif parent is None and comment.span and comment.span in by_span:
