@@ -227,3 +227,8 @@ def test_a_persons_remark_stays_when_the_formula_is_replaced(old):
     source = f"It shall stop.\n\nSTL: `G(a)` [#1.2] {old}\n"
     assert noted(source).endswith("`G(a -> b)` [#3fa2c1] (agreed)\n")
     assert "(covers 1 of 3 sentences; agreed)" in noted(source, AWKWARD)
+
+
+def test_markup_in_a_csv_table_goes_with_its_words():
+    source = '.. csv-table::\n\n   R-1, "If hot, the *fan* shall run."\n'
+    assert rewritten(source, "If hot, it shall run.", "rst").endswith('"If hot, it shall run."\n')

@@ -209,7 +209,7 @@ class CsvTable(Table):
         cell = row.cells[column]
         start, end = row.start + cell.start, row.start + cell.end
         raw, first = self.source[start:end], requirement.span.start
-        edits = rewriting.word_edits(requirement, text)
+        edits = self.word_edits(requirement, text, end)
         opens_cell = not self.source[start:first].strip(' "')
         if edits and opens_cell and text.startswith(_FORMULA_SIGNS):
             edits.insert(0, Edit(first, first, "'"))
@@ -223,6 +223,10 @@ class CsvTable(Table):
         kept = [start + quote.start() for quote in re.finditer('"', raw)]
         doubled = [Edit(at, at, '"') for at in kept if not any(a <= at < b for a, b, _ in edits)]
         return in_order([Edit(start, start, '"'), *edits, *doubled, Edit(end, end, '"')])
+
+    def word_edits(self, requirement: Requirement, text: str, cell_end: int) -> list[Edit]:
+        """Before the cell's quoting is seen to."""
+        return rewriting.word_edits(requirement, text)
 
     def set_notes(self, notes_by_row: Mapping[int, Notes]) -> list[Edit]:
         cells = {index: self._written_notes(wanted) for index, wanted in notes_by_row.items()}

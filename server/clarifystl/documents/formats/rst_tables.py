@@ -353,6 +353,11 @@ class _CsvDirective(CsvTable):
     note_markup = RST
     options: Sequence[Line] = ()
 
+    def word_edits(self, requirement: Requirement, text: str, cell_end: int) -> list[Edit]:
+        end = requirement.span.end
+        end += len(self.source[end:cell_end].rstrip('" '))
+        return rewriting.rewrite(self.source, requirement, text, RST, end)
+
     def set_notes(self, notes_by_row: Mapping[int, Notes]) -> list[Edit]:
         widths = _one_more_width(self.options) if self.stl_column is None else ()
         return [*super().set_notes(notes_by_row), *widths]
