@@ -12,8 +12,9 @@ from stl_grammar.tree import Formula, Name, Node, Number, Window, transform
 
 _NUMBERS = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 _CYCLES = re.compile(
-    rf"(?<![\w.])(\d{{1,9}}|{'|'.join(_NUMBERS)}|next|following|previous|same|each|every|a(?= cycle)"
-    r"|\w+teen|\w+ty|hundred|thousand|[A-Z]\w*_\w+|N)[ -](?:(?!hundred|thousand)[a-z]+ ){0,2}"
+    rf"(?<![\w.])(\d{{1,9}}|{'|'.join(_NUMBERS)}|next|following|previous|same|each|every"
+    r"|a(?= cycle)|\w+teen|\w+ty|hundred|thousand|[A-Z]\w*_\w+|N)[ -]"
+    r"(?:(?!hundred|thousand)[a-z]+ ){0,2}"
     r"(?:cycle|step|tick|scan|frame|sample|iteration)s?\b",
     re.IGNORECASE,
 )
