@@ -86,6 +86,7 @@ def test_the_time_column_and_its_unit_can_be_named(saved):
 
 def test_what_was_assumed_is_noted(saved):
     assert "is read in s" in saved("time,x\n0,1\n100,2\n").notes[0]
+    assert saved("time,x\n0,1\n", usual_time_unit="ms").notes == ("“time” is read in ms.",)
     assert "first in line 4" in saved("time [s],x\n0,1\n1,2\n1,3\n").notes[0]
 
 

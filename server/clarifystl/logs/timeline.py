@@ -108,6 +108,8 @@ def from_numbers(
         raise LogError(f"{place(int(np.argmin(np.isfinite(values))))} has no time")
     notes: tuple[str, ...] = ()
     choice = None
+    if unit and not header.unit:  # a unit that was saved for one log may not suit the next
+        notes = (f"“{header.text}” is read in {unit}.",)
     unit = unit or header.unit or _UNIT_IN_NAME.get(key(header.stem))
     stated = unit is not None
     if unit is None:
