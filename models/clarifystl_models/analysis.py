@@ -56,6 +56,7 @@ class Finding:
     missing_deadline: bool = False  # no vague word, only an action without a time
     definable: bool = False  # `phrase` can be given a meaning in the glossary's terms
     engine: str = "builtin"
+    term: str = ""  # under which to define it, if not `phrase`: "battery charge is low"
 
 
 @dataclass(frozen=True, slots=True)

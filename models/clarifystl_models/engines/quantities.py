@@ -8,27 +8,11 @@ from fractions import Fraction
 
 from clarifystl_models import units
 from clarifystl_models.analysis import Span
-from clarifystl_models.engines.words import COMPARISONS, FILLERS, LINKS, NEGATIONS
-from clarifystl_models.number_words import NUMBER_WORDS
+from clarifystl_models.reader.text.tokens import Token, tokenize
 
-_NUMBER_WORDS = {
-    **{word: Fraction(n) for word, n in NUMBER_WORDS.items()},
-    "hundred": Fraction(100),
-    "half": Fraction(1, 2),
-    "quarter": Fraction(1, 4),
-    "twice": Fraction(2),
-    "double": Fraction(2),
-}
-_NUMBER = re.compile(
-    r"(?P<plus_minus>(?:±|\+/?-|plus or minus)\s*)?"
-    r"(?P<minus>(?<![\w.)%])(?<!\d )[-−]|\bminus\s+)?(?<![\w^])(?<!\d\.)"
-    r"(?:(?P<hex>0x[0-9a-f]{1,16})\b"
-    r"|(?P<digits>(?:\d{1,3}(?:,\d{3})+(?!\d)|\d{1,40})(?:\.\d{1,40})?(?:e[-+]?\d\d?\b)?|\.\d{1,40})"
-    rf"|(?P<word>{'|'.join(_NUMBER_WORDS)})\b(?:\s+(?:of\s+)?an?\b)?"
-    r"|(?:an?|every|each)(?=\s+(?:second|minute|hour|day)\b))",
-    re.IGNORECASE,
-)
-_UNIT = re.compile(r"[ \u00a0\u202f-]?((?:[^\W\d]|[%°])[\w%°/^²³·]*)(?: (?:per )?[^\W\d]+)?")
+# Words that are no number to the reader's tokenizer, but that a formula may turn into one.
+_IMPLIED = {"twice": Fraction(2), "double": Fraction(2), "quarter": Fraction(1, 4)}
+_ORDINAL = re.compile(r"(\d{1,9})(?:st|nd|rd|th)")
 _RANGE_LINK = re.compile(r"\s*(?:and|to|or|[-–—]|\.\.\.?)?\s*")
 _REFERENCE = re.compile(
     r"\b(?:(?:ISO|IEC|IEEE|EN|DIN|SAE|ASTM|UL|RFC|DO|MIL|ECE)(?:[- /][A-Z]+)*"
@@ -36,9 +20,6 @@ _REFERENCE = re.compile(
 )
 _OPENS_BRACKET = re.compile(r"\s*\(\s*(?:i\.e\.,?|that is,?|or|about|approx\w*\.?|[=≈~])?\s*")
 _WHICHEVER = re.compile(r"[^.,;]{0,60},?\s*\(?whichever\b", re.IGNORECASE)
-_ORDINAL = re.compile(r"(?:st|nd|rd|th)\b")
-# To a unit library, "at", "in" and "a" are an atmosphere, an inch and a year.
-_NOT_UNITS = FILLERS | LINKS | COMPARISONS | NEGATIONS | {"as", "on"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,18 +48,11 @@ class Quantity:
 
 def find_quantities(text: str) -> list[Quantity]:
     references = [Span(*match.span()) for match in _REFERENCE.finditer(text)]
-    found = []
-    for match in _NUMBER.finditer(text):
-        if any(start < match.end() <= end for start, end in references):
-            continue
-        unit, end = _unit_at(text, match.end())
-        # "One of the pumps", "the 2nd stage" and "a second pump" state no quantity.
-        counting = (match["word"] and not unit) or _ORDINAL.match(text, match.end())
-        optional = bool(counting) or not (match["word"] or match["digits"] or match["hex"])
-        span = Span(match.start(), end)
-        value = -_value(match) if match["minus"] else _value(match)
-        either_sign = bool(match["plus_minus"])
-        found.append(Quantity(value, unit, span, text[slice(*span)], either_sign, optional))
+    tokens = tokenize(text)
+    stated = (_quantity(text, tokens, at) for at in range(len(tokens)))
+    found = [
+        q for q in stated if q and not any(start < q.span.end <= end for start, end in references)
+    ]
     for index in reversed(range(len(found) - 1)):
         first, second = found[index : index + 2]
         between = text[first.span.end : second.span.start]
@@ -89,24 +63,41 @@ def find_quantities(text: str) -> list[Quantity]:
     return found
 
 
-def _value(match: re.Match[str]) -> Fraction:
-    if match["hex"]:
-        return Fraction(int(match["hex"], 16))
-    if match["digits"]:
-        return Fraction(match["digits"].replace(",", ""))
-    return _NUMBER_WORDS.get((match["word"] or "").casefold(), Fraction(1))
-
-
-def _unit_at(text: str, position: int) -> tuple[str | None, int]:
-    """The longest unit that starts here ("litres per minute"), and where it ends."""
-    match = _UNIT.match(text, position)
-    if match and match[1] not in _NOT_UNITS:
-        more = text[match.end(1) : match.end()]
-        compound = more.startswith(" per ") or match[1].startswith("deg")
-        for end in (match.end(), match.end(1)) if compound else (match.end(1),):
-            if units.is_unit(unit := text[match.start(1) : end]):
-                return unit, end
-    return None, position
+def _quantity(text: str, tokens: list[Token], at: int) -> Quantity | None:
+    token = tokens[at]
+    before = [other.key for other in tokens[max(0, at - 3) : at]]
+    value, unit, span = token.value, token.unit, token.span
+    either_sign = before[-1:] == ["±"] or before == ["plus", "or", "minus"]
+    if token.kind == "number":
+        negative = (
+            not either_sign
+            and before[-1:] in (["minus"], ["negative"])
+            and (at < 2 or tokens[at - 2].kind != "number")
+        )
+        value = -value if negative else value
+        if negative or either_sign:
+            span = Span(
+                tokens[at - (3 if before[-1] == "minus" and either_sign else 1)].span.start,
+                span.end,
+            )
+        # "One of the pumps" and "a second" may state no quantity.
+        optional = not token.text[:1].isdigit() and (
+            token.key.split(" ")[0] in ("a", "an") or (not unit and token.text[:1].isalpha())
+        )
+    elif ordinal := _ORDINAL.fullmatch(token.key):
+        value, optional = Fraction(ordinal[1]), True
+    elif token.key in _IMPLIED:
+        value, optional = _IMPLIED[token.key], True
+    elif before[-1:] in (["every"], ["each"], ["a"], ["an"]) and token.key in (
+        "second",
+        "minute",
+        "hour",
+        "day",
+    ):
+        value, unit, optional = Fraction(1), token.key, True
+    else:
+        return None
+    return Quantity(value, unit, span, text[slice(*span)], either_sign, optional)
 
 
 def _restates(first: Quantity, second: Quantity, between: str, after: str) -> bool:

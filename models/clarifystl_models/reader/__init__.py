@@ -1,6 +1,8 @@
 """The built-in reader: a small compiler from English to STL.
 
-text → `sentences` → `tokens` → `layout` → `terminals` → `grammar` → `meaning` → formula or `gaps`
+text → `outline` (with `grammar` for each piece) → `framing` → `frame` → `lower` → formula
+
+`account` and `trust` decide whether it is clear, and `questions` asks about the holes.
 """
 
 from __future__ import annotations

@@ -2,56 +2,47 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
-from clarifystl_models.analysis import Span
-from clarifystl_models.reader.chart import TooComplexError
-from clarifystl_models.reader.layout import arrange
 from clarifystl_models.reader.lexicon import is_in
-from clarifystl_models.reader.parsing import parse
-from clarifystl_models.reader.syntax import Modifier
-from clarifystl_models.reader.tokens import Token, tokenize
-from clarifystl_models.reader.vocabulary import Vocabulary
-
-# The span of words that are not in the requirement's own text, where no answer can be written.
-ELSEWHERE = Span(0, 0)
+from clarifystl_models.reader.text.tokens import Token
 
 
-@dataclass(frozen=True, slots=True)
-class LeadIn:
-    text: str = ""
-    modifiers: tuple[Modifier, ...] = ()
-    whole: bool = True  # False if it holds a condition that could not be read
-
-    def __add__(self, inner: LeadIn) -> LeadIn:
-        text = f"{self.text} {inner.text}".strip()
-        return LeadIn(text, self.modifiers + inner.modifiers, self.whole and inner.whole)
-
-
-NO_LEAD_IN = LeadIn()
-
-
-def read_lead_in(text: str, span: Span | None, vocabulary: Vocabulary) -> LeadIn:
-    """`span` is its place in `text`, or None if `text` is a lead-in outside the requirement."""
-    said = (text[slice(*span)] if span else text).strip()
-    if not said:
-        return NO_LEAD_IN
-    tokens = tokenize(text, *span) if span else tokenize(text)
-    tokens = arrange([t._replace(key=",") if t.key == ":" else t for t in tokens])[0]
-    if span is None:
-        tokens = [token._replace(span=ELSEWHERE) for token in tokens]
-
-    commas = [index for index, token in enumerate(tokens) if token.key == ","]
-    # What follows the conditions only announces the list: "…, the following shall hold".
-    for end in (len(tokens), *reversed(commas[:4])):
-        try:
-            ranked = parse(tokens[:end], "lead_in", vocabulary.mark_terms).ranked
-        except TooComplexError:
-            break
-        if ranked:
-            return LeadIn(said, ranked[0][1], not _may_limit(tokens[end:]))
-    return LeadIn(said, (), not _may_limit(tokens))
+def with_lead_in(lead: list[Token], item: list[Token]) -> list[Token]:
+    """One running sentence, less what only announces the list: "the following shall hold"."""
+    while lead and lead[-1].key in (":", ",", "."):
+        lead = lead[:-1]
+    keys = [token.key for token in lead]
+    modal = next((n for n, key in enumerate(keys) if is_in(key, "modal")), None)
+    if (
+        modal is not None
+        and "following" not in keys
+        and not any(is_in(t.key, "modal") for t in item)
+    ):
+        return lead + item  # "The controller shall:"
+    start = next((n for n, key in enumerate(keys) if _opens_condition(keys, n)), None)
+    if start is None:
+        return item
+    announces = [
+        n
+        for n in range(start + 1, len(keys))
+        if is_in(keys[n], "modal") or keys[n - 1 : n + 1] == ["the", "following"]
+    ]
+    end = (
+        max((n for n in range(start, announces[0]) if keys[n] == ","), default=announces[0])
+        if announces
+        else len(keys)
+    )
+    last = lead[end - 1]
+    return [
+        *lead[start:end],
+        Token("symbol", ",", ",", last.span._replace(start=last.span.end)),
+        *item,
+    ]
 
 
-def _may_limit(tokens: list[Token]) -> bool:
-    return any(is_in(token.key, "guard", "noun_guard", "limiting_preposition") for token in tokens)
+def _opens_condition(keys: list[str], at: int) -> bool:
+    if keys[at] == "following" or keys[at] == "should":
+        return at == 0
+    if is_in(keys[at], "guard") or keys[at] in ("upon", "during", "only"):
+        return True
+    sets = keys[at] in ("in", "at", "under", "on", "within", "with")
+    return sets and (at == 0 or any(is_in(key, "mode_noun") for key in keys[at:]))

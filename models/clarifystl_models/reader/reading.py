@@ -1,254 +1,131 @@
-"""One sentence: tokens, parses, meaning, and the choice among them."""
+"""One sentence, from its tokens to its likeliest frames."""
 
 from __future__ import annotations
 
-import logging
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from clarifystl_models.analysis import VAGUE_NUMERICAL, VAGUE_TEMPORAL, Span, Waiver
-from clarifystl_models.reader.chart import TooComplexError
-from clarifystl_models.reader.gaps import Gap, at
-from clarifystl_models.reader.layout import arrange, without_remarks
-from clarifystl_models.reader.lead_ins import ELSEWHERE, NO_LEAD_IN, LeadIn
-from clarifystl_models.reader.meaning.conditions import EVENT_GUARDS
-from clarifystl_models.reader.meaning.context import (
-    MISSING,
-    MISSING_TERM,
-    Context,
-    Memory,
-    NoReadingError,
-)
-from clarifystl_models.reader.meaning.explicit import Explicit, registers
-from clarifystl_models.reader.meaning.flaws import find_false_name, find_flaw
-from clarifystl_models.reader.meaning.references import collect_mentions
-from clarifystl_models.reader.meaning.splitting import starts_statement
-from clarifystl_models.reader.meaning.statements import read_sentence
-from clarifystl_models.reader.parsing import LONGEST_SENTENCE, parse
-from clarifystl_models.reader.scope import why_not_temporal
-from clarifystl_models.reader.shapes import guards_in, times_in
-from clarifystl_models.reader.skimming import skim
-from clarifystl_models.reader.syntax import Chain, Clause, Link, Same, all_clauses
-from clarifystl_models.reader.tokens import Token, tokenize
+from clarifystl_models.analysis import Span, Waiver
+from clarifystl_models.reader import account, fitted
+from clarifystl_models.reader.frame import Doubt, Frame
+from clarifystl_models.reader.framing.clauses import read_fact
+from clarifystl_models.reader.framing.conditions import condition
+from clarifystl_models.reader.framing.context import Context, Memory, NoReadingError
+from clarifystl_models.reader.framing.items import LOST, Item, items_of
+from clarifystl_models.reader.framing.rules import frame_of
+from clarifystl_models.reader.grammar import chart_of
+from clarifystl_models.reader.grammar.chart import Costs, Features
+from clarifystl_models.reader.grammar.stretches import Hints
+from clarifystl_models.reader.lower import lower, lower_part
+from clarifystl_models.reader.outline.asides import clear_away
+from clarifystl_models.reader.outline.insets import Inset, front_conditions, lift_insets
+from clarifystl_models.reader.outline.search import Outline, Search
+from clarifystl_models.reader.outline.tagger import Tags
+from clarifystl_models.reader.text.tokens import Token, tokenize
 from clarifystl_models.reader.vocabulary import Vocabulary
-from stl_grammar.tree import Flag, Formula, Name, Node, transform, walk
+from stl_grammar.tree import Formula
 
-_LONGEST_ROW = 12  # demands under one trigger; each further sentence reads them all again
-_log = logging.getLogger(__name__)
-# A parse this much less usual than the best is not tried; one this close to it is a rival.
-_TRIED, _RIVAL = 1.3, 0.02
-_TOO_LONG = (
-    f"It is too long or too deeply nested (the limit is {LONGEST_SENTENCE} words). Split it."
-)
-_TWO_WAYS = "Its parts can be attached in two ways. Put the condition first, with a comma."
+FAR_AHEAD = 2.5  # of a rival, in cost: it no longer matters by how much
 
 
-@dataclass(slots=True)
-class Reading:
-    span: Span
+class Reading(NamedTuple):
+    """One outline with its frame, or with what kept it from having one."""
+
+    outline: Outline
     context: Context
-    formula: Formula | None = None
+    items: Sequence[Item] = ()
+    frame: Frame | None = None
+    formula: Formula | None = None  # with a stand-in for each hole
     failure: NoReadingError | None = None
-    gaps: list[Gap] = field(default_factory=list)
 
     @property
-    def understood(self) -> bool:
-        return self.failure is None
-
-
-@dataclass(slots=True)
-class SentenceReader:
-    text: str
-    vocabulary: Vocabulary
-    waivers: Sequence[Waiver] = ()
-    _lead_in: LeadIn = NO_LEAD_IN
-    memory: Memory = field(default_factory=Memory)
-
-    def read(self, span: Span, lead_in: LeadIn) -> Reading:
-        if lead_in != self._lead_in or lead_in.text:
-            self.memory.previous = None
-        self._lead_in = lead_in
-        try:
-            reading = self._read(span)
-            self._check_lead_in(reading)
-        except TooComplexError:
-            reading = self._failed(span, NoReadingError(span, _TOO_LONG))
-        except Exception:  # one sentence must not stop the others
-            _log.exception("The reader failed on a sentence")
-            reading = self._failed(
-                span, NoReadingError(span, "The reader failed on it; the log has the cause.")
-            )
-        self.memory = reading.context.memory
-        if not reading.understood:
-            self.memory.trigger = self.memory.previous = None
-        return reading
-
-    def _check_lead_in(self, reading: Reading) -> None:
-        own = [gap for gap in reading.gaps if gap.span != ELSEWHERE]
-        if reading.understood and (len(own) < len(reading.gaps) or not self._lead_in.whole):
-            reason = f"The list's lead-in, “{self._lead_in.text}”, is vague or cannot be read."
-            reading.formula, reading.failure = None, NoReadingError(reading.span, reason)
-        elif self._lead_in.modifiers:
-            reading.context.assume(f"The list's lead-in applies: “{self._lead_in.text}”")
-        reading.gaps = own
-
-    def _context(self, *, explicit: bool = False) -> Context:
-        return Context(self.text, self.vocabulary, self.waivers, self.memory.copy(), explicit)
-
-    def _failed(self, span: Span, failure: NoReadingError) -> Reading:
-        return Reading(span, self._context(), failure=failure)
-
-    def _read(self, span: Span) -> Reading:
-        tokens, aside = arrange(tokenize(self.text, *span))
-        if len(tokens) > LONGEST_SENTENCE:
-            raise TooComplexError
-        if reason := why_not_temporal(tokens) if tokens else "It has no words.":
-            return self._failed(span, NoReadingError(span, reason, temporal=False))
-        parses = parse(tokens, "sentence", self.vocabulary.mark_terms)
-        if parses.ranked:
-            reading = self._choose(span, parses.ranked)
-        else:
-            assert parses.stopped_at is not None
-            said = self.text[slice(*parses.stopped_at)]
-            reading = self._failed(
-                span, NoReadingError(parses.stopped_at, f"I cannot read this from “{said}” on.")
-            )
-        reading.context.aside += aside
-        if not reading.understood:
-            self._salvage(reading, tokens)
-        reading.gaps = sorted(reading.context.gaps, key=lambda gap: gap.span)
-        return reading
-
-    def _choose(self, span: Span, ranked: list[tuple[float, Chain]]) -> Reading:
-        """The reading of the likeliest parse that has one, in the first register that fits."""
-        modes = (False,) if self._lead_in.modifiers else registers(self.text[slice(*span)])
-        failed: Reading | None = None
-        for explicit in modes:
-            best: tuple[float, Reading] | None = None
-            for cost, chain in ranked:
-                if cost > (best[0] + _RIVAL if best else ranked[0][0] + _TRIED):
-                    break
-                reading = self._interpret(span, chain, explicit)
-                if not reading.understood:
-                    failed = failed or (reading if explicit == modes[-1] else None)
-                    settled = (
-                        reading.context.gaps or not reading.failure or not reading.failure.temporal
-                    )
-                    if settled and not explicit and best is None:
-                        return reading
-                elif best is None:
-                    best = cost, reading
-                elif _are_rivals(best[1].formula, reading.formula):
-                    return self._failed(span, NoReadingError(span, _TWO_WAYS))
-            if best:
-                return best[1]
-        assert failed is not None
-        return failed
-
-    def _interpret(self, span: Span, chain: Chain, explicit: bool) -> Reading:
-        context = self._context(explicit=explicit)
-        context.memory.mentions += collect_mentions(chain)
-        chain = self._in_context(chain)
-        try:
-            formula = (
-                Explicit(context).sentence(chain) if explicit else read_sentence(context, chain)
-            )
-        except NoReadingError as failure:
-            failure.span = failure.span if failure.span.end else span
-            return Reading(span, context, failure=failure)
-        context.memory.previous = chain
-        if context.gaps or context.waived_holes:
-            return Reading(span, context)
-        if any(node in (MISSING, MISSING_TERM) for node in walk(formula)):
-            flaw = NoReadingError(span, "It is not said what this is about.")
-        elif lost := _unaccounted(context, chain):
-            flaw = NoReadingError(lost, f"I cannot place “{context.words(lost)}”.")
-        elif not explicit and (misleading := find_flaw(chain) or find_false_name(context)):
-            flaw = misleading
-        else:
-            return Reading(span, context, formula)
-        return Reading(span, context, failure=flaw)
-
-    def _in_context(self, chain: Chain) -> Chain:
-        """The chain joined to the sentence that it goes on with, or opened by its lead-in."""
-        first, previous = next(chain.clauses()), self.memory.previous
-        if previous is not None and _goes_on(first) and _is_triggered(previous):
-            if len(previous.items) > _LONGEST_ROW:
-                raise TooComplexError
-            link = Link(";", at(chain.span.start), loose=True)
-            return Chain(
-                previous.items + chain.items, (*previous.links, link, *chain.links), chain.span
-            )
-        if not self._lead_in.modifiers:
-            return chain
-        items = (
-            clause._replace(front=self._lead_in.modifiers + clause.front)
-            if clause is first or starts_statement(clause, link)
-            else clause
-            for link, clause in zip((None, *chain.links), chain.clauses(), strict=True)
+    def features(self) -> Features:
+        """What the frame has against the outline."""
+        if self.frame is None:
+            return ("frame:none",)
+        doubts = (
+            f"frame:{doubt.kind}"
+            for doubt in self.frame.doubts
+            if not doubt.kind.startswith("name holds")
         )
-        return chain._replace(items=tuple(items))
-
-    def _salvage(self, reading: Reading, tokens: list[Token]) -> None:
-        context = reading.context
-        if not context.gaps and reading.failure and reading.failure.temporal:
-            for gap in self._gaps_of_core(reading, tokens):
-                context.ask(gap)
-        asked = {gap.code for gap in context.gaps + context.waived_holes}
-        for gap in skim(self.text, tokens):
-            if gap.code not in asked:
-                context.ask(gap)
-
-    def _gaps_of_core(self, reading: Reading, tokens: list[Token]) -> list[Gap]:
-        """What is vague in the sentence without its remarks, if they could not hold the answer."""
-        kept = without_remarks(tokens)
-        if len(kept) == len(tokens):
-            return []
-        ranked = parse(kept, "sentence", self.vocabulary.mark_terms).ranked
-        gaps = self._choose(reading.span, ranked).context.gaps if ranked else []
-        return [gap for gap in gaps if gap.code in (VAGUE_TEMPORAL, VAGUE_NUMERICAL)]
+        return (
+            *doubts,
+            *(
+                f"frame:{hole.code}"
+                for hole in self.frame.holes
+                if not hole.missing_deadline and not hole.code.endswith("numerical")
+            ),
+        )
 
 
-def _unaccounted(context: Context, chain: Chain) -> Span | None:
-    """A last check on every rule of meaning: no predicate and no length of time may be dropped."""
-    accounted = context.used + context.aside
-    for clause in all_clauses(chain):
-        lengths = (time.high.span for time in times_in(clause.modifiers) if time.high)
-        repeats = isinstance(clause.predicate.test, Same) or clause.predicate.aspect == "hold"
-        for span in (*lengths, *(() if repeats else (clause.predicate.span,))):
-            if not any(_overlap(used, span) for used in accounted):
-                return span
-    return None
+class Outlined:
+    """The outlines of a sentence, which become readings as they are asked for."""
+
+    def __init__(
+        self,
+        tokens: list[Token],
+        vocabulary: Vocabulary,
+        costs: Costs | None = None,
+        tags: Tags | None = None,
+        reach: float = FAR_AHEAD,
+    ) -> None:
+        costs = self.costs = fitted.costs() if costs is None else costs
+        self.tokens, self._vocabulary = tokens, vocabulary
+        self.tags = tags or Tags(tokens, fitted.tagger())
+        cleared = clear_away(vocabulary.substitute(tokens))
+        self._asides, self._doubts = cleared.asides, cleared.doubts
+        self._insets: list[Inset]
+        core, self._insets = lift_insets(front_conditions(cleared.tokens), costs)
+        declared = vocabulary.declares if vocabulary.glossary.signals else None
+        chart = chart_of(core, costs, Hints(declared, self.tags.inside_name))
+        self._core, self._closed = core, chart.closed_words()
+        self.outlines = (
+            Search(chart, self._insets, self.tags, costs).outlines(reach) if core else []
+        )
+
+    def readings(self, text: str, waivers: Sequence[Waiver], memory: Memory) -> Iterator[Reading]:
+        for outline in self.outlines:
+            context = Context(text, self._vocabulary, waivers, memory.carried_over(), read_term)
+            context.asides += self._asides
+            context.doubts += self._doubts
+            items: list[Item] = []
+            try:
+                items = items_of(context, outline.pieces, self._insets)
+                frame = frame_of(context, items)
+                formula = lower(frame)
+                doubts: tuple[Doubt, ...] = (
+                    *frame.doubts,
+                    *account.contradictions(formula, items),
+                    *account.unaccounted(context, self._core, self._closed),
+                    *_unused_times(context, items),
+                )
+                yield Reading(outline, context, items, frame._replace(doubts=doubts), formula)
+            except NoReadingError as failure:
+                yield Reading(outline, context, items, failure=failure)
+
+    def as_condition(self, context: Context, span: Span) -> Formula:
+        if not self.outlines:
+            raise NoReadingError(span, LOST)
+        items = items_of(context, self.outlines[0].pieces, self._insets)
+        for item in items:
+            item.demanded = False
+            read_fact(context, item, None)
+        return lower_part(condition(context, items))
 
 
-def _overlap(first: Span, second: Span) -> bool:
-    return first == second or (first.start < second.end and second.start < first.end)
+def read_term(context: Context, meaning: str, span: Span) -> Formula:
+    """The meaning of a term is read as it stands, so that no term can refer to itself."""
+    tokens = [token._replace(span=span) for token in tokenize(meaning)]
+    return Outlined(tokens, context.vocabulary.without_terms()).as_condition(context, span)
 
 
-def _goes_on(clause: Clause) -> bool:
-    """Whether a sentence leans on the one before: "It shall stay on for 5 s"."""
-    guards, times = guards_in(clause.modifiers), times_in(clause.modifiers)
-    if clause.negation or any(guard.kind not in ("until", "before") for guard in guards):
-        return False
-    if any(time.anchor or time.frame == "first" for time in times):
-        return False
-    return bool(guards_in(guards, "until") or times_in(times, "for", "within"))
-
-
-def _is_triggered(chain: Chain) -> bool:
-    modifiers = [modifier for clause in chain.clauses() for modifier in clause.modifiers]
-    return bool(guards_in(modifiers, *EVENT_GUARDS)) or any(t.anchor for t in times_in(modifiers))
-
-
-def _are_rivals(first: Formula | None, second: Formula | None) -> bool:
-    """Whether two readings differ in more than the names of their signals."""
-    if first is None or second is None or first == second:
-        return False
-    return _shape(first) != _shape(second)
-
-
-def _shape(formula: Formula) -> Formula:
-    def nameless(node: Node) -> Node:
-        return Flag("") if isinstance(node, Flag) else Name("") if isinstance(node, Name) else node
-
-    return transform(formula, nameless)
+def _unused_times(context: Context, items: Sequence[Item]) -> list[Doubt]:
+    lengths = (
+        time
+        for item in items
+        for time in item.times
+        if time.high and time.span.start < time.span.end
+    )
+    return [
+        Doubt("unused quantity", time.span) for time in lengths if time.span not in context.used
+    ]

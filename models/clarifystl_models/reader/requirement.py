@@ -2,34 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from itertools import islice
+from collections import Counter
+from collections.abc import Sequence
 
-from clarifystl_models.analysis import (
-    Analysis,
-    Finding,
-    Option,
-    Part,
-    Sentence,
-    Span,
-    Status,
-    UnsettledError,
-    Waiver,
-)
+from clarifystl_models.analysis import Analysis, Finding, Option, Span, UnsettledError, Waiver
 from clarifystl_models.glossary import Glossary
-from clarifystl_models.reader.answers import edits_for
-from clarifystl_models.reader.gaps import Choice, Gap, apply_edits
-from clarifystl_models.reader.lead_ins import NO_LEAD_IN, read_lead_in
-from clarifystl_models.reader.reading import Reading, SentenceReader
-from clarifystl_models.reader.rewording import rewordings
-from clarifystl_models.reader.sentences import Stretch, split_sentences
+from clarifystl_models.reader.frame import Hole
+from clarifystl_models.reader.framing.context import Memory, NoReadingError
+from clarifystl_models.reader.judging import Judged, judge
+from clarifystl_models.reader.lead_ins import with_lead_in
+from clarifystl_models.reader.questions.answers import edits_for
+from clarifystl_models.reader.questions.edits import apply_edits
+from clarifystl_models.reader.report import finding_of, sentence_of
+from clarifystl_models.reader.text.sentences import split_sentences
+from clarifystl_models.reader.text.tokens import tokenize
 from clarifystl_models.reader.vocabulary import Vocabulary
-from stl_grammar.printer import to_text
-from stl_grammar.tree import Formula, Node, Temporal, conjunction
+from stl_grammar.tree import Formula, conjunction
 
-# Each ready answer is checked by reading the whole requirement again, so their number is bounded.
-_MOST_REREADS = 40
-_MOST_REWORDINGS = 3
+# Each reading of an ambiguity is checked by reading the requirement again, so they are bounded.
+_MOST_REREADS = 24
 _LONGEST_ANSWER = 500
 
 
@@ -37,158 +28,147 @@ class Compiler:
     def __init__(self, glossary: Glossary) -> None:
         self._vocabulary = Vocabulary(glossary)
 
-    def analyse(self, text: str, lead_in: str, waivers: Sequence[Waiver]) -> Analysis:
-        def read(wording: str) -> list[Reading]:
-            return self._read(wording, lead_in, waivers)
+    def read(self, text: str, lead_in: str = "", waivers: Sequence[Waiver] = ()) -> list[Judged]:
+        """An outer lead-in is put behind the text, so that its words have spans too."""
+        whole = f"{text} {lead_in}"
+        outer = tokenize(whole, len(text) + 1)
+        found: list[Judged] = []
+        memory = Memory()
+        for span, inner in split_sentences(text):
+            tokens = tokenize(text, *span)
+            tokens = with_lead_in(tokenize(text, *inner), tokens) if inner else tokens
+            judged = judge(
+                whole, span, with_lead_in(outer, tokens), self._vocabulary, waivers, memory
+            )
+            elsewhere = next(
+                (h for h in judged.reading.context.holes if max(h.span) > len(text)), None
+            )
+            if elsewhere and judged.status != "not-temporal":
+                reason = f"Settle this in the text that opens the list: {elsewhere.question}"
+                judged.reading.context.holes.clear()
+                judged = judged._replace(
+                    status="unread",
+                    reason=reason,
+                    reading=judged.reading._replace(failure=NoReadingError(span, reason)),
+                )
+            if judged.status != "not-temporal":
+                memory = judged.reading.context.memory
+            found.append(judged)
+        return found
 
-        return _Report(text, read).analysis()
+    def analyse(self, text: str, lead_in: str, waivers: Sequence[Waiver]) -> Analysis:
+        asked: set[tuple[str, Span]] = set()  # a lead-in's question is asked once for all items
+        sentences, rereads = [], 0
+        for judged in self.read(text, lead_in, waivers):
+            findings = []
+            for hole in _holes([judged]):
+                if (hole.code, hole.span) in asked:
+                    continue
+                asked.add((hole.code, hole.span))
+                options = [Option(c.label, apply_edits(text, c.edits)) for c in hole.choices]
+                if (
+                    hole.code.startswith("ambiguous")
+                    and (rereads := rereads + len(options)) <= _MOST_REREADS
+                ):
+                    options = self._with_formulas(options, lead_in, waivers)
+                findings.append(finding_of(text, hole, tuple(options)))
+            sentences.append(sentence_of(text, judged, findings))
+        return Analysis(text, tuple(sentences))
+
+    def _with_formulas(
+        self, options: list[Option], lead_in: str, waivers: Sequence[Waiver]
+    ) -> list[Option]:
+        """Only those that lead on: to a formula, or to another question."""
+        read = [(option, self.read(option.rewrite, lead_in, waivers)) for option in options]
+        return [
+            Option(o.label, o.rewrite, _formula(again))
+            for o, again in read
+            if _dead_ends(again) < len(again)
+        ]
 
     def answer(self, text: str, finding: Finding, answer: str, lead_in: str) -> str:
         if len(answer) > _LONGEST_ANSWER:
             raise UnsettledError(f"An answer may have at most {_LONGEST_ANSWER} characters.")
-        before = self._read(text, lead_in, ())
-        gap = next((g for g in _gaps_of(before, finding.code) if g.span == finding.span), None)
-        if gap is None:
+        before = self.read(text, lead_in)
+        hole = next(
+            (h for h in _holes(before) if (h.code, h.span) == (finding.code, finding.span)), None
+        )
+        if hole is None:
             raise UnsettledError("The sentence no longer has this question.")
-        reason = ""
-        try:
-            for edits in edits_for(text, gap, answer):
-                rewrite = apply_edits(text, edits)
-                objection = _objection(gap, before, self._read(rewrite, lead_in, ()))
-                if objection is None:
-                    return rewrite
-                reason = reason or objection
-        except UnsettledError:
-            if not reason:
-                raise
-        raise UnsettledError(reason or "That does not answer the question.")
-
-    def _read(self, text: str, lead_in: str, waivers: Sequence[Waiver]) -> list[Reading]:
-        reader = SentenceReader(text, self._vocabulary, waivers)
-        outer = read_lead_in(lead_in, None, self._vocabulary)
-        readings = []
-        for span, own in split_sentences(text) or [Stretch(Span(0, len(text)))]:
-            inner = read_lead_in(text, own, self._vocabulary) if own else NO_LEAD_IN
-            readings.append(reader.read(span, outer + inner))
-        return readings
+        tried: list[tuple[bool, int, int, str | None, str]] = []
+        for edits in edits_for(text, hole, answer):
+            rewrite = apply_edits(text, edits)
+            after = self.read(rewrite, lead_in)
+            objection, harm = _objection(hole, before, after), _harm(hole, before, after)
+            if objection is None and not harm:
+                return rewrite
+            tried.append((objection is not None, harm, len(tried), objection, rewrite))
+        *_, objection, rewrite = min(tried)
+        if objection:
+            raise UnsettledError(objection)
+        return rewrite
 
 
-class _Report:
-    """Turns the readings of one requirement into its analysis, with ready answers that read."""
-
-    def __init__(self, text: str, read: Callable[[str], list[Reading]]) -> None:
-        self._text, self._read = text, read
-        self._readings = read(text)
-        count = len(self._readings)
-        self._rereads_left = _MOST_REREADS // count if count > 4 else _MOST_REREADS
-        self._open_gaps = sum(len(reading.gaps) for reading in self._readings)
-        self._asked: set[tuple[str, Span]] = set()
-
-    def analysis(self) -> Analysis:
-        sentences = (_sentence(r, self._findings(r), self._rewording(r)) for r in self._readings)
-        return Analysis(self._text, tuple(sentences))
-
-    def _findings(self, reading: Reading) -> list[Finding]:
-        findings = []
-        for gap in reading.gaps:
-            if (gap.code, gap.span) in self._asked:  # in a lead-in that several items share
-                continue
-            self._asked.add((gap.code, gap.span))
-            reread = self._open_gaps == 1 or gap.code.startswith("ambiguous") or gap.slot is None
-            offered = [self._option(choice, reread=reread) for choice in gap.choices]
-            options = tuple(option for option, reads in offered if reads or not reading.understood)
-            findings.append(_finding(self._text, gap, options))
-        return findings
-
-    def _rewording(self, reading: Reading) -> Option | None:
-        failure = reading.failure
-        if failure is None or not failure.temporal or reading.gaps:
-            return None
-        for choice in islice(rewordings(self._text, reading.span, failure.span), _MOST_REWORDINGS):
-            option, reads = self._option(choice, reread=True)
-            if reads and option.formula:
-                return option
-        return None
-
-    def _option(self, choice: Choice, *, reread: bool) -> tuple[Option, bool]:
-        """The ready answer, and whether it reads. One that is not read again is trusted to."""
-        rewrite = apply_edits(self._text, choice.edits)
-        if not reread or self._rereads_left <= 0:
-            return Option(choice.label, rewrite), True
-        self._rereads_left -= 1
-        again = self._read(rewrite)
-        reads = _failures(again) < max(1, _failures(self._readings))
-        return Option(choice.label, rewrite, _formula(again)), reads
+def _holes(sentences: Sequence[Judged]) -> list[Hole]:
+    asking = (judged for judged in sentences if judged.status in ("vague", "ambiguous"))
+    return [
+        hole
+        for judged in asking
+        for hole in sorted(judged.reading.context.holes, key=lambda hole: hole.span.start)
+    ]
 
 
-def _objection(gap: Gap, before: list[Reading], after: list[Reading]) -> str | None:
-    """Why a rewrite does not settle the gap, or None if it does."""
-    if _failures(after) > _failures(before):
-        failure = next(reading.failure for reading in after if reading.failure)
-        return f"With that answer the sentence cannot be read. {failure.reason}"
-    asked, left = _gaps_of(before, gap.code), _gaps_of(after, gap.code)
-    # Once a vague time is settled, it may show that a deadline is missing: that is a new question.
-    moved_on = not gap.missing_deadline and left and left[0].missing_deadline
-    return None if len(left) < len(asked) or moved_on else "That answer leaves the question open."
+def _dead_ends(sentences: Sequence[Judged]) -> int:
+    return sum(judged.status in ("unread", "not-temporal") for judged in sentences)
 
 
-def _gaps_of(readings: list[Reading], code: str) -> list[Gap]:
-    return [gap for reading in readings for gap in reading.gaps if gap.code == code]
-
-
-def _failures(readings: list[Reading]) -> int:
-    return sum(
-        r.failure is not None and (r.failure.temporal or len(readings) == 1) for r in readings
-    )
-
-
-def _formula(readings: list[Reading]) -> Formula | None:
-    behavioural = [r for r in readings if r.failure is None or r.failure.temporal or r.gaps]
-    formulas = [r.formula for r in behavioural if r.formula is not None]
+def _formula(sentences: Sequence[Judged]) -> Formula | None:
+    behavioural = [judged for judged in sentences if judged.status != "not-temporal"]
+    formulas = [
+        j.reading.formula
+        for j in behavioural
+        if j.status in ("clear", "proposed") and j.reading.formula
+    ]
     return conjunction(*formulas) if formulas and len(formulas) == len(behavioural) else None
 
 
-def _finding(text: str, gap: Gap, options: tuple[Option, ...]) -> Finding:
-    phrase = " ".join(text[slice(*gap.span)].split())
-    return Finding(
-        gap.code, gap.span, phrase, gap.question, options, gap.missing_deadline, gap.definable
+def _objection(hole: Hole, before: Sequence[Judged], after: Sequence[Judged]) -> str | None:
+    """Why a rewrite does not settle the question, or None if it does."""
+    if _dead_ends(after) > _dead_ends(before):
+        reason = next(
+            judged.reason for judged in after if judged.status in ("unread", "not-temporal")
+        )
+        return f"With that answer the sentence cannot be read. {reason}"
+
+    def alike(sentences: Sequence[Judged]) -> int:
+        """Once a vague time is settled, a deadline may be missing: that is another question."""
+        return sum(
+            h.code == hole.code
+            and h.missing_deadline == hole.missing_deadline
+            and (h.slot is None) == (hole.slot is None)
+            for h in _holes(sentences)
+        )
+
+    if alike(after) >= alike(before):
+        return "That answer leaves the question open."
+    lost = _doubts(after) - _doubts(before)
+    if lost["name holds quantity"] or lost["unused quantity"] or lost["quantity aside"]:
+        return "The number in that answer would not reach the formula. Answer with a whole clause."
+    return None
+
+
+def _doubts(sentences: Sequence[Judged]) -> Counter[str]:
+    return Counter(
+        d.kind for judged in sentences if judged.reading.frame for d in judged.reading.frame.doubts
     )
 
 
-def _status(reading: Reading, findings: list[Finding]) -> tuple[Status, str | None]:
-    """The status, and the reason for it where no finding gives one."""
-    waived, failure = reading.context.waived_holes, reading.failure
-    if holes := reading.gaps + waived:
-        reason = None
-        if waived and not findings:
-            question = waived[0].question
-            reason = f"The question is waived, but the formula needs its answer: {question}"
-        return "vague" if any(g.code.startswith("vague") for g in holes) else "ambiguous", reason
-    if failure:
-        return "unread" if failure.temporal else "not-temporal", failure.reason
-    return "clear", None
+def _harm(hole: Hole, before: Sequence[Judged], after: Sequence[Judged]) -> int:
+    """How much else the rewrite changes: an answer fills its hole, and the rest must stay."""
 
+    def signals(sentences: Sequence[Judged]) -> set[str]:
+        return {use.name for judged in sentences for use in judged.reading.context.signals}
 
-def _sentence(reading: Reading, findings: list[Finding], rewording: Option | None) -> Sentence:
-    context, failure = reading.context, reading.failure
-    status, reason = _status(reading, findings)
-    notes = context.notes if status != "not-temporal" else []
-    parts = context.parts if status == "clear" else []
-    return Sentence(
-        reading.span,
-        status,
-        reading.formula,
-        (*findings, *(note for note in notes if not context.is_waived(note.code, note.span))),
-        tuple(context.assumptions) if failure is None else (),
-        tuple(sorted(set(context.aside))),
-        tuple(dict.fromkeys(context.signals)) if failure is None else (),
-        tuple(dict.fromkeys(Part(span, _part(node)) for span, node in parts)),
-        tuple(context.deadlines),
-        reason,
-        failure.span if failure and status == "unread" else None,
-        rewording,
-    )
-
-
-def _part(node: Node) -> str:
-    return node.op + to_text(node.window) if isinstance(node, Temporal) else to_text(node)
+    new_questions = len(_holes(after)) - len(_holes(before)) + 1
+    new_doubts = (_doubts(after) - _doubts(before)).total() if hole.missing_deadline else 0
+    return len(signals(before) - signals(after)) + max(0, new_questions) + new_doubts

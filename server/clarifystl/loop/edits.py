@@ -146,8 +146,9 @@ def formula_to_insert(reviewed: Reviewed, *, replace_persons: bool = False) -> S
         return None
     if reviewed.has_stale_interpretation or reviewed.off:
         return None
-    if stored and stored.state == "current" and stored.text == to_text(formula):
-        return None
+    current = stored is not None and stored.state == "current"
+    if current and stored and (stored.text == to_text(formula) or not replace_persons):
+        return None  # it keeps its signals' names, unless its author asks for today's
     note = written_by_us(
         formula, reviewed.analysis, interpretation.above_wording(reviewed.requirement)
     )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
@@ -99,11 +100,21 @@ def held_answers(review: Review, reviewed: Reviewed, finding: Finding) -> list[t
             continue
         if rewrite not in rewrites:
             rewrites.add(rewrite)
-            reading = review.reread(reviewed, rewrite)
-            formula = reading.formula or reading.proposal
-            offers.append((held, Option(held.label, rewrite, formula)))
+            offers.append((held, _with_formula(review, reviewed, Option(held.label, rewrite))))
     return offers
 
 
+def _with_formula(review: Review, reviewed: Reviewed, option: Option) -> Option:
+    reading = review.reread(reviewed, option.rewrite)
+    return replace(option, formula=reading.formula or reading.proposal)
+
+
+def own_options(review: Review, reviewed: Reviewed, finding: Finding) -> list[Option]:
+    """The reader leaves the formulas of its answers to vagueness until they are shown."""
+    waits = finding.engine == "builtin" and finding.code.startswith("vague")
+    return [_with_formula(review, reviewed, o) if waits else o for o in finding.options]
+
+
 def options(review: Review, reviewed: Reviewed, finding: Finding) -> list[Option]:
-    return [*finding.options, *(option for _, option in held_answers(review, reviewed, finding))]
+    held = (option for _, option in held_answers(review, reviewed, finding))
+    return [*own_options(review, reviewed, finding), *held]

@@ -51,7 +51,7 @@ def label_of(requirement: Requirement) -> str:
 
 def term_of(finding: Finding) -> str:
     """What a definition would define: "low" belongs to its signal, and "promptly" to none."""
-    return getattr(finding, "term", "") or finding.phrase
+    return finding.term or finding.phrase
 
 
 class Reviewed:

@@ -12,6 +12,7 @@ from clarifystl.loop.approval import Approved, examine_approvals
 from clarifystl.loop.interpretation import Interpreted
 from clarifystl.loop.problems import Problem, problems_of, problems_of_notes
 from clarifystl.loop.proposals import with_proposal
+from clarifystl.loop.renaming import in_stored_names
 from clarifystl.loop.separators import question_separators
 from clarifystl.loop.stored import Stored, examine
 from clarifystl.settings import Settings
@@ -99,7 +100,12 @@ class Reviewer:
             )
         interpreted = self._interpreted(requirement)
         if notes.formula:
-            stored = examine(notes.formula, analysis, interpretation.above_wording(requirement))
+            above = interpretation.above_wording(requirement)
+            stored = examine(notes.formula, analysis, above, self.engine.glossary)
+            ours = stored.state == "current" and not stored.by_person
+            if ours and stored.formula not in (None, analysis.formula):
+                assert stored.formula is not None
+                analysis = in_stored_names(analysis, stored.formula)
             if interpreted and interpreted.state == "stale" and stored.state != "invalid":
                 why = "The requirement has changed under its interpretation and this formula."
                 stored = stored._replace(state="stale", why=why)

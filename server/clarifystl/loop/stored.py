@@ -11,10 +11,12 @@ from hashlib import sha256
 from typing import Literal, NamedTuple
 
 from clarifystl.documents import StoredFormula
+from clarifystl.loop.renaming import same_numbers, same_substance
 from clarifystl_models.analysis import QUESTION_CODES, Analysis, Finding
+from clarifystl_models.glossary import Glossary
 from stl_grammar.parser import StlSyntaxError, parse
 from stl_grammar.printer import to_text
-from stl_grammar.tree import Formula
+from stl_grammar.tree import Flag, Formula, Name, Temporal, walk
 
 
 class Stored(NamedTuple):
@@ -55,12 +57,30 @@ def vouched_for(stl: str, remark: str, text: str, lead_in: str) -> StoredFormula
     return StoredFormula(stl, (_of_sentence(text, lead_in),), remark)
 
 
-def _reopens(finding: Finding) -> bool:
-    """A model's doubt does not count: colleagues with other engines must see the same state."""
-    return finding.code in QUESTION_CODES and finding.engine == "builtin"
+def _reopens(finding: Finding, formula: Formula) -> bool:
+    """Whether the glossary had answered this question when the formula was written.
+
+    A model's doubt does not count: colleagues with other engines must see the same state.
+    """
+    if finding.code not in QUESTION_CODES or finding.engine != "builtin":
+        return False
+    has_deadline = any(isinstance(node, Temporal) and node.op == "F" for node in walk(formula))
+    return finding.definable or (finding.missing_deadline and has_deadline)
 
 
-def examine(note: StoredFormula, analysis: Analysis, lead_in: str) -> Stored:
+def _reads_otherwise(formula: Formula, analysis: Analysis, glossary: Glossary) -> bool:
+    """A later reader may name the same signals otherwise, and that makes no formula stale."""
+    if analysis.formula is None:
+        has_values = glossary.constants or glossary.terms or glossary.default_deadline
+        proposal = analysis.proposal
+        return bool(has_values and proposal and not same_numbers(formula, proposal))
+    used = {use.name for use in analysis.signals}
+    declared = used & {signal.name for signal in glossary.signals}
+    named = {node.name for node in walk(formula) if isinstance(node, Flag | Name)}
+    return not (same_substance(formula, analysis.formula) and declared <= named)
+
+
+def examine(note: StoredFormula, analysis: Analysis, lead_in: str, glossary: Glossary) -> Stored:
     stl, remark = note.stl, note.remark
     by_person = note.fingerprints[1:2] != (_of_formula(stl),)
     fresh = analysis.formula
@@ -74,8 +94,8 @@ def examine(note: StoredFormula, analysis: Analysis, lead_in: str) -> Stored:
     why = ""
     if note.fingerprints and note.fingerprints[0] != _of_sentence(analysis.text, lead_in):
         why = "The sentence has changed since this formula was written."
-    elif not by_person and fresh is not None and to_text(fresh) != to_text(formula):
-        why = "The sentence now reads otherwise (has the glossary changed?)."
-    elif not by_person and any(map(_reopens, analysis.findings)):
+    elif not by_person and not agrees and _reads_otherwise(formula, analysis, glossary):
+        why = "The sentence now reads otherwise (has the glossary or the release changed?)."
+    elif not by_person and any(_reopens(finding, formula) for finding in analysis.findings):
         why = "The sentence now has an open question (has the glossary changed?)."
     return Stored(stl, formula, "stale" if why else "current", by_person, remark, why)

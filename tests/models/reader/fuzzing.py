@@ -94,7 +94,7 @@ def check_reader(chance):
 
     text = damaged(" ".join(chance.choice(sentences()) for _ in range(chance.choice([1, 1, 2]))), chance)  # fmt: skip
     reader, lead_in, answer = chance.choice(readers()), chance.choice(LEAD_INS), None
-    logger, handler = logging.getLogger("clarifystl_models.reader.reading"), _Raise(logging.ERROR)
+    logger, handler = logging.getLogger("clarifystl_models.reader.judging"), _Raise(logging.ERROR)
     logger.addHandler(handler)
     try:
         analysis = reader.read(text, lead_in=lead_in)

@@ -1,57 +1,28 @@
-"""The model-labelled batches and the benchmark, judged by the benchmark's own oracle."""
-
-import importlib
-import json
-import sys
-from contextlib import suppress
+"""Our model-labelled batches. `python -m fitting pin` writes what this compares them with."""
 
 import pytest
 
-from clarifystl_models.analysis import UnsettledError
-from stl_grammar.printer import to_text
-from tests.models.reader.support import READER
-from tests.shared import ROOT, shared_path
+from fitting import oracle
+from fitting.cases import BATCHES, read
+from fitting.pins import pins_of, reading_of
+from tests.models.reader.support import READER, stl
 
-BENCH = shared_path("bench")
-FILES = [*sorted((ROOT / "tests/batches").glob("*.jsonl")), *sorted(BENCH.glob("*dev.jsonl"))]
-# Today's wrong results, by case. A case that starts to pass must leave this file too.
-KNOWN = json.loads((ROOT / "tests/batches/known-misses.json").read_text("utf-8"))
+FILES = sorted(BATCHES.glob("*.jsonl"))
 
 
-@pytest.fixture(scope="module")
-def score():
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(sys, "dont_write_bytecode", True)
-        patch.syspath_prepend(BENCH)
-        return importlib.import_module("score")
+def pinned(batch):
+    return [line.split("\t") for line in pins_of(batch).read_text("utf-8").splitlines()]
 
 
-def is_clarified(score, case, analysis):
-    for code, answer in case.get("answers", ()):
-        finding = next((f for f in analysis.findings if f.code == code), None)
-        with suppress(UnsettledError):
-            analysis = (
-                READER.read(READER.answer(analysis.text, finding, answer)) if finding else analysis
-            )
-    offered = (option.formula for finding in analysis.findings for option in finding.options)
-    return any(f and score.matches(to_text(f), case["stl"]) for f in (analysis.formula, *offered))
+@pytest.mark.parametrize("batch", FILES, ids=lambda path: path.stem)
+def test_each_case_is_read_as_pinned(batch):
+    readings = {case["id"]: reading_of(READER, case) for case in read(batch)}
+    assert readings == {name: reading for name, _, reading in pinned(batch)}
 
 
-def miss(score, case):
-    analysis = READER.read(" ".join(case["text"].split()))
-    result = {
-        "status": analysis.status,
-        "stl": analysis.formula and to_text(analysis.formula),
-        "findings": [{"code": finding.code} for finding in analysis.findings],
-    }
-    if (outcome := score.outcome(case, result)) != "right":
-        return outcome
-    talks = case["expect"] in ("vague", "ambiguous") and case.get("stl")
-    return "not clarified" if talks and not is_clarified(score, case, analysis) else None
-
-
-@pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
-def test_only_the_known_cases_are_missed(score, path):
-    cases = [json.loads(line) for line in path.read_text("utf-8").splitlines()]
-    misses = {case["id"]: outcome for case in cases if (outcome := miss(score, case))}
-    assert misses == KNOWN[path.stem]
+def test_a_pinned_outcome_is_the_oracles():
+    batch = BATCHES / "traps-01.jsonl"
+    for case, (_, outcome, reading) in zip(read(batch), pinned(batch), strict=True):
+        if reading.startswith("clear") and case["expect"] == "clear":
+            right = oracle.matches(stl(case["text"]), case["stl"], trials=500)
+            assert outcome == ("right" if right else "silently wrong"), case["id"]

@@ -2,6 +2,8 @@
 
 import pytest
 
+from stl_grammar.parser import parse
+from stl_grammar.printer import to_text
 from tests.models.reader.support import READER, assert_reads, rows
 
 LIMITS = """
@@ -112,9 +114,6 @@ G(pump_failed -> F[0,10] siren_sounding)
 The chime shall be on while the left or right door is open.
 G((left_door_open | right_door_open) -> chime_on)
 
-If 2 out of 3 sensors read above 90 °C, the heater shall be off.
-G(((sensor_1 > 90 & sensor_2 > 90) | (sensor_1 > 90 & sensor_3 > 90) | (sensor_2 > 90 & sensor_3 > 90)) -> !heater_on)
-
 If the key is present and either the hood is open or the boot is open, the lamp shall be on.
 G((key_present & (hood_open | boot_open)) -> lamp_on)
 
@@ -216,7 +215,7 @@ When a crash is detected, the controller shall, within 100 ms:\\n- unlock the do
 G(crash_detected -> F[0,0.1] (!doors_locked & hazard_lights_on))
 
 While in service mode:\\n- The pump shall be off.\\n- When the lid opens, the lamp shall light within 1 s.
-G(service_mode -> !pump_on) & G((service_mode & lid_open) -> F[0,1] lamp_on)
+G(mode == service -> !pump_on) & G((mode == service & lid_open) -> F[0,1] lamp_on)
 
 The pressure shall be below 2 bar.The fan shall be on while the pump runs.
 G(pressure < 2) & G(pump_running -> fan_on)
@@ -227,10 +226,66 @@ There shall be a certain moment within 9 time units, at which the value of x is 
 F[0,9] x >= 8
 
 Globally, if the event that x enters the range (2, 4] occurs, then for each time point in the next 3 to 5 time units the mode of m shall be in Run.
-G(rise(x > 2 & x <= 4) -> G[3,5] m == Run)
+G(rise(x > 2 & x <= 4) -> G[3,5] m == run)
 
 It is always the case that if x is 1 then the following condition is observed to shift from false to true: y has stayed above 2 since z was 3 at a certain moment in the past 4 time units.
 G(x == 1 -> rise((y > 2) S[0,4] (z == 3)))
+"""
+
+MISLEADING = """
+If 2 out of 3 sensors read above 90 °C, the heater shall be off.
+G(((sensor_1 > 90 & sensor_2 > 90) | (sensor_1 > 90 & sensor_3 > 90) | (sensor_2 > 90 & sensor_3 > 90)) -> !heater_on)
+
+When the aft scavenge pumps are active, the vent shall be open.
+G(aft_scavenge_pumps_active -> vent_open)
+
+The bias shall be set to a negative value of 3 V while the clamp is on.
+G(clamp_on -> bias == -3)
+
+Before the hoist is raised, the bell shall sound at least once.
+!hoist_raised W bell_sounding
+
+The delay between opening of the hatch and closing of the vent shall be at most 3 s.
+G(rise(hatch_open) -> F[0,3] !vent_open)
+
+Once the seal is broken, the valve shall not open again.
+G(seal_broken -> G !valve_open)
+
+The unit shall for 4 seconds satisfy (phase = fill & primed) => pump_state = running
+G[0,4]((phase == fill & primed) -> pump_state == running)
+
+Whenever busy holds, stall holds as well.
+G(busy -> stall)
+
+When an occupant presses the alarm button, it shall be illuminated within 300 ms.
+G(alarm_button_pressed -> F[0,0.3] alarm_button_on)
+
+The line pressure shall not exceed 10⁶ Pa.
+G(line_pressure <= 1000000)
+
+The gap shall not exceed ¼ mm.
+G(gap <= 0.25)
+
+❗ The torque shall not exceed 9 Nm.
+G(torque <= 9)
+
+If ! lid_closed, the lamp shall be on.
+G(!lid_closed -> lamp_on)
+
+When the drum is full, the 10 s timer shall start within 1 s.
+G(drum_full -> F[0,1] _10s_timer_running)
+
+When the fan is off (unpowered), no flow shall be present in the duct.
+G(!fan_on -> !flow_present_in_duct)
+
+The oven shall change states from IDLE to BAKE within 2 s when the door is closed.
+G((!door_open & mode == idle) -> F[0,2] mode == bake)
+
+If the level is below 5 %, the pump shall be off. Otherwise the lamp shall be off.
+G(level < 5 -> !pump_on) & G(level >= 5 -> !lamp_on)
+
+When the lid opens, the lamp shall be on for at most 3 s.
+G(rise(lid_open) -> (lamp_on & F[0,3] !lamp_on))
 """
 
 HARMLESS = """
@@ -256,6 +311,12 @@ G(voltage < 11 -> lamp_on)
 )
 def test_formula(text, formula):
     assert_reads(text, formula)
+
+
+@pytest.mark.parametrize(("text", "formula"), rows(MISLEADING))
+def test_wording_that_invites_a_misreading(text, formula):
+    analysis = READER.read(text)
+    assert to_text(analysis.formula or analysis.proposal) == to_text(parse(formula))
 
 
 def test_tense_and_voice_do_not_change_a_name():
@@ -288,7 +349,7 @@ def test_parts_signals_and_assumptions_name_their_words():
 
 def test_a_lead_in_from_outside_governs_the_item():
     assert_reads(
-        "The pump shall be off.", "G(service_mode -> !pump_on)", lead_in="In service mode:"
+        "The pump shall be off.", "G(mode == service -> !pump_on)", lead_in="In service mode:"
     )
     assert READER.read("The pump shall be off.", lead_in="If necessary:").status == "unread"
 

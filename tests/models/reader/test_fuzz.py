@@ -19,7 +19,7 @@ def test_the_reader_never_fails_on_damaged_requirements_or_answers():
 
 
 def test_a_fault_that_the_reader_only_logs_is_caught(monkeypatch):
-    monkeypatch.setattr(reading, "tokenize", lambda *_: 1 / 0)
+    monkeypatch.setattr(reading, "clear_away", lambda *_: 1 / 0)
     with pytest.raises(AssertionError, match="reader failed"):
         fuzzing.check_reader(Random(0))
 

@@ -5,6 +5,7 @@ import pytest
 
 from clarifystl_models.glossary import Definition, Glossary, NamedValue, Signal
 from clarifystl_models.reader import Reader
+from stl_grammar.printer import to_text
 from tests.models.reader.support import answered, asked, assert_reads, rows
 
 GLOSSARY = Glossary(
@@ -104,3 +105,50 @@ def test_the_default_deadline_is_an_assumption():
 def test_until_follows_the_setting(until, formula):
     reader = Reader(replace(GLOSSARY, until=until))
     assert_reads("The fan shall be on until the door is closed.", formula, reader)
+
+
+def test_a_definition_stays_with_its_signal():
+    (finding,) = Reader().read("If the battery charge is low, the lamp shall be on.").findings
+    reader = Reader(Glossary(terms=(Definition(finding.term, "20 %"),)))
+    assert_reads(
+        "If the battery charge is low, the lamp shall be on.",
+        "G(battery_charge < 20 -> lamp_on)",
+        reader,
+    )
+    assert asked("If the line pressure is low, the lamp shall be on.", reader) == [
+        ("vague-numerical", "low")
+    ]
+
+
+def test_a_bare_definition_is_not_applied_where_its_unit_cannot_be():
+    reader = Reader(Glossary(terms=(Definition("low", "20 %"),)))
+    assert_reads(
+        "If the battery charge is low, the lamp shall be on.",
+        "G(battery_charge < 20 -> lamp_on)",
+        reader,
+    )
+    assert asked("If the line pressure is low, the lamp shall be on.", reader) == [
+        ("vague-numerical", "low")
+    ]
+    assert_reads(
+        "If the enable pin is low, the lamp shall be on.", "G(!enable_pin_high -> lamp_on)", reader
+    )
+
+
+def test_states_that_are_constants_keep_the_source_state():
+    reader = Reader(
+        Glossary(constants=(NamedValue("IDLE", Fraction(0)), NamedValue("RUN", Fraction(1))))
+    )
+    analysis = reader.read(
+        "The mixer shall change states from IDLE to RUN within 1 s when the lid is closed."
+    )
+    assert (
+        to_text(analysis.formula or analysis.proposal)
+        == "G((!lid_open & mode == 0) -> F[0,1] (mode == 1))"
+    )
+
+
+def test_the_length_of_a_cycle_turns_cycles_into_seconds():
+    reader = Reader(Glossary(cycle=Fraction(1, 100)))
+    text = "If the current exceeds 5 A for 3 consecutive cycles, the relay shall be open."
+    assert_reads(text, "G(G[0,0.02] current > 5 -> F[0.02,0.02] relay_open)", reader)

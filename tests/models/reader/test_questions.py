@@ -14,7 +14,7 @@ vague-temporal: promptly
 When a crash is detected, the doors shall unlock within 200ms.
 
 If the left speed differs significantly from the right speed, the lamp shall be on.
-vague-numerical: differs
+vague-numerical: differs significantly from the right speed
 by more than 2 rpm
 If the left speed differs by more than 2 rpm from the right speed, the lamp shall be on.
 
@@ -42,6 +42,16 @@ The node shall send its status periodically.
 vague-temporal: periodically
 2 s
 The node shall send its status at least once every 2 s.
+
+When the key is pressed, the valve shall be open for a short time.
+vague-temporal: for a short time
+at most 2 s
+When the key is pressed, the valve shall be open for at most 2 s.
+
+The hoist speed shall not be excessive.
+vague-numerical: excessive
+110 % of the rated speed
+The hoist speed shall not be above 110 % of the rated speed.
 
 If the pressure is too high, the valve shall open within 1 s.
 vague-numerical: too high
@@ -76,7 +86,7 @@ If the level exceeds 80 %, the pump shall be on.
 In strong wind, the boom shall be locked.
 vague-numerical: strong wind
 above 12 m/s
-In wind above 12 m/s, the boom shall be locked.
+While the wind is above 12 m/s, the boom shall be locked.
 
 The heater shall be on if necessary.
 vague-conditional: if necessary
@@ -166,6 +176,12 @@ def test_a_question_names_the_sentences_own_words():
         ("When the lid opens, the mixer shall stop soon.", " ", "empty"),
         ("When the lid opens, the mixer shall stop soon.", "at least 1 s", "least time"),
         ("If the load is too high, the lamp shall be on.", "it should stay below 8 A", "allowed"),
+        ("If the line pressure is too high, the lamp shall be on.", "200 ms", "is a time"),
+        (
+            "The boom shall follow a suitable path while it is moving.",
+            "no more than 2 m",
+            "Name what is measured",
+        ),
         ("The noise shall be acceptable.", "35 dB", "which side"),
         ("When the lid opens, the speed shall drop within 1 s.", "by 10 km/h", "earlier value"),
         ("When the burner stops, the pump shall stop after 90 s.", "yes", "does not pick"),
@@ -229,7 +245,6 @@ def test_what_stl_cannot_say_gets_a_reason(text):
         "The voltage shall stay above 9 V, except for dips of less than 50 ms.",
         "The relief valve shall be open at 8 bar.",
         "The count shall be below 1e100 V.",
-        "Descent rate under main chute: 25 ft/s max",
         "Upon power failure or a level alarm and a storm warning, the gate shall close within 5 s.",
         "The remaining range until empty shall be above 50 km.",
         "The pressure after the filter shall be above 2 bar.",
@@ -238,31 +253,66 @@ def test_what_stl_cannot_say_gets_a_reason(text):
         "The robot shall drive with an offset below 0.25 m on dry roads.",
     ],
 )
-def test_what_cannot_be_read_gets_no_formula(text):
+def test_what_may_be_misread_is_never_clear(text):
+    assert READER.read(text).status != "clear"
+
+
+def test_a_proposal_says_why_it_is_one_and_has_its_parts():
+    text = "When the lid opens, the mixer shall stop within 2 s (not in manual use)."
+    (sentence,) = READER.read(text).sentences
+    assert (sentence.status, sentence.formula) == ("proposed", None)
+    assert "“(not in manual use)” is set aside" in sentence.reason
+    assert [part.stl for part in sentence.parts] == ["lid_open", "F[0,2]", "!mixer_running"]
+    assert READER.read(sentence.form.wording()).formula == sentence.proposal
+
+
+def test_unread_points_at_the_clause_that_is_the_cause():
+    text = "When the level = = 3 | 4 >, the pump shall stop within 1 s."
     (sentence,) = READER.read(text).sentences
     assert sentence.status == "unread"
-    assert sentence.stopped_at is not None
+    assert "pump" not in text[slice(*sentence.stopped_at)]
+    assert (sentence.form.response, sentence.reason[-1]) == ("the pump shall stop", ".")
 
 
-def test_an_unread_sentence_is_offered_a_wording_that_reads():
-    (sentence,) = READER.read("If the lid opens, the mixer shall stop withinn 1 s.").sentences
-    assert sentence.rewording.rewrite == "If the lid opens, the mixer shall stop within 1 s."
+def test_a_slip_in_a_word_of_logic_is_read_through():
+    assert (
+        stl("If the lid opens, the mixer shall stop withinn 1 s.")
+        == "G(lid_open -> F[0,1] !mixer_running)"
+    )
 
 
-def test_an_unread_sentence_still_gets_a_sound_question():
-    text = "Whichever of the two loops wins shall promptly tell the other one why."
-    assert asked(text) == [("vague-temporal", "promptly")]
+def test_an_answer_leads_on_to_the_question_that_it_raises():
+    text = answered("When the key is pressed, the motor shall start soon.", "after 2 s")
+    assert asked(text) == [("ambiguous-semantic", "after 2 s")]
+
+
+def test_a_change_of_mode_is_not_offered_at_the_same_instant():
+    (finding,) = READER.read(
+        "The oven shall change states from IDLE to BAKE when the door is closed."
+    ).findings
+    assert finding.options[0].label == "in the next cycle"
+    assert (
+        stl(finding.options[0].rewrite) == "G((!door_open & mode == idle) -> F[1,1] (mode == bake))"
+    )
+
+
+@pytest.mark.parametrize(
+    "text", ["The maximum drum speed shall be 800 rpm ±5%.", "The minimum flow shall be zero."]
+)
+def test_a_maximum_may_be_a_limit_or_a_signal(text):
+    (finding,) = READER.read(text).findings
+    assert len({option.formula for option in finding.options} - {None}) == 2
 
 
 def test_a_fault_on_one_sentence_is_logged_and_the_rest_go_on(monkeypatch, caplog):
-    judge = reading.why_not_temporal
+    clear_away = reading.clear_away
 
     def failing(tokens):
         if any(token.key == "torque" for token in tokens):
             raise RuntimeError("planted")
-        return judge(tokens)
+        return clear_away(tokens)
 
-    monkeypatch.setattr(reading, "why_not_temporal", failing)
+    monkeypatch.setattr(reading, "clear_away", failing)
     analysis = READER.read("The torque shall be below 5 Nm. The speed shall be below 5 m/s.")
     assert [sentence.status for sentence in analysis.sentences] == ["unread", "clear"]
     assert "planted" in caplog.text

@@ -114,7 +114,7 @@ def test_the_key_covers_all_that_the_reader_loads():
 def test_a_fault_of_the_reader_is_not_remembered(monkeypatch):
     write(CLEAR)
     with monkeypatch.context() as patch:
-        patch.setattr(reading, "tokenize", lambda *_: 1 / 0)
+        patch.setattr(reading, "clear_away", lambda *_: 1 / 0)
         assert check().requirements[0]["status"] == "unread"
     assert check().requirements[0]["status"] == "clear"
 

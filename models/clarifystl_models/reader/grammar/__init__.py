@@ -1,35 +1,36 @@
-"""The grammar of requirements, from nouns up to sentences. `chart.py` explains the notation.
+"""The grammar of one part of a sentence: a clause, a comparison, an amount or a time."""
 
-A parse costs the sum of its rules' costs, and cheaper parses are tried first. Only differences
-between parses of the same words matter:
+from __future__ import annotations
 
-    below 0      a set phrase, which should beat the general rules that also cover its words
-    0            the ordinary way to say it
-    up to 0.3    settles which of two ordinary parses comes first
-    0.4 to 1     less usual: a word left out, or a modifier far from what it modifies
-    1 to 3       unlikely: meant to win only where nothing else fits
-    above 3      dropped as soon as a plain parse of the same words exists
+from collections.abc import Sequence
+from functools import cache
 
-A rule refuses, by returning None, only what cannot be meant. What is merely rare gets a cost.
-"""
+from clarifystl_models.reader.grammar import (  # noqa: F401 (each registers its rules)
+    amounts,
+    clauses,
+    comparisons,
+    nouns,
+    states,
+    times,
+    verbs,
+)
+from clarifystl_models.reader.grammar.chart import RULES, Chart, Costs, Grammar
+from clarifystl_models.reader.grammar.stretches import STRETCHES, Hints, Stretches
+from clarifystl_models.reader.grammar.terminals import Marker, mark_open_classes
+from clarifystl_models.reader.text.tokens import Token
 
-from importlib import import_module
+# Classes that no rule names, but that the outline and the open classes look for.
+_ALSO_MARKED = ("DETERMINER", "GUARD", "NOUN_GUARD", "SETTING", "LINK", "MODAL", "NEGATION", "WALL")
 
-from clarifystl_models.reader.grammar.base import GRAMMAR
 
-__all__ = ["GRAMMAR"]
+@cache
+def _compiled() -> tuple[Grammar, Marker]:
+    grammar = Grammar(RULES, STRETCHES)
+    return grammar, Marker({*grammar.bits, *_ALSO_MARKED})
 
-# Of two parses that cost the same, the one whose rule was added first wins. So this order matters,
-# and a module imports only from those before it.
-_MODULES = (
-    "nouns", "groups", "subjects",
-    "amounts", "states",
-    "lengths", "windows", "times",
-    "predicates", "verbs_of_state", "verbs_of_cause", "verbs_of_measure", "verbs_of_action",
-    "modifiers", "clauses", "verbless",
-    "noun_clauses", "conditions", "guards",
-    "sentences",
-)  # fmt: skip
 
-for _module in _MODULES:
-    import_module(f"{__name__}.{_module}")
+def chart_of(tokens: Sequence[Token], costs: Costs, hints: Hints | None = None) -> Chart:
+    grammar, marker = _compiled()
+    marks = marker.mark(tokens)
+    mark_open_classes(tokens, marks)
+    return Chart(grammar, tokens, marks, costs, Stretches(tokens, marks, hints or Hints()).read)

@@ -1,361 +1,400 @@
-"""A subject with its verb, the words between them, and the modifiers that follow."""
+"""Whole clauses, and the parts of one that can stand alone in a row.
+
+| Symbol      | Is                                    |
+|-------------|---------------------------------------|
+| `statement` | a subject and a finite verb           |
+| `phrase`    | the same with no finite verb          |
+| `predicate` | a verb with no subject                |
+| `remainder` | a complement with no subject nor verb |
+| `noun`      | a subject alone                       |
+"""
 
 from __future__ import annotations
 
-from itertools import pairwise
-from typing import NamedTuple
-
 from clarifystl_models.analysis import Span
-from clarifystl_models.reader import kinds
-from clarifystl_models.reader.chart import Costly
-from clarifystl_models.reader.grammar.base import choice, rule
-from clarifystl_models.reader.grammar.parts import (
-    Back,
-    Lead,
-    VerbHelper,
-    adjoins,
-    chain_of,
-    flattened,
-    is_known_verb,
-    noun_of,
-)
-from clarifystl_models.reader.lexicon import words
-from clarifystl_models.reader.morphology import is_plural
-from clarifystl_models.reader.shapes import (
-    guards_in,
-    head_of,
-    is_numeric,
-    occurs,
-    times_in,
-    word_of,
-)
-from clarifystl_models.reader.syntax import (
-    Aside,
+from clarifystl_models.reader.grammar import kinds
+from clarifystl_models.reader.grammar.chart import Noted, rule
+from clarifystl_models.reader.grammar.comparisons import MIRRORED
+from clarifystl_models.reader.grammar.syntax import (
+    Amount,
+    Auxiliary,
     Bound,
     Clause,
-    Guard,
-    Link,
-    Mark,
-    Modifier,
+    Group,
+    Mode,
+    Move,
     Noun,
-    Nouns,
-    Place,
-    Predicate,
-    Subject,
+    Opposite,
+    Range,
+    State,
     Test,
-    Time,
-    VagueGuard,
+    Thing,
     Value,
     Word,
 )
+from clarifystl_models.reader.grammar.verbs import as_deadline
+from clarifystl_models.reader.lexicon import is_in
+from clarifystl_models.reader.text.morphology import analyse, is_plural, singular
+from clarifystl_models.reader.text.tokens import Token
 
 
-@rule("lead", "MODAL")
-def _modal(span: Span, word: Word) -> Lead:
-    return VerbHelper("modal", word)
+def verb_forms(clause: Clause) -> frozenset[str]:
+    """The forms that its first verb may have."""
+    verb = clause.verb
+    opens = verb is not None and clause.predicate is not None
+    if verb is None or (opens and clause.predicate and verb.span.start > clause.predicate.start):
+        return frozenset(("base", "third", "linked"))
+    return analyse(verb.token.key).forms
 
 
-@rule("lead", '"to"', cost=1)
-def _bare_to(span: Span) -> Lead:
-    """As in "Pump to stop within 1 s"."""
-    return VerbHelper("modal", Word("to", "to", span))
-
-
-@rule("lead", "NEGATION")
-def _negation(span: Span, word: Word) -> Lead:
-    return VerbHelper("not", word)
-
-
-@rule("lead", "AUXILIARY")
-def _auxiliary(span: Span, word: Word) -> Lead:
-    return VerbHelper("auxiliary", word)
-
-
-@rule("lead", '"only"')
-def _only(span: Span) -> Lead:
-    return Mark("only", span)
-
-
-@rule("lead", '~MONITORING noun "continuously|continually|constantly"? "and"', cost=-1)
-def _monitoring(span: Span, noun: Noun) -> Lead:
-    """A leading "monitor X and …" adds nothing, but may give a later "it" its meaning."""
-    return Aside(span, noun)
-
-
-choice("lead", "adverb", "filler", "inset", "pair")
-choice("lead", "time", "guard", "aside", cost=0.7)
-
-
-@rule("core", 'subject ":" MODAL predicate', cost=0.8)
-def _after_colon(span: Span, subject: Subject, modal: Word, predicate: Predicate) -> Costly | None:
-    """As in "Standby power: shall be below 1 W"."""
-    return _core(span, subject, (VerbHelper("modal", modal),), predicate)
-
-
-@rule("core", "subject? lead* predicate")
-def _core(
-    span: Span, subject: Subject | None, leads: tuple[Lead, ...], predicate: Predicate
-) -> Costly | None:
-    group = _verb_group(leads, has_subject=subject is not None)
-    verb = predicate.verb
-    if group is None or verb is None:
-        return None
-    modal, negation, auxiliary, middle = group
-    if not modal and any(
-        subject is None or adjoins(guard.span, predicate.span)
-        for guard in guards_in(middle, "until", "before")
-    ):
-        return None  # in "until the fault is cleared", the noun is this verb's subject
-    cost, finite = 0.0, True
-    if auxiliary or modal:
-        if ("participle" if auxiliary == "have" else "base") not in verb.forms:
+@rule("predicate", "AUXILIARY? action", "shall not open")
+def _predicate(span: Span, auxiliary: Auxiliary | None, action: Clause) -> Noted | None:
+    forms = verb_forms(action)
+    if auxiliary is None:
+        if not forms & {"base", "third", "past"}:
             return None
-    elif "gerund" in verb.forms or verb.forms == {"participle"}:
-        cost, finite = 0.5, False
-    elif subject is not None:
-        guessed = verb.forms == {"base"} and not is_known_verb(verb)
-        if guessed and not is_plural(head_of(subject)):
-            return None  # the word is the end of the subject's name
-        cost = _disagreement(subject, verb, predicate)
-    test = predicate.test
-    reaches_name = isinstance(test, Bound) and test.op == "reach" and isinstance(test.value, Noun)
-    if reaches_name and isinstance(subject, Noun):
-        # A pressure reaches its limit as a number does; a train reaches a place.
-        if not (kinds.is_measure(subject) or kinds.is_symbol(subject) or subject.pronoun):
-            cost += 0.3
-        cost -= 0.1
-    perfect = auxiliary == "have"
-    clause = Clause(
-        subject, predicate, span, modal, negation, middle=middle, finite=finite, perfect=perfect
-    )
-    return Costly(clause, cost + 0.3 * (subject is None))
+        return Noted(_with_inner_negation(action), ())
+    wanted = "participle" if auxiliary.perfect else "base"
+    features = () if wanted in forms or "linked" in forms else ("auxiliary:form",)
+    clause = action._replace(span=span, auxiliary=auxiliary)
+    return Noted(clause if auxiliary.negation else _with_inner_negation(clause), features)
 
 
-class _VerbGroup(NamedTuple):
-    modal: str = ""
-    negation: Word | None = None
-    auxiliary: str = ""  # "do" or "have"
-    middle: tuple[Modifier, ...] = ()
+def _with_inner_negation(clause: Clause) -> Clause:
+    """In "is not open", the negation is the clause's and not the complement's."""
+    test = clause.test
+    if not (isinstance(test, Opposite) and clause.verb and clause.verb.key == "be"):
+        return clause
+    if test.test.span.start == test.span.start or isinstance(test.test, Mode | Range):
+        return clause
+    return clause._replace(test=test.test, auxiliary=Auxiliary(clause.modal, "not", test.span))
 
 
-_PLAIN_VERB = _VerbGroup()
-
-
-def _verb_group(leads: tuple[Lead, ...], *, has_subject: bool) -> _VerbGroup | None:
-    """What the words before the verb say, or None if English has no such row of them."""
-    if not leads:
-        return _PLAIN_VERB
-    modal, negation, auxiliary = "", None, ""
-    middle: list[Modifier] = []
-    for lead in leads:
-        match lead:
-            case VerbHelper("modal", word) if not auxiliary:
-                if word.key == "to" and (modal or not has_subject):
-                    return None
-                if word.value == "must not":
-                    modal, negation = "must", word
-                modal = modal or word.value
-                if "only" in word.key:
-                    middle.append(Mark("only", word.span))
-            case VerbHelper("not", word) if negation is None:
-                negation = word
-            case VerbHelper("auxiliary", word) if not auxiliary:
-                auxiliary = "do" if word.key.startswith("d") else "have"
-            case Time() | Guard() | VagueGuard() | Aside() | Mark() if _may_lead(lead, modal):
-                middle.append(lead)
-            case _:
-                return None
-    return _VerbGroup(modal, negation, auxiliary, tuple(middle))
-
-
-def _may_lead(modifier: Modifier, modal: str) -> bool:
-    if isinstance(modifier, Time):
-        # Before the modal, "for 5 s" belongs to the subject.
-        lasting = modifier.kind.startswith("for") and modifier.high is not None
-        return not modifier.bare and not (lasting and not modal)
-    return not (isinstance(modifier, Guard) and modifier.marker.key in ("should", "bare"))
-
-
-def _disagreement(subject: Subject, verb: Word, predicate: Predicate) -> float:
-    """How unlikely it is that this word is the subject's verb, and not the end of its name."""
-    if verb.key == "be":
-        return 0
-    plural = isinstance(subject, Nouns) or (
-        isinstance(subject, Noun) and (is_plural(subject.head) or subject.pronoun == "they")
-    )
-    if "third" in verb.forms:
-        return 0.8 if plural and not isinstance(subject, Nouns) else 0
-    if "base" in verb.forms and plural:
-        return 0.1
-    if "past" in verb.forms:
-        return 0.5 if predicate.target is None else 1
-    return 2.2
-
-
-@rule("core", "subject lead* relation value", cost=1)
-def _verb_left_out(
-    span: Span, subject: Subject, leads: tuple[Lead, ...], op: str, value: Value
-) -> Costly | None:
-    """As in "The flow shall > 60 L/min"."""
-    be = Word("be", "state", span, frozenset(("base",)))
-    test = Bound(op, value, span)
-    said = any(isinstance(lead, VerbHelper) and lead.role == "modal" for lead in leads)
-    return _core(span, subject, leads, Predicate(test, "state", span, be)) if said else None
-
-
-@rule("core", "NEGATION MODAL subject lead* predicate")
-def _negative_inversion(
-    span: Span,
-    never: Word,
-    modal: Word,
-    subject: Subject,
-    leads: tuple[Lead, ...],
-    predicate: Predicate,
-) -> Costly | None:
-    """As in "At no time shall the speed exceed …"."""
-    return _core(
-        span, subject, (VerbHelper("modal", modal), VerbHelper("not", never), *leads), predicate
+@rule("predicate", "BE NEGATION complement", "is no longer ready", -0.3)
+def _is_not(span: Span, be: Word, denial: Word, test: Test) -> Clause:
+    negation = denial.key if denial.key in ("not", "no longer") else "never"
+    verb = be._replace(key="be")
+    return Clause(
+        span, None, test, "state", verb, None, Auxiliary("", negation, denial.span), predicate=span
     )
 
 
-@rule("item", 'guard ","? MODAL subject lead* predicate back*')
-def _only_inversion(
-    span: Span,
-    guard: Modifier,
-    modal: Word,
-    subject: Subject,
-    leads: tuple[Lead, ...],
-    predicate: Predicate,
-    back: tuple[Back, ...],
-) -> Clause | None:
-    """As in "Only when the door is shut may the lift move"."""
-    core = _core(span, subject, (VerbHelper("modal", modal), *leads), predicate)
-    only = isinstance(guard, Guard | VagueGuard) and guard.kind.startswith("only")
-    if core is None or not only:
-        return None
-    clause: Clause = core.value
-    return clause._replace(front=(guard,), back=flattened(back))
-
-
-@rule("inverted", "subject lead* predicate back*")
-def _inverted(
-    span: Span,
-    subject: Subject,
-    leads: tuple[Lead, ...],
-    predicate: Predicate,
-    back: tuple[Back, ...],
-) -> Clause | Costly | None:
-    should = VerbHelper("modal", Word("should", "will", span))
-    core = _core(span, subject, (should, *leads), predicate)
-    return core and _clause(span, core.value._replace(modal=""), back)
-
-
-@rule("guard", "INVERSION inverted condition_next*", cost=0.3)
-def _should(
-    span: Span, marker: Word, first: Clause, rest: tuple[tuple[Link, Clause], ...]
-) -> Guard | None:
-    """As in "Should the pressure rise above 5 bar, …"."""
-    noun = first.subject
-    # In "should stop the pump", the "should" is a modal.
-    if isinstance(noun, Noun) and kinds.opens_with_verb(noun) and not kinds.is_measure(noun):
-        return None
-    if rest and rest[-1][0].op == ",":
-        return None
-    return Guard("when", chain_of(first, rest, Span(first.span.start, span.end)), span, marker)
-
-
-@rule("core", '"it" LINK_VERB WEATHER', cost=-0.3)
-def _weather(span: Span, verb: Word, weather: Word) -> Clause:
-    """In "it is night", nothing is referred to."""
-    return Clause(noun_of(weather), Predicate(occurs(span), "state", span, verb), span)
-
-
-@rule("core", '"there" lead* LINK_VERB object', cost=0.2)
-def _there_is(span: Span, leads: tuple[Lead, ...], verb: Word, subject: Subject) -> Costly | None:
+@rule("predicate", "AUXILIARY comparison", "shall > 60 L/min", 1)
+@rule("predicate", "AUXILIARY adjective", "shall closed", 2.5)
+def _without_verb(span: Span, auxiliary: Auxiliary, test: Test) -> Clause | None:
     return (
-        _core(span, subject, leads, Predicate(occurs(span), "state", span, verb))
-        if verb.key == "be"
+        Clause(span, None, test, auxiliary=auxiliary, predicate=test.span)
+        if auxiliary.modal
         else None
     )
 
 
-@rule("core", '"there" lead* LINK_VERB verbless', cost=0.2)
-def _there_is_measured(
-    span: Span, leads: tuple[Lead, ...], verb: Word, clause: Clause
-) -> Costly | None:
-    predicate = clause.predicate._replace(verb=verb)
-    return _core(span, clause.subject, leads, predicate) if verb.key == "be" else None
+@rule("statement", "subject predicate", "the pump stops")
+def _statement(span: Span, subject: Thing, predicate: Clause) -> Noted:
+    clause = predicate._replace(span=span, subject=subject)
+    features = list(_agreement(subject, predicate))
+    if isinstance(subject, Noun) and predicate.object is None and predicate.test is not None:
+        clause, fit = _fitted(subject, clause)
+        features += fit
+    return Noted(clause, tuple(features))
 
 
-@rule(
-    "core",
-    '"any|an|each|every|no" "excursion|excursions" "of|in" noun comparison lead* LAST_VERB',
-    cost=-1,
-)
-def _excursion(
-    span: Span, noun: Noun, test: Test, leads: tuple[Lead, ...], verb: Word
-) -> Costly | None:
-    return _core(span, noun, leads, Predicate(test, "hold", span, verb))
+def _fitted(subject: Noun, clause: Clause) -> tuple[Clause, tuple[str, ...]]:
+    """Only a quantity rises by an amount: a barrier that rises is in a state."""
+    test, quantity = clause.test, kinds.is_quantity(subject) or not subject.words
+    if clause.plain and not quantity and not is_in(clause.plain.word, "always_trend"):
+        return clause._replace(test=clause.plain), ()
+    if kinds.is_numeric(test) and not quantity:
+        return clause, ("fit:thing" if kinds.amounts_in(test) else "fit:things",)
+    return clause, ()
 
 
-def _may_be_place(guard: Guard) -> bool:
-    """In "store the log in flash memory", the last words are no condition."""
-    if guard.marker.key != "in":
-        return False
-    noun = next(guard.chain.clauses()).subject
-    return isinstance(noun, Noun) and not (
-        kinds.is_mode(noun)
-        or kinds.is_measure(noun)
-        or kinds.is_event(noun)
-        or noun.head in words("surroundings")
+def _agreement(subject: Thing, predicate: Clause) -> tuple[str, ...]:
+    forms = verb_forms(predicate)
+    several = isinstance(subject, Group) and subject.op == "and"
+    if (
+        several
+        and predicate.verb
+        and predicate.verb.token.key in ("is", "was")
+        and not predicate.modal
+    ):
+        return ("agreement:number",)
+    if (
+        predicate.auxiliary
+        or predicate.verb is None
+        or "linked" in forms
+        or predicate.verb.key == "be"
+    ):
+        return ()
+    plural = isinstance(subject, Group) or (
+        isinstance(subject, Noun) and (is_plural(subject.head) or subject.determiner == "they")
+    )
+    found = []
+    if ("base" if plural else "third") not in forms:
+        found.append("agreement:past" if "past" in forms else "agreement:none")
+    if is_in(predicate.verb.key, "verb_or_thing"):
+        found.append("agreement:thing")
+    return tuple(found)
+
+
+@rule("statement", '"there" predicate', "there is no flow", -1.5)
+def _there_is(span: Span, predicate: Clause) -> Clause | None:
+    test = predicate.test
+    if isinstance(test, Opposite):
+        test, predicate = test.test, predicate._replace(denied=not predicate.denied)
+    if isinstance(test, State) and not test.verbal:
+        token = Token("word", test.written, test.word, test.span)
+        test = Mode("", Noun((token,), test.span, tail=test.tail), test.span)
+    if not isinstance(test, Mode) or test.preposition:
+        return None
+    return predicate._replace(span=span, object=test.noun, test=State("", span))
+
+
+@rule("statement", '"there" AUXILIARY? BE phrase', "there is a voltage above 5 V", -1)
+def _there_is_so(span: Span, auxiliary: Auxiliary | None, be: Word, inner: Clause) -> Clause:
+    return inner._replace(span=span, auxiliary=auxiliary, verb=be._replace(key="be"))
+
+
+@rule("statement", "EVENT_THAT statement happens", "the event that x exceeds 5 occurs", -2)
+def _event(span: Span, _: Word, inner: Clause, happens: Clause) -> Clause:
+    test = inner.test
+    if test is not None and inner.negation:
+        test = Opposite(test, test.span)
+    return inner._replace(
+        span=span, test=test, aspect="edge", event=True, auxiliary=happens.auxiliary
     )
 
 
-@rule("clause", "core back*")
-def _clause(span: Span, core: Clause, back: tuple[Back, ...]) -> Clause | Costly | None:
-    if not back:
-        return core
-    modifiers = flattened(back)
-    predicate, guards = core.predicate, guards_in(modifiers)
-    if core.negation is None and any(guard.marker.key == "without" for guard in guards):
-        return None
-    # "Is on below 5 °C" gives a condition; "is 4 V below 5 °C" needs more words to say so.
-    if any(guard.marker.key == "bare" for guard in guards) and (
-        is_numeric(predicate.test)
-        or word_of(predicate.test) in words("sensing")
-        or core.predicate.verb is None
+@rule("happens", "AUXILIARY? HAPPENS", "does not occur")
+def _happens(span: Span, auxiliary: Auxiliary | None, _: Word) -> Clause:
+    return Clause(span, auxiliary=auxiliary)
+
+
+@rule("happens", 'BE NEGATION "observed|detected"', "is not observed")
+def _is_not_seen(span: Span, _: Word, denial: Word) -> Clause:
+    return Clause(span, auxiliary=Auxiliary("", "not", denial.span))
+
+
+@rule("statement", "subject AUXILIARY? HOLDS", "req holds", -0.5)
+def _holds(span: Span, subject: Thing, auxiliary: Auxiliary | None, verb: Word) -> Clause | None:
+    items = subject.items if isinstance(subject, Group) else (subject,)
+    if not all(
+        isinstance(item, Noun) and len(item.words) == 1 and not item.determiner for item in items
     ):
         return None
-    handles_object = predicate.target is not None and not is_numeric(predicate.test)
-    if handles_object and any(map(_may_be_place, guards)):
+    return Clause(
+        span, subject, State("true", verb.span), "state", verb, None, auxiliary, predicate=verb.span
+    )
+
+
+@rule("participle", "action", "running on battery")
+def _participle(_: Span, action: Clause) -> Noted | None:
+    forms = verb_forms(action)
+    if "gerund" in forms:
+        return Noted(action, ())
+    return None
+
+
+@rule("participle", "state", "connected to the grid", 0.3)
+def _passive(span: Span, state: State) -> Clause | None:
+    return Clause(span, None, state, predicate=span) if state.verbal else None
+
+
+@rule("phrase", 'subject ":|=|of"? comparison', "the speed above 5 m/s")
+@rule("phrase", 'subject ":|=|of" value', "mode = idle", 0.2)
+@rule("phrase", 'subject ":|=" complement', "door = open", 0.3)
+@rule("phrase", "subject grade", "pressure too high", 0.3)
+@rule("phrase", "subject value", "bus voltage 28 V", 1.8)
+@rule("phrase", "subject state", "the doors open", 0.5)
+@rule("phrase", "subject mode", "the selector in park", 1.5)
+def _verbless(span: Span, subject: Thing, test: Test) -> Noted | None:
+    features: tuple[str, ...] = ()
+    glued = subject.span.end + 1 >= test.span.start
+    if isinstance(test, State) and glued:
+        known = is_in(test.word, "plain_state", "on_off", "signal_state", "logic_level")
+        if not known and not test.verbal:
+            return None
+        features = ("phrase:tail",) * bool(test.tail)
+    elif isinstance(test, Mode) and not test.preposition and test.span.start - subject.span.end > 3:
+        return None  # "the level of the tank"
+    elif glued and isinstance(test, Bound) and test.op == "to" and isinstance(test.value, Amount):
+        features = () if test.value.unit else ("phrase:label",)
+    elif isinstance(test, Mode) and not test.preposition and glued:
         return None
-    if any(_strays(*pair) for pair in pairwise(modifiers)):
+    if isinstance(subject, Group) and not subject.marker:
+        features += ("phrase:group",)
+    if kinds.is_numeric(test) and isinstance(subject, Noun) and not kinds.is_quantity(subject):
+        features += ("fit:thing" if kinds.amounts_in(test) else "fit:things",)
+    return Noted(Clause(span, subject, test, predicate=test.span), features)
+
+
+@rule("phrase", 'subject "not|no longer" complement', "the door not closed", 0.5)
+def _verbless_denied(span: Span, subject: Thing, test: Test) -> Clause:
+    return Clause(span, subject, test, denied=True, predicate=test.span)
+
+
+@rule("phrase", "subject participle", "the altitude dropping below 10 m", 0.6)
+def _with_participle(span: Span, subject: Thing, rest: Clause) -> Clause:
+    clause = rest._replace(span=span, subject=subject)
+    return _fitted(subject, clause)[0] if isinstance(subject, Noun) else clause
+
+
+@rule("phrase", "number RELATION term RELATION number", "2 < x <= 5", -1)
+def _between(
+    span: Span, low: Value, left: Word, subject: Value, right: Word, high: Value
+) -> Clause | None:
+    if not isinstance(subject, Noun) or left.value[0] != "<" or right.value[0] != "<":
         return None
-    if any(time.bare for time in times_in(modifiers)) and not _lasts(predicate):
+    return Clause(
+        span, subject, Range(low, high, span, left.value == "<", right.value == "<"), predicate=span
+    )
+
+
+@rule("phrase", "number RELATION name", "5 < x", 0.5)
+def _mirrored(span: Span, value: Value, relation: Word, subject: Noun) -> Clause | None:
+    symbolic = relation.token.kind == "symbol"
+    return (
+        Clause(span, subject, Bound(MIRRORED[relation.value], value, span), predicate=span)
+        if symbolic
+        else None
+    )
+
+
+@rule("phrase", '"the|a|each|every|any"? EDGE "of|on" name', "the falling edge of CS_N", -2)
+def _edge(span: Span, edge: Word, signal: Noun) -> Clause:
+    return Clause(span, signal, State(edge.value, edge.span), "edge", event=True, predicate=span)
+
+
+@rule("subject", '"the|a|each|every|any"? EDGE "of|on" name', "a rising edge on START", -2)
+def _edge_as_subject(span: Span, edge: Word, signal: Noun) -> Noun:
+    return signal._replace(span=span, limit=_edge(span, edge, signal))
+
+
+@rule(
+    "phrase",
+    '"the|a|each|any"? "transition|change|switch" target',
+    "a change from IDLE to RUN",
+    -0.5,
+)
+def _transition(span: Span, test: Test) -> Clause | None:
+    moves = isinstance(test, Move) or (isinstance(test, Mode) and kinds.is_mode(test.noun))
+    return Clause(span, None, test, "edge", predicate=span) if moves else None
+
+
+@rule("phrase", '"!|not" name', "!door_closed", 0.3)
+def _bang(span: Span, signal: Noun) -> Clause | None:
+    return (
+        None
+        if signal.determiner
+        else Clause(span, signal, State("true", span), denied=True, predicate=span)
+    )
+
+
+@rule("remainder", "complement", "below 60 V")
+@rule("remainder", '"to" value', "to 2000 mm/s", 0.3)
+def _remainder(span: Span, test: Test) -> Noted:
+    kind = "numeric" if kinds.is_numeric(test) else type(test).__name__.lower()
+    if isinstance(test, State):
+        known = test.verbal or is_in(test.word, "plain_state", "on_off", "signal_state")
+        kind = "state" if known else "word"
+    return Noted(Clause(span, None, test, predicate=span), (f"remainder:{kind}",))
+
+
+@rule("remainder", "NEGATION? participle", "receiving a command", 0.1)
+def _gerund(span: Span, denial: Word | None, rest: Clause) -> Clause:
+    return rest._replace(span=span, denied=rest.denied != bool(denial))
+
+
+@rule("noun", "subject", "loss of power")
+def _noun(span: Span, subject: Thing) -> Noted:
+    pronoun = isinstance(subject, Noun) and not subject.words
+    return Noted(Clause(span, subject), ("noun:pronoun",) * pronoun)
+
+
+@rule("statement", "AUXILIARY subject action", "shall the contactor close", 2)
+def _inverted(span: Span, auxiliary: Auxiliary, subject: Thing, action: Clause) -> Clause | None:
+    return (
+        action._replace(span=span, subject=subject, auxiliary=auxiliary)
+        if auxiliary.modal
+        else None
+    )
+
+
+@rule(
+    "statement",
+    '"it" AUXILIARY? TAKE_VERB bound "for" subject "to" action',
+    "it takes at most 2 s for it to stop",
+    -2,
+)
+def _it_takes(
+    span: Span, auxiliary: Auxiliary | None, _: Word, limit: Bound, subject: Thing, action: Clause
+) -> Clause | None:
+    return _within(span, auxiliary, limit, action._replace(subject=subject))
+
+
+def _within(
+    span: Span, auxiliary: Auxiliary | None, limit: Test | None, event: Clause
+) -> Clause | None:
+    time = limit and as_deadline(limit)
+    if not time or (time.kind == "longer") != bool(auxiliary and auxiliary.negation):
         return None
-    return Costly(core._replace(back=modifiers, span=span), _reach_cost(modifiers))
+    time = time._replace(kind="within") if time.kind == "longer" else time
+    return event._replace(
+        span=span, auxiliary=auxiliary and auxiliary._replace(negation=""), time=time
+    )
 
 
-def _strays(before: Modifier, after: Modifier) -> bool:
-    """In "if the supply is lost for up to 50 ms", the time is the condition's or nobody's."""
-    capped = isinstance(after, Time) and after.kind in ("for_at_most", "for_between")
-    return capped and isinstance(before, Guard) and before.chain.span.end <= after.span.start
+@rule("event", "phrase", "the gate opening", 0.3)
+@rule("event", "noun", "a fault", 0.2)
+@rule("event", "participle", "pressing the switch", 0.2)
+def _event_named(_: Span, clause: Clause) -> Clause:
+    return clause
 
 
-def _lasts(predicate: Predicate) -> bool:
-    """Whether a length may follow without its "for": "runs at least 2 min"."""
-    goes_on = predicate.aspect in ("hold", "state") or word_of(predicate.test) in words("activity")
-    return goes_on and predicate.verb is not None
+@rule("event", '"the"? GERUND "of" thing', "the opening of the gate", -0.5)
+def _nominal(span: Span, verb: Word, target: Thing) -> Clause:
+    return Clause(span, target, State(verb.key, verb.span, "", True), "act", predicate=span)
 
 
-def _reach_cost(modifiers: Back) -> float:
-    """After a condition, and up to the next comma, a time or a place is more likely its own."""
-    cost, nested = 0.0, False
-    for modifier in modifiers:
-        if isinstance(modifier, Mark):
-            nested = nested and modifier.kind != ","
-        elif nested and isinstance(modifier, Time | Place):
-            cost += 0.5
-        anchored = isinstance(modifier, Time) and modifier.anchor is not None
-        nested |= anchored or isinstance(modifier, Guard)
-    return cost
+@rule(
+    "delay",
+    'name "between|from" event "and|to|until" event',
+    "the delay from a fault to the trip",
+    -1,
+)
+def _delay(span: Span, name: Noun, start: Clause, end: Clause) -> Clause | None:
+    return (
+        end._replace(cause=start._replace(event=True))
+        if is_in(name.head, "duration_noun") and not name.tail
+        else None
+    )
+
+
+@rule(
+    "delay",
+    'name "between" NUMBER? "consecutive|successive"? name',
+    "the time between two heartbeats",
+    -1,
+)
+def _gap(span: Span, name: Noun, _: Amount | None, what: Noun) -> Clause | None:
+    if not is_in(name.head, "duration_noun") or name.tail or what.tail or not is_plural(what.head):
+        return None
+    last = what.words[-1]
+    one = last._replace(text=singular(last.text), key=singular(last.key))
+    return Clause(span, what._replace(words=(*what.words[:-1], one)))
+
+
+@rule("statement", "delay predicate", "the delay from a fault to the trip is below 2 s", -1)
+@rule("phrase", 'delay ":"? remainder', "delay from a fault to the trip: below 2 s", -1)
+def _delay_is(span: Span, end: Clause, rest: Clause) -> Clause | None:
+    clause = _within(span, rest.auxiliary, rest.test, end)
+    if clause and clause.time and not clause.cause:
+        return clause._replace(time=clause.time._replace(kind="every"))
+    return clause
+
+
+@rule("phrase", '"the|a|an|each|any"? CROSSING name', "exit from rinse mode", -1.5)
+def _crossing(span: Span, how: Word, mode: Noun) -> Clause | None:
+    inside = Mode("in", mode, mode.span)
+    test = inside if how.value == "in" else Opposite(inside, span)
+    return Clause(span, None, test, "edge", predicate=span) if kinds.is_mode(mode) else None

@@ -1,227 +1,184 @@
-"""What can be said of a subject: a state, a mode or a comparison, alone or joined."""
+"""Complements: what follows "is" or "shall be"."""
 
 from __future__ import annotations
 
-from fractions import Fraction
-
 from clarifystl_models.analysis import Span
-from clarifystl_models.reader import kinds
-from clarifystl_models.reader.chart import Costly
-from clarifystl_models.reader.grammar.base import choice, rule
-from clarifystl_models.reader.grammar.parts import Tail
-from clarifystl_models.reader.lexicon import words
-from clarifystl_models.reader.morphology import analyse, is_plural
-from clarifystl_models.reader.syntax import (
+from clarifystl_models.reader.grammar import kinds
+from clarifystl_models.reader.grammar.chart import Noted, alias, rule
+from clarifystl_models.reader.grammar.nouns import shared_head
+from clarifystl_models.reader.grammar.syntax import (
+    Amount,
+    Blank,
     Bound,
-    Chain,
-    Defined,
+    Grade,
+    Group,
     Mode,
-    Negated,
     Noun,
-    Quantity,
+    Opposite,
     Same,
     State,
     Test,
     Tests,
-    Vague,
+    Thing,
+    Value,
     Word,
 )
-from clarifystl_models.reader.tokens import Token
+from clarifystl_models.reader.lexicon import is_in
+from clarifystl_models.reader.text.morphology import analyse
+from clarifystl_models.reader.text.tokens import Token
 
-# The stems of comparatives, less the letters that "-er" drops or doubles.
-_COMPARED = frozenset(word.rstrip("etg") for word in words("graded")) | {"b", "wors"}
-_SIGNS = {"positive": ">", "negative": "<", "non-zero": "!=", "nonzero": "!=", "non-negative": ">="}
+alias("complement", "comparison", "above 5 V", -0.3)
+alias("complement", "grade", "too high", -0.3)
+alias("complement", "state", "open")
+alias("complement", "value", "5 V")
+alias("complement", "mode", "in standby mode")
+alias("complement", '"at" comparison', "at no less than 85 °C")
+alias("complement", '"at" value', "at 5 V", 0.1)
 
 
-@rule("bare_state", "MANNER? WORD PARTICLE? MANNER?")
-def _word_state(
-    span: Span, before: Word | None, token: Token, particle: Word | None, after: Word | None
-) -> Test | Costly | None:
-    if token.key in words("changed_by_some"):
+@rule("value", "number", "5 V", -0.2)
+@rule("value", "operation", "half of the rated speed", -0.2)
+@rule("value", "calculation", "x + 5", -0.2)
+def _equal(span: Span, value: Value) -> Test:
+    if isinstance(value, Blank) and value.about:
+        return Grade("near", "either", span, value.about)
+    return Bound("to", value, span)
+
+
+@rule("value", "NUMBER MEASURE", "zero speed", 0.3)
+def _of_measure(span: Span, number: Amount, measure: Word) -> Bound:
+    return Bound("to", number._replace(measure=Noun((measure.token,), measure.span)), span)
+
+
+@rule("value", "name", "the set speed", 0.5)
+def _named_value(span: Span, noun: Noun) -> Test | None:
+    if not noun.words or (len(noun.words) == 1 and noun.head in ("true", "false")):
         return None
-    if token.key in words("graded") and not token.text.isupper() and token.key != "degraded":
-        return None  # vague, unless it is written as a named value: "HIGH"
-    if token.key in _SIGNS:
-        return Bound(_SIGNS[token.key], Quantity(Fraction(0), None, span), span)
-    verb = analyse(token.key)
-    verbal = bool(verb.forms & {"participle", "gerund"}) and (verb.known or token.text.islower())
-    if token.key.endswith("er") and token.key[:-2].rstrip("etg") in _COMPARED:
-        return None
-    if not verb.known and token.text.islower() and token.key.endswith(("ten", "ken", "den")):
-        verbal = True
-    if particle and not verbal:
-        return None
-    word = verb.lemma if verbal else token.key
-    manner = tuple(adverb.key for adverb in (before, after) if adverb)
-    state = State(f"{word} {particle.key}" if particle else word, span, verbal, token.text, manner)
-    return state if verbal or token.key in words("plain_state") else Costly(state, 0.3)
-
-
-@rule("bare_state", "MANNER? ON_OFF")
-def _on_or_off(span: Span, manner: Word | None, word: Word) -> Test:
-    return State(word.key, span, False, word.key, (manner.key,) if manner else ())
-
-
-@rule("state", "bare_state tail*")
-def _state(span: Span, state: Test, tail: tuple[Tail, ...]) -> Test | None:
-    if not tail:
-        return state
-    if not isinstance(state, State):
-        return None
-    # "Shall be on in darkness" gives a condition.
-    plain = state.written.lower() in words("plain_state") and not state.verbal
-    if plain and any(
-        p in ("outside", "inside", "over") or (p in ("in", "at", "on") and not noun.determiner)
-        for p, noun in tail
+    first = noun.words[0]
+    verb = analyse(first.key.removeprefix("re-"))
+    done = "participle" in verb.forms and first.kind == "word" and first.text.islower()
+    if (
+        done
+        and not noun.determiner
+        and (
+            len(noun.words) == 1
+            or not kinds.is_quantity(noun)
+            or kinds.is_identifier(noun.words[1])
+        )
     ):
-        return None
-    return state._replace(span=span, tail=tail)
-
-
-@rule("state", 'bare_state "between" short_noun', cost=0.9)
-def _state_between(span: Span, state: Test, noun: Noun) -> Test | None:
-    """As in "Stuck between floors"."""
-    if not isinstance(state, State) or not is_plural(noun.head) or noun.head in words("limit_noun"):
-        return None
-    return state._replace(span=span, tail=(("between", noun),))
-
-
-@rule("state", '"off" short_noun', cost=0.5)
-def _off_something(span: Span, noun: Noun) -> Test | None:
-    """As in "Off the wheel"."""
-    return Negated(Mode(noun, span, "on"), span) if noun.determiner in ("the", "its") else None
-
-
-@rule("state", "PLACE noun", cost=0.45)
-def _mode(span: Span, preposition: Word, noun: Noun) -> Test | None:
-    if noun.pronoun or noun.determiner in ("no", "each", "every", "this", "that"):
-        return None
-    if noun.head in words("time_noun") and noun.head != "end":
-        return None
+        return None  # "is stored in the log" has a verb, and no value
+    if noun.determiner == "no":
+        return Opposite(Mode("", noun._replace(determiner=""), span), span)
     if kinds.is_unspecific(noun, "limit_noun"):
-        return Vague("grade", span)
-    return Mode(noun, span, preposition.key)
+        return Grade("grade", "either", span)
+    return Mode("", noun, span)
 
 
-@rule("state", "short_noun", cost=1)
-def _named_mode(span: Span, noun: Noun) -> Test | None:
-    quoted = len(noun.words) == 1 and noun.words[0].kind == "quoted"
-    labelled = len(noun.words) > 1 and all(
-        t.text[0].isupper() or t.kind == "number" for t in noun.words
+@rule("adjective", "WORD", "open")
+def _adjective(span: Span, word: Word) -> Noted:
+    token, verb = (
+        word.token,
+        analyse(word.key.removeprefix("re-") if word.key.endswith("nt") else word.key),
     )
-    return Mode(noun, span) if (quoted or labelled) and not noun.determiner else None
+    plain = is_in(word.key, "plain_state", "signal_state", "state") and "base" in verb.forms
+    if token.kind == "word" and not plain and verb.forms & {"participle", "gerund"}:
+        return Noted(State(verb.lemma, span, token.text, verbal=True), ())
+    known = plain or token.kind != "word" or not token.text.islower()
+    return Noted(State(word.key, span, token.text), () if known else ("adjective:unknown",))
 
 
-@rule("quoted_state", "NAME")
-def _quoted_state(span: Span, name: tuple[Token, ...]) -> Test | None:
-    quoted = len(name) == 1 and name[0].kind == "quoted"
-    return State(name[0].text.lower(), span, True, name[0].text) if quoted else None
+@rule("adjective", "ON_OFF", "in progress", -0.2)
+def _on_off(span: Span, word: Word) -> State:
+    return State(word.key, span, word.key)
 
 
-choice("degree", "DEGREE")
+@rule("adjective", "PARTICIPLE PARTICLE", "switched off", -0.3)
+@rule("adjective", "GERUND PARTICLE", "shutting down", -0.3)
+def _phrasal(span: Span, verb: Word, particle: Word) -> State:
+    return State(f"{verb.key} {particle.key}", span, verb.token.text, verbal=True)
 
 
-@rule("vague", 'degree* GRADED "enough"?')
-def _graded(span: Span, degree: tuple[Word, ...], word: Word) -> Test | None:
-    verbal = word.key in words("changed_by_some") or word.key == "degraded"
-    if verbal or (word.capitals and not degree):
+@rule("state", "MANNER? adjective tail?", "fully open", 0.1)
+def _state(span: Span, manner: Word | None, state: State, tail: tuple[Token, ...] | None) -> Noted:
+    built = (
+        state._replace(span=span, manner=(manner.token,) * bool(manner), tail=tail or ())
+        if manner
+        else state._replace(span=span, tail=tail or ())
+    )
+    return Noted(built, ("state:noun_with_tail",) if tail and tail[0].key == "of" else ())
+
+
+@rule("mode", "PLACE thing", "in standby or sleep mode", 0.3)
+def in_mode(span: Span, place: Word, where: Thing) -> Test | None:
+    if isinstance(where, Group):
+        items = [in_mode(item.span, place, item) for item in where.items]
+        if None in items:
+            return None
+        return Tests(where.op, tuple(filter(None, items)), span, where.link or span, where.marker)
+    if not isinstance(where, Noun) or not where.words or where.words[0].kind in ("number", "blank"):
         return None
-    plain = State(word.key, word.span, False, word.key, tuple(d.key for d in degree))
-    direction = word.value if word.value != "measure" or not degree else "either"
-    return Vague("grade", span, direction, plain=plain)
+    if where.determiner in ("that", "this") and len(where.words) == 1 and kinds.is_mode(where):
+        return Same(span)
+    if place.key in ("outside", "outside of", "out of"):
+        return Opposite(Mode("in", where, span), span)
+    return Mode(place.key, where, span)
 
 
-@rule("vague", "DEGREE WORD", cost=0.3)
-def _by_degree(span: Span, degree: Word, token: Token) -> Test | None:
-    """As in "Nearly full", "badly worn"."""
-    plain = State(token.key, token.span, False, token.key, (degree.key,))
-    direction = {"full": "above", "empty": "below"}.get(token.key, "either")
-    return Vague("grade", span, direction, plain=plain)
-
-
-@rule("vague", '"as" GRADED "as" "reasonably"? "possible|practicable|practical|feasible"')
-def _as_possible(span: Span, word: Word) -> Test:
-    return Vague("grade", span, word.value)
-
-
-@rule("vague", '"to|at" "a" "minimum|maximum"', '"under control"')
-def _to_a_minimum(span: Span) -> Test:
-    return Vague("grade", span)
-
-
-choice(
-    "restatement",
-    '"(" "ie"? ","? comparison ")"',
-    '","? "ie|that is|meaning|namely" ","? comparison',
-)
-choice("simple_test", "comparison", "state", "vague", "~vague restatement", "TERM_TEST")
-choice(
-    "simple_test",
-    '"down to|back to|back at|back down to" comparison',
-    '"at"? exact',
-    '"at" comparison',
-    '"at|to" "a|an" "level|value" "of"? comparison',
-    cost=0.1,
-)
-
-
-@rule("simple_test", "TERM_CONDITION")
-def _defined(span: Span, chain: Chain) -> Test:
-    return Defined(chain, span)
-
-
-@rule("simple_test", "SAME", cost=0.1)
-def _same(span: Span, word: Word) -> Test:
+@rule("complement", "SAME", "so", -0.5)
+def _same(span: Span, _: Word) -> Same:
     return Same(span)
 
 
-@rule("one_test", '"not" simple_test', cost=0.2)
-def _not(span: Span, test: Test) -> Test:
-    return Negated(test, span)
+@rule("complement", '"not" complement', "not ready", 0.3)
+@rule("complement", '"not set to" value', "not set to 5", 0.3)
+def _not(span: Span, test: Test) -> Opposite:
+    return Opposite(test, span)
 
 
-choice("one_test", "simple_test")
+@rule("alternative", "adjective", "closed", 0.1)
+@rule("alternative", "value", "0", 0.1)
+@rule("alternative", "grade", "too low")
+@rule("alternative", "comparison", "above 5 V")
+def _alternative(_: Span, test: Test) -> Test:
+    return test
 
 
-@rule("next_test", '","? LINK one_test')
-def _next_test(span: Span, link: Word, test: Test) -> tuple[Word, Test] | None:
-    return (link, test) if link.key in ("and", "or", "nor", "but", "and/or") else None
+@rule("complement", 'PAIR_MARK? alternative ","? NOUN_LINK complement', "red or yellow", 0.3)
+def _joined(span: Span, mark: Word | None, first: Test, link: Word, rest: Test) -> Noted | None:
+    if link.token.text in ("&", "&&", "|", "||"):
+        return None  # in a formula, each side stands alone
+    items: tuple[Test, ...] = (rest,)
+    if isinstance(rest, Tests):
+        if rest.op != link.value:
+            return None
+        items = rest.items
+    if isinstance(first, Bound) and isinstance(rest, Bound) and isinstance(first.value, Amount):
+        unit = rest.value.unit if isinstance(rest.value, Amount) else None
+        first = first._replace(value=first.value._replace(unit=first.value.unit or unit))
+    if isinstance(first, Mode) and isinstance(rest, Mode):
+        first = first._replace(noun=shared_head(first.noun, rest.noun)[0])
+    joined = Tests(link.value, (first, *items), span, link.span, mark.key if mark else "")
+    unlike = type(first) is not type(items[0]) and not kinds.is_numeric(first)
+    return Noted(joined, ("tests:unlike",) * unlike)
 
 
-choice("listed_test", '"," simple_test', cost=0.8)
-
-
-@rule("test", "PAIR_MARK? one_test listed_test* next_test next_test*", cost=0.1)
-def _tests(
-    span: Span,
-    mark: Word | None,
-    first: Test,
-    listed: tuple[Test, ...],
-    second: tuple[Word, Test],
-    more: tuple[tuple[Word, Test], ...],
-) -> Costly | None:
-    link, items = second[0], (first, *listed, second[1], *(test for _, test in more))
-    if any(word.value != link.value for word, _ in more):
+@rule("complement", 'alternative "," complement', "red, amber or green", 0.6)
+def _listed(span: Span, first: Test, rest: Test) -> Tests | None:
+    if not isinstance(rest, Tests) or type(first) is not type(rest.items[0]):
         return None
-    # In "not armed and airborne", the "not" may cover both: that is for the clause to ask.
-    if _says_not(first) and not any(map(_says_not, items[1:])):
-        return None
-    op = "neither" if mark and mark.key == "neither" else link.value
-    # "… and stop", "… and the lamp": more likely the start of another clause.
-    cost = sum(0.8 * _may_start_clause(test) for test in items[1:])
-    return Costly(Tests(op, items, span, link.span, bool(mark)), cost)
+    return rest._replace(items=(first, *rest.items), span=span)
 
 
-def _says_not(test: Test) -> bool:
-    return isinstance(test, Negated) and test.span.start + len("not ") == test.test.span.start
+@rule("complement", '"one of|any of|any one of" complement', "one of RED, AMBER or GREEN", -1)
+def _one_of(span: Span, test: Test) -> Tests | None:
+    return test._replace(op="or", span=span) if isinstance(test, Tests) else None
 
 
-def _may_start_clause(test: Test) -> bool:
-    if isinstance(test, State):
-        known = test.written.lower() in words("plain_state")
-        return not known and not test.verbal and analyse(test.word).known
-    return isinstance(test, Bound) and test.op == "to" and isinstance(test.value, Noun)
-
-
-choice("test", "simple_test")
-choice("test", "one_test", cost=0.5)
+@rule(
+    "complement",
+    '"other than|anything other than|anything but|anything except" complement',
+    "other than IDLE",
+    -0.5,
+)
+def _other_than(span: Span, test: Test) -> Opposite | None:
+    return None if kinds.is_numeric(test) else Opposite(test, span)

@@ -1,8 +1,9 @@
 """The closed classes of English, read from the data files in this folder. Nouns stay open.
 
 A class is a list of phrases, separated by commas. A class that is a table gives each phrase a
-value. `{a|b}` is a choice, and `{a|}` may be left out. `COMMA` is a comma. A line may break
-wherever a space may stand. In a class whose name ends in `_verb`, the first word of each phrase
+value. `{a|b}` is a choice, and `{a|}` may be left out. `COMMA` is a comma, and `BAR` a bar. A line
+may break wherever a space may stand.
+In a class whose name ends in `_verb`, the first word of each phrase
 is inflected. The grammar names a class in capitals.
 """
 
@@ -21,7 +22,7 @@ _CHOICE = re.compile(r"\{([^{}]*)\}")
 def _expand(phrase: str) -> Iterator[str]:
     # The text between two choices is a choice of one.
     parts = [part.split("|") for part in _CHOICE.split(phrase.replace("COMMA", ","))]
-    return (" ".join("".join(chosen).split()) for chosen in product(*parts))
+    return (" ".join("".join(chosen).replace("BAR", "|").split()) for chosen in product(*parts))
 
 
 @cache
@@ -56,19 +57,21 @@ def _union(names: tuple[str, ...]) -> frozenset[str]:
 
 
 @cache
-def _by_first_word(name: str) -> dict[str, list[list[str]]]:
-    index: dict[str, list[list[str]]] = {}
-    for phrase in sorted(words(name), key=len, reverse=True):
-        index.setdefault(phrase.split()[0], []).append(phrase.split())
-    return index
+def _starts(name: str) -> dict[str, bool]:
+    """Each way in which a phrase of the class starts, and whether that is a whole phrase."""
+    split = [phrase.split() for phrase in words(name)]
+    starts = (" ".join(keys[:n]) for keys in split for n in range(1, len(keys)))
+    return dict.fromkeys(starts, False) | dict.fromkeys(words(name), True)
 
 
 def find_phrases(keys: list[str], name: str) -> Iterator[tuple[int, int, str]]:
     """The start, end and value of each longest phrase of a class among the words."""
-    start = 0
-    while start < len(keys):
-        phrases = _by_first_word(name).get(keys[start], ())
-        found = next((p for p in phrases if keys[start : start + len(p)] == p), None)
-        if found:
-            yield start, start + len(found), words(name)[" ".join(found)]
-        start += len(found) if found else 1
+    index, longest, covered = _starts(name), 0, 0
+    for start in [at for at, key in enumerate(keys) if key in index]:
+        said, end = keys[start], start + 1
+        while start >= covered and said in index:
+            longest = end if index[said] else longest
+            said, end = f"{said} {keys[end]}" if end < len(keys) else "", end + 1
+        if longest > max(start, covered):
+            covered = longest
+            yield start, longest, words(name)[" ".join(keys[start:longest])]

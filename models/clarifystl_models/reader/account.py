@@ -1,0 +1,193 @@
+"""The account of a sentence's words: each is used, or listed as set aside.
+
+A name is one unbroken stretch with no word of logic, quantity or vague word in it. Where a
+reading falls short of that, it gets a doubt. Some doubts bar the status `clear`; `trust` weighs
+the others.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+
+from clarifystl_models.analysis import Span
+from clarifystl_models.reader.frame import Doubt
+from clarifystl_models.reader.framing.context import Context
+from clarifystl_models.reader.framing.items import Item
+from clarifystl_models.reader.grammar.stretches import held
+from clarifystl_models.reader.grammar.syntax import (
+    Bound,
+    Calculation,
+    Comparison,
+    Group,
+    Near,
+    Noun,
+    State,
+    Tests,
+    Value,
+)
+from clarifystl_models.reader.lexicon import is_in
+from clarifystl_models.reader.text.morphology import analyse
+from clarifystl_models.reader.text.tokens import Token
+from stl_grammar.tree import Compare, Conditional, Formula, Junction, Not, walk
+
+# For each doubt that bars `clear`, what the user is told about the words in question.
+BARRING = {
+    "name holds logic": "“{}” went into a signal's name, but may be a word of logic",
+    "name holds clause": "“{}” went into a signal's name, but may start a condition",
+    "hidden condition": "“{}” is taken as one name, although it may hold a condition",
+    "name holds quantity": "“{}” went into a signal's name, and is not checked as a number",
+    "name holds vague word": "“{}” went into a signal's name, but may be vague",
+    "unused quantity": "“{}” is in no part of the formula",
+    "unused word": "“{}” is in no part of the formula",
+    "remark": "“{}” is set aside as a remark",
+    "limiting bracket": "“{}” is set aside, although it may limit the requirement",
+    "quantity aside": "“{}” is set aside, although it holds a number",
+    "shared negation": "it is not sure how far the “not” before “{}” reaches",
+    "unnamed quantity": "it is not said which signal “{}” is about",
+    "split subject": "“{}” is taken as a condition, although it may be part of a name",
+    "contradiction": "“{}” can never hold as it is read",
+    "since": "“{}” is taken as a time, although it may give a reason",
+    "unlinked": "no “and” or “or” joins “{}”, so all are taken to be needed",
+    "mixed links": "“and” and “or” may group in another way in “{}”",
+    "pointer": "it is not said what “{}” refers to",
+    "no verb": "“{}” is taken as one name, since no verb was found in it",
+    "only": "“{}” is not in the formula",
+    "order": "the order that “{}” gives is not in the formula",
+    "two times": "the times in “{}” may combine in another way",
+    "time in a condition": "“{}” is taken to look ahead from the condition",
+    "permission": "“{}” is a permission, and is taken as a demand",
+    "wrong unit": "the unit of “{}” does not suit what is compared",
+    "other side": "the sentence names only one side of the comparison for “{}”",
+}
+_LOGIC = ("link", "negation", "relation", "guard", "auxiliary", "closed", "comma", "sign")
+_CLAUSE = ("relative", "verb", "determiner")
+
+
+def check_name(context: Context, noun: Noun) -> None:
+    context.used += (token.span for token in (*noun.words, *noun.tail))
+    if not context.vocabulary.signal(" ".join(token.text for token in (*noun.words, *noun.tail))):
+        _check(context, (*noun.words, *noun.tail), lead=noun.determiner)
+
+
+def check_agent(context: Context, agent: Noun) -> None:
+    """Who acts is in no signal's name, so it must not hide a condition."""
+    check_name(context, agent)
+    described = any(token.key.endswith(("ing", "ed")) for token in agent.words[1:])
+    if described or (agent.tail and agent.tail[0].key != "of"):
+        context.doubt(
+            "described subject" if agent.determiner == "the" else "hidden condition", agent.span
+        )
+
+
+def check_quantity(context: Context, noun: Noun) -> None:
+    """A limit on "the speed in reverse mode" or "a cart carrying a load" may be conditional."""
+    check_name(context, noun)
+    keys = [token.key for token in (*noun.words[1:], *noun.tail)]
+    in_mode = "in" in keys and is_in(keys[-1], "mode_noun")
+    described = noun.determiner in ("a", "an", "any") and any(
+        key.endswith(("ing", "ed")) for key in keys
+    )
+    if (
+        in_mode
+        or described
+        or (is_in(noun.head, "difference") and keys[-len(noun.tail) :][:1] == ["between"])
+    ):
+        context.doubt("hidden condition", noun.span)
+
+
+def check_state(context: Context, state: State) -> None:
+    context.used += (state.span, *(token.span for token in (*state.manner, *state.tail)))
+    _check(context, state.tail)
+    if any(not is_in(token.key, "manner") for token in state.manner):
+        context.doubt("name holds vague word", state.manner[0].span)
+    known = state.verbal or is_in(
+        state.word, "plain_state", "on_off", "signal_state", "state", "logic_level"
+    )
+    if state.word and not known and state.written.islower():
+        context.doubt("unknown state", state.span)
+    elif state.verbal and not analyse(state.word.split(" ")[0]).known:
+        context.doubt("unknown verb", state.span)
+
+
+def check_values(context: Context, test: Comparison, place: Sequence[Token]) -> None:
+    context.used += (token.span for token in place)
+    _check(context, place)
+    values = (
+        (test.value,)
+        if isinstance(test, Bound)
+        else (test.amount, test.centre)
+        if isinstance(test, Near)
+        else (test.low, test.high)
+    )
+    for value in values:
+        _check_value(context, value)
+
+
+def _check_value(context: Context, value: Value | None) -> None:
+    if isinstance(value, Noun):
+        check_name(context, value)
+    elif isinstance(value, Calculation):
+        for operand in value.operands:
+            _check_value(context, operand)
+
+
+def _check(context: Context, tokens: Sequence[Token], lead: str = "") -> None:
+    if lead and tokens:
+        tokens = (Token("word", lead, lead.split()[-1], tokens[0].span), *tokens)
+    for at, token in list(enumerate(tokens))[bool(lead) :]:
+        kind = held(tokens, at)
+        if kind in ("quantity", "counted"):
+            context.doubt("name holds quantity", token.span)
+        elif kind in _CLAUSE:
+            context.doubt("name holds clause", token.span)
+        elif (kind in _LOGIC and token.key not in ("/", "#", "[", "]", "(", ")", ".")) or (
+            token.key in ("one", "ones") and at == len(tokens) - 1
+        ):
+            context.doubt("name holds logic", token.span)
+        elif is_in(token.key, "never_in_name") and token.kind == "word":
+            context.doubt("name holds vague word", token.span)
+        elif kind:
+            context.doubt(f"name holds {kind}", token.span)
+
+
+def unaccounted(context: Context, tokens: Sequence[Token], closed: Collection[int]) -> list[Doubt]:
+    """Each number and each open word that the framing passed over.
+
+    `closed` has the start of each token that the lexicon knows where it stands.
+    """
+    taken = [
+        *context.used,
+        *context.asides,
+        *(hole.span for hole in (*context.holes, *context.waived)),
+    ]
+    return [
+        Doubt("unused quantity" if token.kind in ("number", "blank") else "unused word", token.span)
+        for token in tokens
+        if token.kind != "symbol"
+        and token.span.start not in closed
+        and not _within(token.span, taken)
+    ]
+
+
+def _within(span: Span, others: Sequence[Span]) -> bool:
+    return any(other.start < span.end and span.start < other.end for other in others)
+
+
+def contradictions(formula: Formula, items: Sequence[Item]) -> list[Doubt]:
+    """A trigger such as "is pressed and released" tells of an order, and not of one instant."""
+    if not any(
+        item.leans or isinstance(item.clause.test, Tests) or isinstance(item.clause.topic, Group)
+        for item in items
+    ):
+        return []  # each side is spelt out, so it is meant, and the solver reports it
+    span = Span(items[0].span.start, max(item.span.end for item in items))
+    triggers = (node.left for node in walk(formula) if isinstance(node, Conditional))
+    rows = (node.operands for node in triggers if isinstance(node, Junction) and node.op == "&")
+    return [Doubt("contradiction", span) for row in rows if _clashes(row)]
+
+
+def _clashes(row: Sequence[Formula]) -> bool:
+    enums = [part.left for part in row if isinstance(part, Compare) and part.op == "=="]
+    return len(set(enums)) < len(enums) or any(
+        isinstance(part, Not) and part.operand in row for part in row
+    )

@@ -1,0 +1,1 @@
+"""From an outline to a frame: names, references, scope, and the holes that remain."""

@@ -1,0 +1,195 @@
+"""What conditions and demands share: their facts, and clauses that only prolong an earlier one."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Literal
+
+from clarifystl_models.analysis import Span
+from clarifystl_models.reader.frame import Edit, Fact, Part, Timed, Wrapped
+from clarifystl_models.reader.framing import timings
+from clarifystl_models.reader.framing.context import Context
+from clarifystl_models.reader.framing.facts import FactReader, is_negated
+from clarifystl_models.reader.framing.items import Item
+from clarifystl_models.reader.grammar import kinds
+from clarifystl_models.reader.grammar.syntax import Noun, Same, State, Time
+from clarifystl_models.reader.lexicon import is_in
+from clarifystl_models.reader.questions.amounts import Site
+from clarifystl_models.reader.text.morphology import analyse
+from stl_grammar.tree import negation
+
+_WRAPS: dict[str, Literal["not", "rise", "fall"]] = {
+    "wrap not": "not",
+    "wrap rise": "rise",
+    "wrap fall": "fall",
+}
+
+
+def read_fact(context: Context, item: Item, earlier: Item | None) -> None:
+    """`earlier` is what "and stay so" would mean."""
+    item.times = timings.merged(item.times)
+    clause = item.clause
+    nor = item.joint.link is not None and item.joint.link.key == "nor" and not item.leans
+    if "not" in item.marks or nor or (item.joint.guard and item.joint.guard.key == "without"):
+        clause = item.clause = clause._replace(denied=not clause.denied)
+    words = _words(context, item)
+    if _is_same(item) and earlier and earlier.fact:
+        formula = earlier.fact.formula
+        item.fact = Fact(
+            negation(formula) if is_negated(clause) else formula, clause.span, earlier.fact.words
+        )
+        context.used.append(clause.span)
+        return
+    guard, noun = item.joint.guard, clause.subject
+    needs_verb = (
+        guard
+        and item.joint.strength == "guard"
+        and not is_in(guard.key, "guard_of_nouns")
+        and guard.value != "anchor"
+    )
+    if (
+        needs_verb
+        and item.shape == "noun"
+        and isinstance(noun, Noun)
+        and noun.determiner in ("the", "a", "an")
+    ):
+        context.doubt("no verb", clause.span)
+    occasions = item.joint.guard is not None and item.joint.guard.key in (
+        "during",
+        "in",
+        "throughout",
+    )
+    if (
+        isinstance(clause.test, Same)
+        and clause.verb
+        and clause.verb.key == "continue"
+        and not item.times
+    ):
+        clause = item.clause = clause._replace(
+            test=State("continue", clause.test.span, "", True), aspect="act"
+        )
+    together = any(time.kind == "together" for time in item.times)
+    reader = FactReader(
+        context,
+        Site(clause, item.demanded, _whole(item), occasions),
+        together=together,
+        formal=any(map(timings.is_quantified, item.times)),
+    )
+    item.fact = Fact(reader.formula(), clause.span, words)
+    item.source = reader.source
+
+
+def _is_same(item: Item) -> bool:
+    subject = item.clause.subject
+    test = item.clause.test
+    pointing = (
+        subject is None
+        or item.leans
+        or (
+            isinstance(test, Same)
+            and test.span.end - test.span.start > 8
+            and test.span != item.clause.predicate
+        )
+        or getattr(subject, "determiner", "") in ("it", "this", "that", "they")
+    )
+    if (
+        isinstance(subject, Noun)
+        and subject.determiner in ("this", "that")
+        and is_in(subject.head, "statement_noun")
+    ):
+        return not kinds.is_numeric(item.clause.test)
+    return isinstance(item.clause.test, Same) and (
+        bool(pointing) or item.clause.test.span != item.clause.predicate
+    )
+
+
+def _words(context: Context, item: Item) -> str:
+    """The clause as it would stand alone, without its times."""
+    span, said = item.clause.span, context.phrase(item.clause.span)
+    for time in item.times:
+        if span.start <= time.span.start < span.end:
+            said = said.replace(f", {context.words(time.span)},", "").replace(
+                f" {context.words(time.span)}", ""
+            )
+    guard = item.joint.guard
+    if item.shape == "noun" and not item.leans and not item.demanded:
+        return f"the system is in {said}" if guard and guard.key == "in" else f"there is {said}"
+    return f"{item.borrowed} {said}".strip()
+
+
+def _whole(item: Item) -> Edit:
+    """The clause, and a pattern for one with a subject and a complement to put in its place."""
+    span, guard = item.clause.span, item.joint.guard
+    if item.demanded:
+        return span, "{0} shall be {1}"
+    if guard and item.joint.strength != "guard":
+        word = {"once": "when", "anchor": "after", "": "while"}.get(guard.value, guard.value)
+        return Span(guard.span.start, span.end), f"{word} {{0}} is {{1}}"
+    return span, "{0} is {1}"
+
+
+def prolongs(item: Item, earlier: Item) -> bool:
+    """As in "shall open within 1 s and stay open for 5 s"."""
+    assert item.fact is not None
+    assert earlier.fact is not None
+    tests = (item.clause.test, earlier.clause.test)
+    verbs = {
+        analyse(test.word.split(" ")[0]).lemma if isinstance(test, State) else id(test)
+        for test in tests
+    }
+    repeats = (
+        len(verbs) == 1
+        and item.clause.topic == earlier.clause.topic
+        and is_negated(item.clause) == is_negated(earlier.clause)
+    )
+    same = (
+        item.fact.formula == earlier.fact.formula or (repeats and item.clause.aspect == "hold")
+    ) and item.joint.op != "or"
+    lasts = (
+        item.clause.aspect == "hold"
+        or item.ending
+        or any(time.kind in timings.HOLDS for time in item.times)
+    )
+    if same and _is_same(item) and item.clause.aspect == "move":
+        return True  # "and shall do so within 2 s"
+    return (
+        same and bool(lasts) and (item.leans > 0 or _is_same(item) or item.clause.aspect == "hold")
+    )
+
+
+def absorb(earlier: Item, item: Item) -> None:
+    earlier.times += item.times
+    earlier.marks |= item.marks
+    earlier.ending = item.ending or earlier.ending
+    earlier.stays = item.clause.aspect != "move"
+
+
+def quantified(context: Context, item: Item, part: Part, times: Sequence[Time]) -> Part:
+    """Windows that say outright for which instants they speak nest in the order of the words."""
+    for time in reversed(times):
+        if (
+            not time.moment
+            and time.high is None
+            and not kinds.is_formal(item.clause.topic)
+            and not kinds.is_numeric(item.clause.test)
+            and len(item.times) == 1
+        ):
+            context.doubt("two times", time.span)
+        later = [other for other in item.times if other not in times]
+        alone = len(times) == 1 or time is times[-1]
+        kind = timings.quantifier(
+            time,
+            later if alone else [],
+            negated=time.moment == "any" and is_negated(item.clause),
+            lasting=(time.kind == "during" and time.frame != "past" and len(times) == 1)
+            or (item.stays and alone),
+        )
+        part = Timed(part, timings.timing(context, item, time, kind))
+    return part
+
+
+def wrapped(items: Sequence[Item], part: Part) -> Part:
+    """As in "the following condition is not true: …"."""
+    items = [*items, *(inner for item in items if item.ending for inner in item.ending.items)]
+    ops = [op for item in items for mark, op in _WRAPS.items() if mark in item.marks]
+    return Wrapped(ops[0], part) if ops else part

@@ -1,0 +1,174 @@
+"""Conditions that no "if" or "when" marks: in a subject, a relative clause, or a verb."""
+
+from __future__ import annotations
+
+from clarifystl_models.analysis import Span
+from clarifystl_models.reader.framing import timings
+from clarifystl_models.reader.framing.context import Context
+from clarifystl_models.reader.framing.items import Item
+from clarifystl_models.reader.grammar import kinds
+from clarifystl_models.reader.grammar.syntax import Clause, Group, Noun, Same, State, Word
+from clarifystl_models.reader.lexicon import is_in
+from clarifystl_models.reader.outline.joints import Joint
+from clarifystl_models.reader.questions.amounts import grading_word
+from clarifystl_models.reader.text.morphology import analyse
+
+_ANY = ("a", "an", "any", "each", "every")
+
+
+def uncover(context: Context, items: list[Item]) -> list[Item]:
+    """The same items, with each hidden condition as an item in front of its clause."""
+    triggered = any(
+        not item.demanded and item.joint.guard and item.joint.guard.value != "while"
+        for item in items
+    )
+    found: list[Item] = []
+    for item in items:
+        clause = item.clause
+        limits = [
+            n.limit
+            for n in (clause.subject, clause.object)
+            if isinstance(n, Noun) and n.limit and not item.leans
+        ]
+        if limits and isinstance(clause.test, Same) and item.demanded:
+            item.clause = limits[0]._replace(
+                span=clause.span, auxiliary=clause.auxiliary, aspect="hold", verb=clause.verb
+            )
+            found.append(item)  # "a current above 5 A shall not last …"
+            continue
+        hidden = [
+            _condition(item, limit, "when" if _takes_time(item) else "while") for limit in limits
+        ]
+        context.used += (
+            [clause.span._replace(end=clause.cause.span.start)]
+            if clause.cause and clause.time
+            else []
+        )
+        hidden += (
+            [
+                _condition(
+                    item,
+                    clause.cause,
+                    "while" if kinds.is_numeric(clause.cause.test) and not clause.time else "when",
+                )
+            ]
+            if clause.cause
+            else []
+        )
+        first = item.demanded and not any(other.demanded for other in found)
+        if first and not hidden and (cause := _cause(context, item, triggered)):
+            hidden = [_condition(item, cause, "when")]
+        verb = clause.auxiliary.span.start if clause.auxiliary else 0
+        for time in [
+            t
+            for t in item.times
+            if hidden and clause.span.start < t.span.start < verb and t.kind in timings.HOLDS
+        ]:
+            item.times.remove(time)  # "a low level for 10 s shall …"
+            hidden[0].times.append(time)
+        if item.demanded and hidden and not first:
+            context.doubt("scope", item.span)
+        found += [*hidden, item] if first else [item, *hidden]
+    return found
+
+
+def _takes_time(item: Item) -> bool:
+    return item.clause.aspect not in ("state", "hold") or any(time.high for time in item.times)
+
+
+def _condition(owner: Item, clause: Clause, kind: str) -> Item:
+    span = Span(clause.span.start, clause.span.start)
+    guard = Word(kind, kind, span, owner.clause.verb.token if owner.clause.verb else None)  # type: ignore[arg-type]
+    joint = Joint(owner.joint.start, owner.joint.end, span, guard=guard, strength="hidden")
+    return Item(
+        False, joint, clause, "noun" if clause.test is None else "phrase", owner.end, clause.span
+    )
+
+
+def _cause(context: Context, item: Item, triggered: bool) -> Clause | None:
+    clause = item.clause
+    subject, test = clause.subject, clause.test
+    verb = test.word if isinstance(test, State) else ""
+    timed = any(time.kind in timings.DEADLINES and time.kind != "now" for time in item.times)
+    if (
+        isinstance(subject, Noun | Group)
+        and clause.object is not None
+        and clause.verb
+        and not kinds.is_formal(subject)
+    ) and (
+        cause := _as_event(
+            subject, timed=timed and not triggered, causes=is_in(clause.verb.key, "result_verb")
+        )
+    ):
+        item.clause = clause._replace(subject=None)
+        return cause
+    if triggered or not timed or any(time.frame == "first" or time.moment for time in item.times):
+        return None
+    topic = clause.topic
+    if not isinstance(topic, Noun | Group):
+        return None
+    if is_in(verb, "detect_verb"):
+        return Clause(topic.span, topic)  # "detect a leak within 2 s" brings its own trigger
+    if (
+        isinstance(topic, Noun)
+        and topic.words
+        and is_in(verb, "answer_act")
+        and (topic.determiner in _ANY or kinds.is_event(topic))
+    ):
+        return Clause(topic.span, topic)
+    return None
+
+
+def _as_event(subject: Noun | Group, *, timed: bool, causes: bool) -> Clause | None:
+    """As in "loss of power shall open the relay"."""
+    noun = subject.items[-1] if isinstance(subject, Group) else subject
+    if not isinstance(noun, Noun) or not noun.words:
+        return None
+    first = analyse(noun.words[0].key)
+    if (
+        isinstance(subject, Noun)
+        and not noun.determiner
+        and "gerund" in first.forms
+        and is_in(first.lemma, "handling")
+        and len(noun.words) > 1
+    ):
+        rest = noun.words[1 + is_in(noun.words[1].key, "determiner") :]
+        thing = Noun(rest, Span(noun.words[1].span.start, noun.span.end), "the", noun.tail)
+        return (
+            Clause(noun.span, thing, State(first.lemma, noun.words[0].span, "", True))
+            if rest
+            else None
+        )
+    happens = (kinds.is_event(noun) and noun.determiner != "the") or (
+        is_in(noun.head, "nominal") and bool(noun.tail)
+    )
+    described = (
+        noun.determiner in _ANY
+        and len(noun.words) > 1
+        and (is_in(noun.words[0].key, "plain_state") or noun.words[0].key.endswith("ed"))
+    )
+    vague = grading_word(noun, is_flag=True) is not None
+    if (
+        happens
+        or (
+            timed
+            and (
+                described
+                or vague
+                or (
+                    noun.determiner in ("", *_ANY)
+                    and noun.words[-1].text.islower()
+                    and not is_in(noun.head, "whole_product", "actor")
+                )
+            )
+        )
+        or (
+            causes
+            and (noun.determiner != "the" or bool(noun.tail))
+            and not kinds.is_symbol(noun)
+            and not is_in(noun.head, "whole_product", "actor")
+        )
+        or (vague and noun.determiner != "the")
+    ):
+        return Clause(subject.span, subject)
+    return None

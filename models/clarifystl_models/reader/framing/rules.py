@@ -1,0 +1,457 @@
+"""From the items of a sentence to its frame."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from clarifystl_models.analysis import VAGUE_CONDITIONAL
+from clarifystl_models.reader.frame import (
+    Ended,
+    Fact,
+    Frame,
+    Part,
+    Rule,
+    Timed,
+    Timing,
+    Wrapped,
+    joined,
+)
+from clarifystl_models.reader.framing import timings
+from clarifystl_models.reader.framing.conditions import condition
+from clarifystl_models.reader.framing.context import Context, NoReadingError
+from clarifystl_models.reader.framing.demands import Demands, Setting, is_action, time_of, verb_of
+from clarifystl_models.reader.framing.facts import is_negated
+from clarifystl_models.reader.framing.hidden import uncover
+from clarifystl_models.reader.framing.items import Block, Item
+from clarifystl_models.reader.framing.statements import Statement, move_deadlines, statements_of
+from clarifystl_models.reader.grammar import kinds
+from clarifystl_models.reader.grammar.syntax import Noun, Time
+from clarifystl_models.reader.lexicon import is_in
+from clarifystl_models.reader.questions import scope
+from clarifystl_models.reader.questions import times as questions
+from stl_grammar.tree import Window
+
+_TRIGGERS = ("when", "once", "anchor")
+
+
+def frame_of(context: Context, items: list[Item]) -> Frame:
+    items = uncover(context, items)
+    context.cause = _cause(context, items)
+    for item in items:
+        for mark, span in item.marks.items():
+            if mark.startswith("vague"):
+                scope.ask_condition(context, span, mark.split()[1])
+            elif mark == "respectively":
+                context.doubt("unused word", span)
+            elif mark == "etc":
+                row = [
+                    other
+                    for other in items[: items.index(item) + 1]
+                    if other.demanded == item.demanded
+                ]
+                scope.ask_open_list(context, span, row)
+    statements = statements_of(context, items)
+    if not statements:
+        raise NoReadingError(items[-1].span, "Nothing is demanded here. Add what shall happen.")
+    open_condition = any(mark.startswith("vague") for item in items for mark in item.marks)
+    parts: dict[Block, Part] = {}
+    rules = [
+        rule
+        for statement in statements
+        for rule in _rules(context, statement, parts, open_condition)
+    ]
+    return Frame(tuple(rules), tuple(context.holes), tuple(context.doubts))
+
+
+def _cause(context: Context, items: Sequence[Item]) -> str:
+    """The trigger as a noun, where it has one: "the crash" for "a crash is detected"."""
+    triggers = [item.clause for item in items if not item.demanded]
+    noun = triggers[0].topic if len(triggers) == 1 else None
+    if not isinstance(noun, Noun) or not noun.words or is_negated(triggers[0]):
+        return ""
+    noticed = triggers[0].test is None or verb_of(triggers[0].test) in ("", "detect", "receive")
+    return (
+        f"the {context.words(noun.span._replace(start=noun.words[0].span.start))}"
+        if noticed and kinds.is_event(noun)
+        else ""
+    )
+
+
+def _rules(
+    context: Context, statement: Statement, parts: dict[Block, Part], open_condition: bool
+) -> list[Rule]:
+    move_deadlines(statement)
+    _look_back_from_ending(statement)
+    demands, blocks = statement.demands, statement.blocks
+    blocks = [block for block in blocks if not _points_back(context, block, blocks)]
+    needed = _needed(context, statement)
+    blocks = [block for block in blocks if block not in needed]
+    window = _opening_window(statement)
+
+    def part(block: Block) -> Part:
+        if block not in parts:
+            parts[block] = condition(context, block.items)
+        return parts[block]
+
+    def all_of(found: Sequence[Part]) -> Part | None:
+        return joined("and", list(found)) if found else None
+
+    triggers = sorted(
+        (b for b in blocks if b.kind in _TRIGGERS), key=lambda block: block.kind != "anchor"
+    )
+    for before, block in pairwise(triggers):
+        if (
+            block.kind == "once"
+            and not block.joint.punctuation
+            and not block.joint.link
+            and (before in statement.front) == (block in statement.front)
+        ):
+            context.doubt("order", block.span)
+    sources = [Fact(item.source, item.span, "") for item in demands if item.source]
+    earlier = _otherwise(context, statement)
+    context.memory.conditions = tuple(part(block) for block in blocks if block.kind != "unless")
+    scope_part = all_of(
+        [
+            *earlier,
+            *(part(b) for b in blocks if b.kind == "while"),
+            *(Wrapped("not", part(b)) for b in statement.denied),
+        ]
+    )
+    trigger = all_of([*map(part, triggers), *sources])
+    exceptions = [part(block) for block in blocks if block.kind == "unless"]
+    setting = Setting(
+        triggered=bool(earlier or triggers or any(b.kind in _TRIGGERS for b in statement.denied))
+        and not needed,
+        conditional=bool(earlier or blocks or statement.denied or open_condition),
+        after_event=any(_is_event(item) for block in triggers for item in block.items),
+        given=tuple(item.fact.formula for block in blocks for item in block.items if item.fact),
+        lasting=any(block.kind == "once" for block in triggers),
+    )
+    for item in demands:
+        if item.clause.modal == "may" and not (
+            needed or is_negated(item.clause) or kinds.is_numeric(item.clause.test) or item.times
+        ):
+            context.doubt("permission", item.span)
+        if (
+            window
+            and triggers
+            and (time := next((t for t in item.times if t.frame == "next" and t.high), None))
+        ):
+            questions.ask_window_start(context, time, triggers[0].items[0].span)
+    if not setting.conditional and not needed and not sources:
+        return _unconditional(context, demands, window)
+    response = Demands(context, demands, setting).response()
+    held = any(
+        time.kind == "for" and time.anchored and "that" not in context.words(time.span)
+        for item in demands
+        for time in item.times
+    )
+    reverses = any(
+        item.fact
+        and b.items[0].fact
+        and item.fact.formula == b.items[0].fact.formula
+        and time_of(item, timings.HOLDS)
+        and not is_negated(item.clause)
+        and not time_of(item, timings.DEADLINES)
+        for item in demands
+        for b in triggers
+    )
+    rule = Rule(
+        response,
+        scope_part,
+        trigger,
+        joined("or", exceptions) if exceptions else None,
+        on_edge=(setting.on_edge or held or reverses) and trigger is not None,
+        window=window and _window(context, demands[0], window, "each"),
+    )
+    if needed:
+        wanted = all_of([_precondition(context, block, part(block)) for block in needed])
+        rule = rule._replace(link="iff" if needed[0].kind == "iff" else "only if", needed=wanted)
+    return [rule]
+
+
+def _needed(context: Context, statement: Statement) -> list[Block]:
+    """The conditions of "only if": without them the demand must not hold."""
+    blocks = [block for block in statement.blocks if block.kind != "unless"]
+    marked = next((block for block in blocks if block.only or block.kind == "iff"), None)
+    items = (*statement.demands, *(item for block in blocks for item in block.items))
+    only = next((item.marks["only"] for item in items if "only" in item.marks), None)
+    if (
+        marked is None
+        and statement.back
+        and any("only" in item.marks for item in statement.demands)
+    ):
+        marked = statement.back[0] if statement.back[0].kind != "unless" else None
+    limits = all(
+        kinds.is_numeric(item.clause.test) and item.clause.modal != "may"
+        for item in statement.demands
+    )
+    late = next(
+        (
+            i.marks["only"]
+            for b in blocks
+            for i in b.items
+            if "only" in i.marks and i.marks["only"].start >= b.span.start
+        ),
+        None,
+    )
+    if limits and late:
+        context.asides.append(late)  # "below 140 N in manual mode only" gives the limit's scope
+        return []
+    if marked is None:
+        if only:
+            context.doubt("only", only)
+        return []
+    row = statement.back if marked in statement.back else statement.front
+    return [block for block in row[row.index(marked) :] if block.kind != "unless"]
+
+
+def _precondition(context: Context, block: Block, part: Part) -> Part:
+    if block.kind != "once":
+        return part
+    clause = block.items[0].clause
+    word = verb_of(clause.test)
+    comes_and_goes = (
+        clause.test is not None
+        and not is_in(word, "completion")
+        and (clause.object is None or is_in(word, "state"))
+    )
+    if comes_and_goes:
+        scope.ask_still_holds(context, block)
+        return part
+    return Timed(part, Timing("once"))
+
+
+def _is_event(item: Item) -> bool:
+    clause = item.clause
+    return (
+        clause.test is None
+        or clause.aspect not in ("state", "hold")
+        or is_in(verb_of(clause.test), "noticed_act")
+    )
+
+
+def _opening_window(statement: Statement) -> Time | None:
+    """A window in front of a sentence covers all of it: "during the first 20 s, when …"."""
+    first = statement.demands[0]
+    start = (
+        min(block.span.start for block in statement.front)
+        if statement.front
+        else first.clause.span.start
+    )
+    for item in (*(item for block in statement.front for item in block.items), first):
+        for time in item.times:
+            ranged = (time.low is not None and time.kind == "during") or (
+                time.frame == "first" and not time.moment
+            )
+            if (
+                ranged
+                and statement.blocks
+                and not time.anchored
+                and (time.span.start < start or (not item.demanded and time.frame == "first"))
+            ):
+                item.times.remove(time)
+                return time
+    return None
+
+
+def _window(context: Context, item: Item, time: Time, kind: str) -> Timing:
+    timing = timings.timing(context, item, time, "some" if kind == "some" else "each")
+    return (
+        timing._replace(window=Window(timing.window.high or timing.window.low, None))
+        if time.kind == "after"
+        else timing
+    )
+
+
+def _unconditional(context: Context, demands: list[Item], window: Time | None) -> list[Rule]:
+    """Demands that nothing sets off hold always, or in a window that counts from the start."""
+    if any(timings.is_quantified(time) for item in demands for time in item.times):
+        return [Rule(Demands(context, demands, Setting()).response(), once=True)]
+    front = next(
+        (
+            t
+            for t in demands[0].times
+            if _from_start(demands[0], t) and t.span.start < demands[0].clause.span.start
+        ),
+        None,
+    )
+    if (
+        (
+            front is None
+            and len(demands) > 1
+            and all(item.joint.op != "or" and "both" not in item.marks for item in demands)
+        )
+        and any(
+            item.ending or any(_from_start(item, t) or t.kind == "eventually" for t in item.times)
+            for item in demands
+        )
+        and not any(
+            t.kind == "eventually" and t.span.start < demands[0].clause.span.start
+            for t in demands[0].times
+        )
+    ):
+        return [rule for item in demands for rule in _unconditional(context, [item], None)]
+    first = demands[0]
+    if ending := first.ending:
+        hold = time_of(first, timings.HOLDS)
+        if (
+            ending.kind == "before"
+            and hold
+            and hold.kind == "for"
+            and not is_negated(first.clause)
+            and first.fact
+        ):
+            before = Timed(
+                first.fact, timings.timing(context, first, hold, "always was")
+            )  # "sound for 5 s before it starts"
+            return [Rule(before, trigger=condition(context, ending.items), on_edge=True)]
+    start = front or next((t for item in demands for t in item.times if _from_start(item, t)), None)
+    if start and start.kind != "not_before":
+        owner = next(item for item in demands if start in item.times)
+        some = _once_is_enough(owner, start)
+        owner.times = [
+            time for time in owner.times if time is not start and time.kind != "eventually"
+        ]
+        response = Demands(context, demands, Setting()).response()
+        return [Rule(response, window=_window(context, owner, start, "some" if some else "each"))]
+    eventually = [time for time in first.times if time.kind == "eventually"]
+    for item in (
+        demands[1:] if eventually and eventually[0].span.start < first.clause.span.start else ()
+    ):
+        item.times += eventually
+    needy = next((time for item in demands if (time := _needs_start(item))), None)
+    if needy and not start and not any(hole.code == VAGUE_CONDITIONAL for hole in context.holes):
+        questions.ask_trigger(context, demands, needy)
+    untimed = not any(item.times or item.ending for item in demands) and not context.holes
+    bare = [
+        item
+        for item in demands
+        if untimed
+        and not is_negated(item.clause)
+        and not kinds.is_numeric(item.clause.test)
+        and item.clause.aspect != "hold"
+    ]
+    acts = any(is_action(item.clause) and item.clause.modal != "may" for item in bare)
+    if acts:
+        questions.ask_trigger(context, demands, None)
+    elif bare:
+        context.doubt("bare state", bare[0].span)
+    response = Demands(context, demands, Setting(triggered=acts)).response()
+    always = any(time.kind in timings.UNBROKEN for time in first.times)
+    once = isinstance(response, Ended) or bool(start) or (bool(eventually) and not always)
+    return [Rule(response, once=once)]
+
+
+def _from_start(item: Item, time: Time) -> bool:
+    if time.anchored or time.vague:
+        return False
+    ranged = time.low is not None and time.kind in ("during", "between")
+    return (
+        time.frame == "first"
+        or ranged
+        or (time.kind in ("after", "not_before") and not is_action(item.clause) and bool(time.high))
+    )
+
+
+def _needs_start(item: Item) -> Time | None:
+    """The time that needs a trigger to count from. A limit on how long a state lasts needs none."""
+    deadline, hold, negated = (
+        time_of(item, timings.DEADLINES),
+        time_of(item, timings.HOLDS),
+        is_negated(item.clause),
+    )
+    if deadline and deadline.high and deadline.frame != "past":
+        return deadline
+    needs_none = (
+        hold is None
+        or hold.kind in ("for_at_most", "forever")
+        or negated
+        or hold.vague
+        or time_of(item, timings.PERIODS)
+    )
+    return None if needs_none else hold
+
+
+def _once_is_enough(item: Item, window: Time) -> bool:
+    clause, kinds_of = item.clause, {time.kind for time in item.times}
+    if (
+        is_negated(clause)
+        or kinds_of & (timings.UNBROKEN | timings.PERIODS)
+        or clause.aspect == "hold"
+    ):
+        return False
+    if window.kind != "within" and is_in(verb_of(clause.test), "activity"):
+        return False
+    return (
+        window.kind in ("within", "under")
+        or "eventually" in kinds_of
+        or (window.kind != "for" and is_action(clause))
+    )
+
+
+def _look_back_from_ending(statement: Statement) -> None:
+    """In "before A, B must have held in the last 10 s", A is the trigger."""
+    for item in statement.demands:
+        if (
+            item.ending
+            and item.ending.kind == "before"
+            and any(time.frame == "past" for time in item.times)
+        ):
+            statement.back.append(Block("when", item.ending.items))
+            item.ending = None
+
+
+def _otherwise(context: Context, statement: Statement) -> list[Part]:
+    """A sentence that opens with "otherwise" denies the last condition of the one before it."""
+    items = (*(block.items[0] for block in statement.front), statement.demands[0])
+    said = next(
+        (
+            item.marks.get("otherwise") or item.joint.span
+            for item in items
+            if "otherwise" in item.marks or item.joint.op == "otherwise"
+        ),
+        None,
+    )
+    if said is None or statement.denied:
+        return []
+    if not context.memory.conditions:
+        context.doubt("unused word", said)
+        return []
+    *outer, last = context.memory.conditions
+    return [*outer, Wrapped("not", last)]
+
+
+def _points_back(context: Context, block: Block, blocks: Sequence[Block]) -> bool:
+    """In "if A, B within 2 s of detection", the last words only name the trigger again."""
+    clause = block.items[0].clause
+    noun = clause.subject
+    others = [
+        item
+        for other in blocks
+        if other is not block and other.kind in _TRIGGERS
+        for item in other.items
+    ]
+    if block.kind != "anchor" or len(block.items) > 1 or not others or not isinstance(noun, Noun):
+        return False
+    repeats = any(
+        item.fact and block.items[0].fact and item.fact.formula == block.items[0].fact.formula
+        for item in others
+    )
+    timed_condition = any(time.anchored for item in others for time in item.times)
+    plain = (
+        clause.test is None
+        and len(noun.words) == 1
+        and not noun.tail
+        and is_in(noun.head, "trigger_noun")
+    )
+    if not repeats and not (
+        plain and (noun.determiner in ("", "the", "its", "this", "that") and not timed_condition)
+    ):
+        return False
+    if not repeats:
+        context.signals[:] = [use for use in context.signals if use.span != clause.span]
+        context.notes[:] = [note for note in context.notes if note.span != clause.span]
+    context.assume(f"“{context.words(clause.span)}” means the trigger.")
+    return True

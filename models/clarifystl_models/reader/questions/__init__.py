@@ -1,0 +1,1 @@
+"""Holes and rival frames become questions; an answer becomes an edit of the sentence."""

@@ -1,0 +1,1 @@
+"""The only tokenizer, quantity scanner and morphology in the product."""

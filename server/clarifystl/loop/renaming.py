@@ -1,0 +1,83 @@
+"""Pairs the signals of a stored formula with those that the reader would give it today."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import replace
+from difflib import SequenceMatcher
+
+from clarifystl_models.analysis import Analysis
+from stl_grammar.tree import (
+    Compare,
+    Conditional,
+    Flag,
+    Formula,
+    Name,
+    Number,
+    Temporal,
+    Until,
+    walk,
+)
+
+
+def _signals(formula: Formula) -> set[str]:
+    """`mode == service` counts as one, as `service_mode` does."""
+    found, values = set(), set()
+    for node in walk(formula):
+        if isinstance(node, Compare) and node.op in ("==", "!="):
+            if isinstance(node.left, Name) and isinstance(node.right, Name):
+                found.add(f"{node.left.name} {node.right.name}")
+                values |= {id(node.left), id(node.right)}
+        elif isinstance(node, Flag | Name) and id(node) not in values:
+            found.add(node.name)
+    return found
+
+
+def _numbers(formula: Formula) -> set[Number]:
+    return {node for node in walk(formula) if isinstance(node, Number) and node.value}
+
+
+def same_numbers(stored: Formula, fresh: Formula) -> bool:
+    return _numbers(stored) == _numbers(fresh)
+
+
+def same_substance(stored: Formula, fresh: Formula) -> bool:
+    """Whether they differ in no more than names, the order of parts, or how those are joined."""
+
+    def relations(formula: Formula) -> Counter[bool]:
+        comparisons = {node for node in walk(formula) if isinstance(node, Compare)}
+        return Counter(node.op in ("==", "!=") for node in comparisons if _numbers(node))
+
+    as_many = len(_signals(stored)) == len(_signals(fresh))
+    alike = relations(stored) == relations(fresh) and _operators(stored) == _operators(fresh)
+    return as_many and alike and same_numbers(stored, fresh)
+
+
+def _operators(formula: Formula) -> set[str]:
+    """The temporal ones but "always", which may be written once or for each part."""
+    nodes = (node for node in walk(formula) if isinstance(node, Temporal | Until))
+    return {node.op for node in nodes} - {"G"} | {
+        "inner G"
+        for node in walk(formula)
+        if isinstance(node, Conditional)
+        and isinstance(node.right, Temporal)
+        and node.right.op == "G"
+    }
+
+
+def in_stored_names(analysis: Analysis, stored: Formula) -> Analysis:
+    """The analysis with its signals called as in the stored formula, so that units still apply."""
+    theirs = {node.name for node in walk(stored) if isinstance(node, Flag | Name)}
+    ours = {use.name for use in analysis.signals if use.kind != "enum"}
+    pairs = [(old, new) for old in sorted(theirs - ours) for new in sorted(ours - theirs)]
+    flags = {node.name for node in walk(stored) if isinstance(node, Flag)}
+    booleans = {use.name for use in analysis.signals if use.kind == "boolean"}
+    names: dict[str, str] = {}
+    for old, new in sorted(pairs, key=lambda pair: -SequenceMatcher(None, *pair).ratio()):
+        if new not in names and old not in names.values() and (old in flags) == (new in booleans):
+            names[new] = old
+    sentences = (
+        replace(s, signals=tuple(replace(u, name=names.get(u.name, u.name)) for u in s.signals))
+        for s in analysis.sentences
+    )
+    return replace(analysis, sentences=tuple(sentences)) if names else analysis
