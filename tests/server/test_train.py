@@ -3,7 +3,7 @@ import json
 import pytest
 
 from clarifystl.cli import main
-from clarifystl_models.learned.folder import read_manifest
+from clarifystl_models.learned.folder import read_manifest, shipped
 
 
 @pytest.fixture(scope="module")
@@ -39,6 +39,11 @@ def test_each_part_trains_on_its_real_base(data, tmp_path, capsys, part, recipe)
         (["data", "--data", "nowhere"], "nowhere: holds no data set"),
         (["data", "--requirements", "none.txt"], "none.txt: cannot be read"),
         (["data", "--data", "x", "--scale", "2"], "so drop --data"),
+        (["data", "--cases", "x"], "not for `train data`"),
+        (["translator", "--cases", "x"], "--cases trains the detectors"),
+        (["vagueness", "--start", "nowhere"], "nowhere holds no model"),
+        (["vagueness", "--start", str(shipped("ambiguity"))], "ambiguity, not vagueness"),
+        (["ambiguity", "--start", str(shipped("ambiguity")), "--rank", "2"], "has --rank 16"),
     ],
 )
 def test_a_mistake_is_named(tmp_path, capsys, arguments, message):

@@ -122,7 +122,7 @@ def read_examples(path: Path) -> list[Example]:
             row["text"],
             str(row.get("origin", "user")),
             next(iter(strings(place, row, "stl")), None),
-            _marks(place, row),
+            read_marks(place, row),
             row.get("twin"),
             row.get("question"),
             row.get("mutation"),
@@ -131,7 +131,7 @@ def read_examples(path: Path) -> list[Example]:
     ]
 
 
-def _marks(place: str, row: dict[str, Any]) -> tuple[Mark, ...]:
+def read_marks(place: str, row: dict[str, Any]) -> tuple[Mark, ...]:
     try:
         if row.get("ambiguous") is True:
             start = int(row["start"])

@@ -63,8 +63,7 @@ def save_weights(network: nn.Module, folder: Path) -> None:
     (folder / WEIGHTS).write_bytes(save(weights))
 
 
-def load_weights(network: nn.Module, folder: Path) -> None:
-    """Load them for prediction: the adapter is folded into the base, so that it costs no time."""
+def restore_weights(network: nn.Module, folder: Path) -> None:
     try:
         stored = load_file(folder / WEIGHTS)
     except (OSError, SafetensorError) as error:
@@ -73,6 +72,11 @@ def load_weights(network: nn.Module, folder: Path) -> None:
     if shapes != {name: weight.shape for name, weight in stored.items()}:
         raise ModelFolderError(f"{folder / WEIGHTS} does not fit the base model in its manifest")
     network.load_state_dict(stored, strict=False)
+
+
+def load_weights(network: nn.Module, folder: Path) -> None:
+    """Load them for prediction: the adapter is folded into the base, so that it costs no time."""
+    restore_weights(network, folder)
     for name, layer in list(network.named_modules()):
         if isinstance(layer, LoraLayer):
             layer.merge()

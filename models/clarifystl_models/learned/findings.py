@@ -17,7 +17,9 @@ _QUESTIONS = {
 }
 _NO_DEADLINE = 'Within how long must this happen ("{}")?'
 _AFTER_MODAL = re.compile(r"\b(?:shall|must|should|will)(?: be)? $")
-_ADVERB = re.compile(r"\w+ly\b|soon\b")
+# Real text also demands without a modal: "If it rains, close it", "the flag is set".
+_BEFORE_BARE_VERB = re.compile(r"(?:[,;]|\b(?:then|to|is|are)) $")
+_ADVERB = re.compile(r"(?:\w+ly|soon|often|later?|fast)\b")
 
 
 class Detection(NamedTuple):
@@ -31,7 +33,8 @@ def to_finding(text: str, detection: Detection, offset: int = 0) -> Finding:
     """`offset` is where `text` starts in its requirement."""
     code, _, start, end = detection
     phrase = text[start:end]
-    is_action = _AFTER_MODAL.search(text[:start]) and not _ADVERB.match(phrase)
+    is_bare = " " not in phrase and _BEFORE_BARE_VERB.search(text[:start])
+    is_action = (is_bare or _AFTER_MODAL.search(text[:start])) and not _ADVERB.match(phrase)
     question = _NO_DEADLINE if code == analysis.VAGUE_TEMPORAL and is_action else _QUESTIONS[code]
     span = Span(start + offset, end + offset)
     return Finding(code, span, phrase, question.format(phrase), engine="learned")

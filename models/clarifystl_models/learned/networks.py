@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from clarifystl_models.data.examples import Example
+from clarifystl_models.data.examples import Example, Mark
+from clarifystl_models.data.labelled import Labelled
 from clarifystl_models.learned.bases import load_base
 from clarifystl_models.learned.folder import Manifest
 
@@ -94,15 +96,31 @@ class Tagger(DetectorNetwork):
     def forward(self, examples: Sequence[Example]) -> Tensor:
         tokens = self._tokenize([example.text for example in examples])
         logits = self._tag(tokens)
-        wanted = torch.zeros_like(logits)
-        for row, example in enumerate(examples):
+        marked = self._cover(tokens, [example.marks for example in examples])
+        regions = self._cover(
+            tokens, [e.regions if isinstance(e, Labelled) else () for e in examples]
+        )
+        judged = torch.tensor([self._judged(example) for example in examples]).to(marked.device)
+        loss = partial(functional.binary_cross_entropy_with_logits, reduction="none")
+        # Of a region we know only that some token is doubtful, which the sentence's loss teaches.
+        known = judged[:, None] & (marked | ~regions)
+        by_token = (loss(logits, marked.float()) * known)[tokens.is_word].mean()
+        by_sentence = loss(logits.amax(1), (marked | regions).any(1).float()) * judged
+        return by_sentence.mean() + 5 * by_token
+
+    def _cover(self, tokens: Tokens, marks: Sequence[Sequence[Mark]]) -> Tensor:
+        """Sentence × token × code: whether a mark lies on it."""
+        covered = tokens.mask.new_zeros(*tokens.mask.shape, len(self.codes))
+        for row, own in enumerate(marks):
             starts, ends = tokens.offsets[row].unbind(-1)
-            for code, start, end in example.marks:
+            for code, start, end in own:
                 if code in self.codes:
-                    wanted[row, (starts < end) & (ends > start), self.codes.index(code)] = 1
-        loss = functional.binary_cross_entropy_with_logits
-        by_token = loss(logits[tokens.is_word], wanted[tokens.is_word])
-        return loss(logits.amax(1), wanted.amax(1)) + 5 * by_token
+                    covered[row, (starts < end) & (ends > start), self.codes.index(code)] = True
+        return covered
+
+    def _judged(self, example: Example) -> list[bool]:
+        left_open = example.open_codes if isinstance(example, Labelled) else ()
+        return [code not in left_open for code in self.codes]
 
 
 class Triplet(DetectorNetwork):

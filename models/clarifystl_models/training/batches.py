@@ -7,11 +7,13 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 from random import Random
 
-from clarifystl_models.data.builder import Dataset
+from clarifystl_models.data.builder import CODES, Dataset
 from clarifystl_models.data.examples import Example
+from clarifystl_models.data.labelled import Labelled
 from clarifystl_models.training.plan import Plan, TrainingError
 
 _POOL = 40  # batches that are sorted by length together
+_MOST_REPEATS = 3
 
 
 def training_examples(part: str, dataset: Dataset) -> list[Example]:
@@ -40,6 +42,21 @@ def training_examples(part: str, dataset: Dataset) -> list[Example]:
     ]
     # The seeds that were written with their defect are the fewest, and teach the most.
     return [*own, *others, *(example for example in written if example.twin for _ in range(2))]
+
+
+def with_cases(plan: Plan, examples: list[Example], cases: Sequence[Labelled]) -> list[Example]:
+    """The examples of the data set, and labelled cases that say something of this detector."""
+    codes = set(CODES[plan.part])
+    cases = [case for case in cases if not codes <= set(case.open_codes)]
+    if not cases:
+        raise TrainingError(f"none of the --cases is labelled for {plan.part}")
+    defective = [case for case in cases if codes & set(case.codes)]
+    # A rare defect is repeated, up to a third of the cases, or silence would be the best answer.
+    repeats = min(_MOST_REPEATS, (len(cases) - len(defective)) // max(1, 2 * len(defective)))
+    if plan.start:
+        # The start knows the data set, so a sample is enough to keep it from forgetting.
+        examples = Random(plan.seed).sample(examples, min(len(examples), len(cases) // 3))
+    return [*examples, *cases, *defective * (repeats - 1)]
 
 
 def batches(examples: Sequence[Example], plan: Plan) -> Iterator[list[Example]]:

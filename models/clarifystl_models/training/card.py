@@ -54,6 +54,12 @@ def measure(
     }
 
 
+def _start_lines(plan: Plan, record: dict[str, Any]) -> list[str]:
+    if "earlier_commands" not in record:
+        return []
+    return [f"`{plan.start}` was made by:", "", "```sh", *record["earlier_commands"], "```", ""]
+
+
 def write_card(folder: Path, plan: Plan, record: dict[str, Any]) -> None:
     counts = ", ".join(f"{count:,} {origin}" for origin, count in record["sentences"].items())
     weights = f"a LoRA adapter of rank {plan.rank}" if plan.rank else "a head"
@@ -67,6 +73,7 @@ def write_card(folder: Path, plan: Plan, record: dict[str, Any]) -> None:
         f"- Training: {record['steps']:,} steps. Distinct sentences by origin: {counts}.",
         "- Labels: template sentences and mutations are labelled by rule, and model-written",
         "  sentences are model-labelled.",
+        *(["  Those of origin `labelled` have the labels of the `--cases`."] if plan.cases else []),
         "- Limits: English only, one sentence at a time, no glossary. Expect less than the figures",
         "  below on sentences that are unlike the data set's, such as real specifications.",
         "",
@@ -76,6 +83,7 @@ def write_card(folder: Path, plan: Plan, record: dict[str, Any]) -> None:
         record["command"],
         "```",
         "",
+        *_start_lines(plan, record),
         "`data` stands for the data set. The default one, which the shipped parts were trained on,",
         "is made by `clarifystl train data --out data`.",
     ]

@@ -16,11 +16,12 @@ from torch import nn
 
 from clarifystl_models.data.builder import Dataset
 from clarifystl_models.data.examples import Example
-from clarifystl_models.learned.bases import save_weights, trained_weights
-from clarifystl_models.learned.folder import write_manifest
+from clarifystl_models.data.labelled import read_labelled
+from clarifystl_models.learned.bases import restore_weights, save_weights, trained_weights
+from clarifystl_models.learned.folder import identity, read_manifest, write_manifest
 from clarifystl_models.learned.networks import DETECTORS
 from clarifystl_models.learned.translator import TranslatorNetwork
-from clarifystl_models.training.batches import batches, training_examples
+from clarifystl_models.training.batches import batches, training_examples, with_cases
 from clarifystl_models.training.card import measure, write_card
 from clarifystl_models.training.checkpoint import CHECKPOINT, load_checkpoint, save_checkpoint
 from clarifystl_models.training.plan import Plan, TrainingError
@@ -36,9 +37,14 @@ def train(
     Gives the record of the run; None in every process but the first.
     """
     examples = training_examples(plan.part, dataset)
+    if plan.cases:
+        examples = with_cases(plan, examples, read_labelled(plan.cases))
+    earlier = read_manifest(plan.start).training if plan.start else None
     accelerator = Accelerator()
     torch.manual_seed(plan.seed)
     network = DETECTORS.get(plan.recipe, TranslatorNetwork)(plan.manifest({}), plan.dtype)
+    if plan.start:
+        restore_weights(network, plan.start)
     folder.mkdir(parents=True, exist_ok=True)
     steps = _fit(plan, network, examples, accelerator, folder, progress, checkpoint_every)
     accelerator.end_training()
@@ -50,6 +56,8 @@ def train(
         "steps": steps,
         "sentences": dict(Counter(distinct.values())),
     }
+    if earlier and "command" in earlier:
+        record["earlier_commands"] = [*earlier.get("earlier_commands", []), earlier["command"]]
     save_weights(network, folder)
     write_manifest(folder, plan.manifest(record))
     del network
@@ -74,7 +82,8 @@ def _fit(
 ) -> int:
     devices, device = accelerator.num_processes, accelerator.process_index
     total = plan.steps or plan.epochs * math.ceil(len(examples) / plan.batch_size / devices)
-    run = hashlib.sha256(repr((plan, devices, examples)).encode()).hexdigest()
+    start = identity(plan.start) if plan.start else ""
+    run = hashlib.sha256((repr((plan, devices, examples)) + start).encode()).hexdigest()
     weights = trained_weights(network.to(accelerator.device))
     adam = torch.optim.AdamW(weights.values(), plan.learning_rate, betas=(0.9, 0.98))
     checkpoint = folder / CHECKPOINT

@@ -40,9 +40,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("data").add_argument
     add("--data", type=Path, metavar="DIR", help="train on this data set instead of building one")
     add("--requirements", type=Path, metavar="FILE", help="your own clear sentences, one a line")
+    add("--cases", type=Path, nargs="+", metavar="FILE", help="labelled cases, for a detector")
     add("--teacher", action="store_true", help="let the configured LLM write the mutations")
     add("--scale", type=_positive(float), help="times the published size (default: 1)")
     add = parser.add_argument_group("training").add_argument
+    add("--start", type=Path, metavar="DIR", help="go on from this trained part")
     add("--base", metavar="MODEL", help="a name on the hub, or a folder")
     add("--recipe", choices=sorted({name for names in RECIPES.values() for name in names}))
     add("--epochs", type=_positive(int))
@@ -59,6 +61,8 @@ def run(arguments: argparse.Namespace) -> int:
 
     if arguments.data and (arguments.requirements or arguments.teacher or arguments.scale):
         raise UserError("--requirements, --teacher and --scale build a data set, so drop --data")
+    if arguments.part == "data" and (arguments.cases or arguments.start):
+        raise UserError("--cases and --start are for training a part, not for `train data`")
     try:
         result = _save_data(arguments) if arguments.part == "data" else _train(arguments)
     except (DataError, TrainingError, ModelFolderError) as error:
@@ -119,6 +123,7 @@ def _train(arguments: argparse.Namespace) -> dict[str, Any] | None:
     from clarifystl_models.training.plan import make_plan
 
     chosen = {name: getattr(arguments, name) for name in _SETTINGS}
+    chosen |= {"start": arguments.start, "cases": tuple(arguments.cases or ())}
     plan = make_plan(arguments.part, arguments.recipe, **chosen)
     try:
         from clarifystl_models.training.loop import train

@@ -54,3 +54,18 @@ def test_an_action_is_asked_for_its_deadline_and_an_adverb_for_its_meaning():
     )
     adverb = to_finding("It shall soon stop.", Detection("vague-temporal", 1, 9, 13))
     assert adverb.question.endswith('is meant by "soon"?')
+
+
+@pytest.mark.parametrize(
+    ("text", "phrase", "opening"),
+    [
+        ("If it rains, close the roof.", "close", "Within how long"),
+        ("When it rains, the flag is set.", "set", "Within how long"),
+        ("If it rains, the flag is often set.", "often", "What time"),
+        ("If it rains, for a while the roof closes.", "for a while", "What time"),
+    ],
+)
+def test_a_verb_with_no_modal_is_asked_for_its_deadline(text, phrase, opening):
+    start = text.index(phrase)
+    detection = Detection("vague-temporal", 1, start, start + len(phrase))
+    assert to_finding(text, detection).question.startswith(opening)

@@ -162,3 +162,41 @@ def test_a_bad_folder_names_its_fault(bases, tmp_path, change, message):
     path.write_text(json.dumps(json.loads(path.read_text()) | change))
     with pytest.raises(folder.ModelFolderError, match=message):
         Detector.load(tmp_path)
+
+
+def cases_file(path, *rows):
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    return (path,)
+
+
+def found_codes(model, text):
+    return {detection.code for detection in Detector.load(model).predict([text])[0]}
+
+
+def test_cases_teach_a_trained_detector_more_and_it_keeps_what_it_knew(bases, tmp_path):
+    first, second, new = tmp_path / "first", tmp_path / "second", "If load hits fan it stops"
+    run("vagueness", bases / "bert", first, rank=4)
+    assert "vague-conditional" not in found_codes(first, new)
+    rows = [{"text": new, "expect": "vague", "codes": ["vague-conditional"]}] * 12
+    cases = cases_file(tmp_path / "cases.jsonl", *rows)
+    record = run("vagueness", bases / "bert", second, start=first, cases=cases)
+    assert found_codes(second, new) == {"vague-conditional"}
+    assert record["test"]["all"]["f1"] == 100
+    assert record["sentences"]["labelled"] == 1
+    assert folder.read_manifest(second).rank == 4
+    card = (second / "README.md").read_text("utf-8")
+    assert f"--start {first} --cases {cases[0]}" in card
+    assert folder.read_manifest(first).training["command"] in card
+
+
+def test_a_run_begins_with_the_weights_of_its_start(bases, tmp_path):
+    run("vagueness", bases / "bert", tmp_path / "first")
+    record = run("vagueness", bases / "bert", tmp_path / "next", steps=1, start=tmp_path / "first")
+    assert record["test"]["all"]["f1"] == 100
+
+
+def test_a_defensible_question_is_not_trained_away(bases, tmp_path):
+    text = VAGUE[1].text
+    rows = [{"text": text, "expect": "clear", "may_ask": ["vague-numerical"]}] * 8
+    run("vagueness", bases / "bert", tmp_path, cases=cases_file(tmp_path / "cases.jsonl", *rows))
+    assert found_codes(tmp_path, text) == {"vague-numerical"}
