@@ -25,7 +25,7 @@ from clarifystl_models.reader.grammar.syntax import (
     Tests,
     Value,
 )
-from clarifystl_models.reader.lexicon import is_in
+from clarifystl_models.reader.lexicon import find_phrases, is_in
 from clarifystl_models.reader.text.morphology import analyse
 from clarifystl_models.reader.text.tokens import Token
 from stl_grammar.tree import Compare, Conditional, Formula, Junction, Not, walk
@@ -49,6 +49,9 @@ BARRING = {
     "since": "“{}” is taken as a time, although it may give a reason",
     "unlinked": "no “and” or “or” joins “{}”, so all are taken to be needed",
     "mixed links": "“and” and “or” may group in another way in “{}”",
+    "loaded name": "“{}” went into one signal's name, which may hide a time, a limit or a condition",
+    "unknown verb": "“{}” is not a known verb, and may stand for a comparison",
+    "direction": "it is not said whether “{}” is more or less",
     "pointer": "it is not said what “{}” refers to",
     "no verb": "“{}” is taken as one name, since no verb was found in it",
     "only": "“{}” is not in the formula",
@@ -60,6 +63,7 @@ BARRING = {
     "other side": "the sentence names only one side of the comparison for “{}”",
 }
 _LOGIC = ("link", "negation", "relation", "guard", "auxiliary", "closed", "comma", "sign")
+_MOST_WORDS = 6
 _CLAUSE = ("relative", "verb", "determiner")
 
 
@@ -72,7 +76,11 @@ def check_name(context: Context, noun: Noun) -> None:
 def check_agent(context: Context, agent: Noun) -> None:
     """Who acts is in no signal's name, so it must not hide a condition."""
     check_name(context, agent)
-    described = any(token.key.endswith(("ing", "ed")) for token in agent.words[1:])
+    described = any(token.key.endswith(("ing", "ed")) for token in agent.words[1:]) or (
+        agent.determiner in ("a", "an", "any")
+        and len(agent.words) > 1
+        and agent.words[0].key.endswith(("ing", "ed"))
+    )
     if described or (agent.tail and agent.tail[0].key != "of"):
         context.doubt(
             "described subject" if agent.determiner == "the" else "hidden condition", agent.span
@@ -104,7 +112,8 @@ def check_state(context: Context, state: State) -> None:
         state.word, "plain_state", "on_off", "signal_state", "state", "logic_level"
     )
     if state.word and not known and state.written.islower():
-        context.doubt("unknown state", state.span)
+        by_degrees = state.written.endswith(("y", "ish", "ous", "ful"))
+        context.doubt("name holds vague word" if by_degrees else "unknown state", state.span)
     elif state.verbal and not analyse(state.word.split(" ")[0]).known:
         context.doubt("unknown verb", state.span)
 
@@ -112,6 +121,8 @@ def check_state(context: Context, state: State) -> None:
 def check_values(context: Context, test: Comparison, place: Sequence[Token]) -> None:
     context.used += (token.span for token in place)
     _check(context, place)
+    if context.words(test.span).endswith(("or better", "or worse")):
+        context.doubt("direction", test.span)
     values = (
         (test.value,)
         if isinstance(test, Bound)
@@ -167,6 +178,20 @@ def unaccounted(context: Context, tokens: Sequence[Token], closed: Collection[in
         and token.span.start not in closed
         and not _within(token.span, taken)
     ]
+
+
+def loaded_names(context: Context) -> list[Doubt]:
+    """A name of our own making that is long, or relates things, has swallowed some meaning."""
+    found = []
+    for use in context.signals:
+        parts = use.name.lower().split("_")
+        loaded = len(parts) > _MOST_WORDS or any(find_phrases(parts, "relating"))
+        changes = use.kind == "boolean" and is_in(parts[-1], "change_noun")
+        if (loaded or (changes and any(is_in(part, "measure") for part in parts))) and not (
+            use.name in context.text or context.vocabulary.signal(use.name)
+        ):
+            found.append(Doubt("loaded name", use.span))
+    return found
 
 
 def _within(span: Span, others: Sequence[Span]) -> bool:

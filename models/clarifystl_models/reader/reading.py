@@ -97,6 +97,7 @@ class Outlined:
                     *frame.doubts,
                     *account.contradictions(formula, items),
                     *account.unaccounted(context, self._core, self._closed),
+                    *account.loaded_names(context),
                     *_unused_times(context, items),
                 )
                 yield Reading(outline, context, items, frame._replace(doubts=doubts), formula)
@@ -126,6 +127,8 @@ def _unused_times(context: Context, items: Sequence[Item]) -> list[Doubt]:
         for time in item.times
         if time.high and time.span.start < time.span.end
     )
+    spells = (time for item in items for time in item.times if not time.high)
     return [
-        Doubt("unused quantity", time.span) for time in lengths if time.span not in context.used
+        *(Doubt("unused quantity", time.span) for time in lengths if time.span not in context.used),
+        *(Doubt("only", time.span) for time in spells if context.words(time.span) == "at a time"),
     ]

@@ -159,6 +159,8 @@ class Comparer:
                     noun.span, f"The glossary says that {signal.name} is not a number."
                 )
             name, unit = signal.name, signal.unit or context.memory.units.get(signal.name)
+        declared = signal.difference if signal else None
+        self._relative |= bool(units.is_difference(name) if declared is None else declared)
         self._uses.append((name, noun.span))
         if unit and self._unit and unit != self._unit:
             context.memory.units.setdefault(name, unit)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 
 from clarifystl_models import units
-from clarifystl_models.reader.frame import Ended, Part, Timed
+from clarifystl_models.reader.frame import Ended, Part, Timed, Timing
 from clarifystl_models.reader.framing import timings
 from clarifystl_models.reader.framing.clauses import quantified, wrapped
 from clarifystl_models.reader.framing.context import Context
@@ -72,6 +72,8 @@ def _timed(context: Context, item: Item, shared: Time | None) -> Part:
     if item.ending:
         part = ended(context, item, part, item.ending)
     own = [time for time in item.times if time is not shared and (time.high or time.frame)]
+    if not own and not is_negated(item.clause) and any(t.kind == "once" for t in item.times):
+        return Timed(part, Timing("once"))  # "has been received beforehand"
     for time in reversed(own):
         part = _under(context, item, part, time)
     return part

@@ -36,6 +36,8 @@ def uncover(context: Context, items: list[Item]) -> list[Item]:
             )
             found.append(item)  # "a current above 5 A shall not last …"
             continue
+        if limits and isinstance(clause.subject, Noun) and clause.subject.determiner == "no":
+            context.doubt("shared negation", clause.subject.span)
         hidden = [
             _condition(item, limit, "when" if _takes_time(item) else "while") for limit in limits
         ]

@@ -205,7 +205,7 @@ def _owned(context: Context, clause: Clause, noun: Noun) -> Noun | None:
         things = (
             [clause.subject] if isinstance(clause.subject, Noun) and clause.subject.words else []
         )
-    if not things or not kinds.is_measure(noun):
+    if not things or (len(things) == 1 and not kinds.is_measure(noun)):
         return noun
     if len(things) > 1 and not context.is_waived(AMBIGUOUS_REFERENTIAL, noun.span):
         owned = [thing._replace(words=thing.words + noun.words) for thing in things]

@@ -21,6 +21,7 @@ from clarifystl_models.reader.grammar.syntax import (
     Near,
     Noun,
     Opposite,
+    Range,
     Same,
     State,
     Test,
@@ -59,6 +60,8 @@ def _linked(span: Span, verb: Word, test: Test) -> Noted | None:
         verb.value in ("rise", "fall") and (bare or not kinds.is_numeric(test))
     ):
         return None
+    if isinstance(test, Range) and verb.value in ("move", "edge") and _opens_with_from(verb, test):
+        return None  # "changes from 0 to 1"
     features: tuple[str, ...] = ()
     if not is_in(verb.key, "copula") and not kinds.is_numeric(test):
         is_state = isinstance(test, State) and is_in(test.word, "plain_state", "on_off", "state")
@@ -71,6 +74,10 @@ def _linked(span: Span, verb: Word, test: Test) -> Noted | None:
     if isinstance(test, State) and is_in(f"{verb.key} {test.word}", "state"):
         aspect = "act"  # "turns on"
     return Noted(said(span, verb, test, aspect), features)
+
+
+def _opens_with_from(verb: Word, test: Range) -> bool:
+    return test.low.span.start - verb.span.end == len(" from ")
 
 
 @rule("action", "LINK_VERB comparison tail", "is below 5 bar in the tank", 0.8)
