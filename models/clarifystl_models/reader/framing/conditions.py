@@ -72,7 +72,8 @@ def _timed(context: Context, item: Item, shared: Time | None) -> Part:
     if item.ending:
         part = ended(context, item, part, item.ending)
     own = [time for time in item.times if time is not shared and (time.high or time.frame)]
-    if not own and not is_negated(item.clause) and any(t.kind == "once" for t in item.times):
+    earlier = any(t.kind == "once" and context.words(t.span) != "once" for t in item.times)
+    if earlier and not own and not is_negated(item.clause):
         return Timed(part, Timing("once"))  # "has been received beforehand"
     for time in reversed(own):
         part = _under(context, item, part, time)

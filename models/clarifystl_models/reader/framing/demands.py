@@ -62,6 +62,8 @@ def is_action(clause: Clause, *, after_event: bool = False) -> bool:
     word = verb_of(clause.test)
     if clause.aspect == "hold" or clause.verb is None or is_negated(clause) or clause.event:
         return False
+    if clause.auxiliary and clause.auxiliary.perfect and not clause.modal:
+        return False  # "a fault has occurred"
     if clause.aspect == "state":
         return (after_event and is_in(word, "state_or_act")) or _is_passive_action(clause.test)
     if (

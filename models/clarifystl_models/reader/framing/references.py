@@ -68,6 +68,8 @@ def resolved(context: Context, clause: Clause, noun: Noun, test: Test) -> Thing 
     """The noun itself if it points at nothing, and None after a question."""
     if noun.determiner in ("its", "their") and noun.words:
         return _owned(context, clause, noun)
+    if "such" in noun.determiner:
+        context.doubt("pointer", noun.span)
     if noun.words and not _points_back(noun):
         return noun
     fitting = _fitting(context, clause, noun, test)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from clarifystl_models import units
 from clarifystl_models.analysis import SignalUse
 from clarifystl_models.reader.frame import MISSING_TERM, Timing, TimingKind
@@ -28,6 +30,7 @@ DEADLINES = frozenset(
 HOLDS = frozenset(("for", "for_over", "for_at_most", "for_between", "during", "forever"))
 PERIODS = frozenset(("every", "rate"))
 UNBROKEN = frozenset(("always", "unbroken"))
+_STRICTLY = re.compile(r"less than(?! or)|under|<(?!=)")
 
 
 def timing(context: Context, item: Item, time: Time, kind: TimingKind) -> Timing:
@@ -37,7 +40,10 @@ def timing(context: Context, item: Item, time: Time, kind: TimingKind) -> Timing
     if isinstance(start, Number) and isinstance(end, Number) and start.value > end.value:
         raise NoReadingError(time.span, "This window ends before it starts. Swap its ends.")
     in_steps = isinstance(time.high, Amount) and time.high.unit == "time unit"
-    window = Window(start, end, high_open=time.kind == "under" and end != ZERO and not in_steps)
+    strict = time.kind == "under" or (
+        time.kind == "for_at_most" and bool(_STRICTLY.search(context.words(time.span)))
+    )
+    window = Window(start, end, high_open=strict and end != ZERO and not in_steps)
     if time.kind in ("exactly", "not_before") and end is not None:
         window = Window(end, end if time.kind == "exactly" else None)
     return Timing(
@@ -103,7 +109,7 @@ def quantifier(
     others = {other.kind for other in times if other is not time}
     if time.moment:
         each = time.moment == "each" or (time.moment == "any" and negated)
-    elif others & {"eventually", "once"}:
+    elif others & {"eventually", "once"} and not (time.kind == "for" or others & UNBROKEN):
         each = False
     else:
         each = time.kind in ("for", "for_over") or bool(others & UNBROKEN) or negated or lasting

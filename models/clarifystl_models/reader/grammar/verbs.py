@@ -113,6 +113,15 @@ def _takes(span: Span, _: Word, limit: Bound, inner: Clause) -> Clause | None:
     return time and inner._replace(span=span, predicate=span, time=time)
 
 
+@rule("action", "TAKE_VERB bound", "take less than 2 s", -0.3)
+@rule("action", "LAST_VERB bound", "last less than 2 s", -0.3)
+def _takes_in_all(span: Span, verb: Word, limit: Bound) -> Clause | None:
+    time = as_deadline(limit)
+    if time is None or time.kind == "longer":
+        return None
+    return said(span, verb, Same(span), "hold")._replace(time=time._replace(kind="for_at_most"))
+
+
 def as_deadline(limit: Test) -> Time | None:
     """A time that is compared, as in "less than 2 s", as a time to act within."""
     if not isinstance(limit, Bound) or kinds.unit_kind(limit) not in ("time", "steps"):
@@ -327,7 +336,9 @@ def _at_values(span: Span, verb: Word, *rest: Any) -> Clause | None:
 @rule("action", "KEEP_VERB thing complement", "keep the level above 40 %", -0.1)
 @rule("action", "HAVE_VERB thing comparison", "have a mass below 5 kg", -0.1)
 @rule("action", 'HAVE_VERB thing "of|at" comparison', "have a mass of at most 5 kg", -0.3)
-def _keeps(span: Span, verb: Word, target: Thing, test: Test) -> Noted:
+def _keeps(span: Span, verb: Word, target: Thing, test: Test) -> Noted | None:
+    if verb.key == "leave" and is_in(getattr(target, "head", ""), "range_noun"):
+        return None
     loose = isinstance(test, Mode) and not kinds.is_mode(test.noun)
     if isinstance(test, State):
         loose = not test.verbal and not is_in(test.word, "plain_state", "on_off", "signal_state")
@@ -400,6 +411,12 @@ def _is_limited(span: Span, _: Word, verb: Word, test: Test, place: Tail | None)
 def _judges(span: Span, verb: Word, target: Thing, state: State) -> Clause | None:
     known = state.verbal or is_in(state.word, "plain_state", "verdict", "logic_level")
     return said(span, verb, state, "act", target) if known else None
+
+
+@rule("action", 'BE JUDGE_VERB "as|to be"? adjective', "be considered false", 0.2)
+def _is_judged(span: Span, be: Word, verb: Word, state: State) -> Clause | None:
+    judged = verb.token.key in ("considered", "deemed", "treated", "regarded")
+    return said(span, be._replace(key="be"), state, "state") if judged else None
 
 
 # Verbs that change a quantity by some amount
