@@ -1,5 +1,7 @@
 """`clarifystl translate`."""
 
+from pathlib import Path
+
 from tests.server.support import ANSWERED, ANSWERED_STL, CLEAR, CLEAR_STL, VAGUE, markdown, run
 
 
@@ -57,3 +59,13 @@ def test_check_tells_of_missing_stale_and_invalid_formulas_and_writes_nothing(tm
     result = run("translate", path, "--check", "--format", "json")
     outdated = [(each["id"], each["state"]) for each in result.json["files"][0]["outdated"]]
     assert (result.status, outdated) == (1, [("REQ-1", "stale"), ("REQ-2", "invalid")])
+
+
+def test_formulas_that_the_first_release_stored_stay_current_and_untouched(tmp_path):
+    """That release wrote this file. Today's reader gives each sentence another formula, or none."""
+    stored = (Path(__file__).parent / "released/formulas-0.1.0.md").read_text("utf-8")
+    path = tmp_path / "spec.md"
+    path.write_text(stored, "utf-8")
+    assert run("translate", path, "--check").status == 0
+    run("translate", path, "--write")
+    assert path.read_text("utf-8") == stored

@@ -7,12 +7,13 @@ the others.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from clarifystl_models.analysis import Span
 from clarifystl_models.reader.frame import Doubt
 from clarifystl_models.reader.framing.context import Context
 from clarifystl_models.reader.framing.items import Item
+from clarifystl_models.reader.grammar import kinds
 from clarifystl_models.reader.grammar.stretches import held
 from clarifystl_models.reader.grammar.syntax import (
     Bound,
@@ -49,9 +50,12 @@ BARRING = {
     "since": "“{}” is taken as a time, although it may give a reason",
     "unlinked": "no “and” or “or” joins “{}”, so all are taken to be needed",
     "mixed links": "“and” and “or” may group in another way in “{}”",
-    "loaded name": "“{}” went into one signal's name, which may hide a time, a limit or a condition",
+    "loaded name": "“{}” went into one name, which may hide a time, a limit or a condition",
     "unknown verb": "“{}” is not a known verb, and may stand for a comparison",
     "direction": "it is not said whether “{}” is more or less",
+    "circular": "“{}” is both the condition and what is demanded",
+    "no start": "“{}” is taken to hold from the very start",
+    "place or time": "“{}” is taken as a time, although it may be a place",
     "pointer": "it is not said what “{}” refers to",
     "no verb": "“{}” is taken as one name, since no verb was found in it",
     "only": "“{}” is not in the formula",
@@ -196,6 +200,30 @@ def loaded_names(context: Context) -> list[Doubt]:
 
 def _within(span: Span, others: Sequence[Span]) -> bool:
     return any(other.start < span.end and span.start < other.end for other in others)
+
+
+def oddities(items: Sequence[Item]) -> Iterator[Doubt]:
+    """Clauses that can be read, but seldom mean what they are read as."""
+    free = all(item.demanded for item in items)
+    given = [item.fact.formula for item in items if item.fact and not item.demanded]
+    for item in items:
+        clause, ending = item.clause, item.ending
+        topic = getattr(clause.topic, "head", "")
+        if is_in(topic, "whole_product") and isinstance(getattr(clause.test, "value", None), Noun):
+            yield Doubt("unnamed quantity", clause.span)
+        if not item.demanded:
+            continue
+        plain = not clause.negation and not ending
+        if plain and item.fact and item.fact.formula in given and clause.aspect == "act":
+            yield Doubt("circular", item.span)
+        if free and plain and clause.verb and is_in(clause.verb.key, "allow_verb"):
+            yield Doubt("permission", item.span)
+        if free and ending and ending.kind == "until" and not clause.modal:
+            yield Doubt("no start", item.span)
+        place = ending.items[0].clause if ending and ending.kind == "before" else None
+        noun = place.subject if place and place.test is None else None
+        if isinstance(noun, Noun) and noun.determiner == "the" and not kinds.is_event(noun):
+            yield Doubt("place or time", noun.span)
 
 
 def contradictions(formula: Formula, items: Sequence[Item]) -> list[Doubt]:

@@ -127,10 +127,9 @@ def _status(span: Span, tokens: list[Token], reading: Reading, lead: float) -> J
         )
     sureness = trust.sureness(tokens, reading, lead, behaviour)
     barring = next((doubt for doubt in reading.frame.doubts if doubt.kind in account.BARRING), None)
-    if barring is None and (
-        sureness >= limits.get("clear", 0)
-        or (knows_signals and sureness >= limits.get("clear with a glossary", 0))
-    ):
+    spelt_out = all(use.name in context.text for use in context.signals)
+    names = " with a glossary" if knows_signals else " with its own names" if spelt_out else ""
+    if barring is None and sureness >= limits.get(f"clear{names}", 0):
         return judged._replace(status="clear", sureness=sureness)
     reason = "The wording is of a kind that is often misread"
     if barring:

@@ -97,6 +97,7 @@ class Outlined:
                     *frame.doubts,
                     *account.contradictions(formula, items),
                     *account.unaccounted(context, self._core, self._closed),
+                    *account.oddities(items),
                     *account.loaded_names(context),
                     *_unused_times(context, items),
                 )

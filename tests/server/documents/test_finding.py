@@ -232,6 +232,19 @@ def test_constants_and_terms_that_a_document_defines():
     assert document.requirements == []
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The mean time between failures shall be at least 150 h.",
+        "The rolling mean of the current shall be below 5 A.",
+        "A means of escape shall open within 5 s.",
+    ],
+)
+def test_a_mean_that_is_a_noun_defines_nothing(text):
+    document = parse(f"{text}\n", "markdown")
+    assert (document.terms, len(document.requirements)) == ((), 1)
+
+
 def test_rst_defines_by_substitution_and_glossary():
     document = parse(
         ".. |T_MAX| replace:: 90 °C\n\n.. glossary::\n\n   low battery\n      charge below 10 %\n",

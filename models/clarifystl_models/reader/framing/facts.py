@@ -35,7 +35,7 @@ from clarifystl_models.reader.lower import rise
 from clarifystl_models.reader.questions import amounts, scope
 from clarifystl_models.reader.questions.amounts import Site
 from clarifystl_models.reader.questions.definitions import defined_test
-from clarifystl_models.reader.text.morphology import is_plural
+from clarifystl_models.reader.text.morphology import analyse, is_plural
 from clarifystl_models.reader.text.tokens import Token
 from stl_grammar.tree import Compare, Formula, Junction, conjunction, disjunction, negation
 
@@ -156,6 +156,8 @@ class FactReader:
             and last.determiner != "the"
         ):
             amounts.ask_which_kind(context, last, group.link, group.span.start)
+        if kinds.is_numeric(test) and any(map(_is_named_flag, things_in(group))):
+            context.doubt("mixed links", group.span)
         parts = [self._about(item, test) for item in group.items]
         if group.least:
             context.used.append(
@@ -325,6 +327,13 @@ class FactReader:
             and self._equates(topic, test)
         ):
             return self._test(topic, Bound("to", test.noun, test.span))
+        if isinstance(test, State) and topic and test.verbal and not (test.tail or test.manner):
+            if kinds.is_measure(topic) and is_in(test.word, "always_trend") and not graded:
+                trend = Grade("trend", words("trend_verb").get(test.word, "either"), test.span)
+                return self._graded(topic, trend)
+            if kinds.is_mode(topic) and is_in(test.word, "enter_verb", "leave_verb"):
+                inside = self._state(None, Mode("in", topic, test.span))
+                return rise(negation(inside) if is_in(test.word, "leave_verb") else inside)
         if (
             isinstance(test, State)
             and topic
@@ -408,6 +417,12 @@ class FactReader:
             return False
         word = amounts.grading_word(noun, is_flag=is_flag)
         return word is not None and amounts.ask_graded_noun(self._context, self._site, noun, word)
+
+
+def _is_named_flag(noun: Noun) -> bool:
+    """As in "brake_pressed and speed > 30"."""
+    stem, _, last = noun.head.rpartition("_")
+    return bool(stem) and (is_in(last, "plain_state") or "participle" in analyse(last).forms)
 
 
 def _without(noun: Noun, word: Span) -> Noun:

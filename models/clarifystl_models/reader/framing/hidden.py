@@ -38,6 +38,9 @@ def uncover(context: Context, items: list[Item]) -> list[Item]:
             continue
         if limits and isinstance(clause.subject, Noun) and clause.subject.determiner == "no":
             context.doubt("shared negation", clause.subject.span)
+        done_to = clause.object.limit if isinstance(clause.object, Noun) else None
+        if done_to and done_to.aspect == "act":  # "an alarm that triggers when …"
+            context.doubt("hidden condition", clause.span)
         hidden = [
             _condition(item, limit, "when" if _takes_time(item) else "while") for limit in limits
         ]

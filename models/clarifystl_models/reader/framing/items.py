@@ -285,10 +285,10 @@ def _supply_subject(context: Context, item: Item, items: list[Item]) -> None:
     if clause.verb is None and (isinstance(clause.test, Mode) or kinds.amounts_in(clause.test)):
         return
     if (
-        "=" in context.text
-        and clause.verb is None
+        clause.verb is None
         and isinstance(clause.test, State)
         and clause.test.written
+        and ("=" in context.text or "_" in clause.test.written)
     ):
         word = Token("word", clause.test.written, clause.test.written.lower(), clause.span)
         item.clause = Clause(

@@ -33,6 +33,11 @@ def group(context: Context, items: Sequence[Item], leaf: Callable[[Item], Part])
             and item.clause.verb is None
         ):
             context.doubt("mixed links", Span(items[0].span.start, items[-1].span.end))
+    linked = [item.joint.link is not None for item in items[1:]]
+    if items[0].demanded and any(linked) and not linked[-1] and not items[0].clause.modal:
+        context.doubt("mixed links", Span(items[0].span.start, items[-1].span.end))
+    if not items[0].demanded and any(item.joint.op == "otherwise" for item in items[1:]):
+        context.doubt("mixed links", Span(items[0].span.start, items[-1].span.end))
     loosest = [n for n in range(1, len(items)) if ranks[n] == max(ranks[1:])]
     found = {ops[n] for n in loosest}
     runs = [

@@ -111,12 +111,8 @@ def _multiple(span: Span, multiple: Word, whole: Value) -> Calculation:
 
 
 @rule("operation", '"abs" "(" term ")"', "abs(x - y)", -1)
-@rule(
-    "operation",
-    '"the magnitude of|the modulus of|the absolute value of" term',
-    "the magnitude of x",
-    -1,
-)
+@rule("operation", '"the magnitude of|the absolute value of" term', "the magnitude of x", -1)
+@rule("operation", '"the modulus of" term', "the modulus of x", -1)
 @rule("operation", "BAR term BAR", "|x - y|")
 def _magnitude(span: Span, *parts: Any) -> Calculation:
     return Calculation("abs", (parts[len(parts) // 2],), span)

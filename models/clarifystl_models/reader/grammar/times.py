@@ -67,6 +67,14 @@ def _multiple(span: Span, count: Amount, length: Value) -> Calculation | None:
     return None if count.unit else Calculation("*", (count, length), span)
 
 
+@rule("length", 'NUMBER "of"? length', "half of the dwell time", -0.3)
+def _share_of(span: Span, share: Amount, length: Value) -> Calculation | None:
+    part = share.value / 100 if share.unit == "%" else None if share.unit else share.value
+    if part is None or part.denominator == 1 or not isinstance(length, Noun):
+        return None
+    return Calculation("*", (Amount(part, None, share.span), length), span)
+
+
 @rule("lengths", 'NUMBER "to|-|and" length', "1 to 3 s")
 @rule("lengths", 'length "to|-|and" length', "800 ms and 6 s", 0.1)
 def _lengths(_: Span, low: Value, high: Value) -> tuple[Value, Value] | None:

@@ -62,6 +62,10 @@ def _linked(span: Span, verb: Word, test: Test) -> Noted | None:
         return None
     if isinstance(test, Range) and verb.value in ("move", "edge") and _opens_with_from(verb, test):
         return None  # "changes from 0 to 1"
+    if verb.value == "fall" and isinstance(test, Bound) and test.op == ">":
+        return None  # "sinks past 5"
+    if isinstance(test, Mode) and test.noun.determiner and _is_phrasal(verb, test.preposition):
+        return None  # "switch on the lamp"
     features: tuple[str, ...] = ()
     if not is_in(verb.key, "copula") and not kinds.is_numeric(test):
         is_state = isinstance(test, State) and is_in(test.word, "plain_state", "on_off", "state")
@@ -74,6 +78,15 @@ def _linked(span: Span, verb: Word, test: Test) -> Noted | None:
     if isinstance(test, State) and is_in(f"{verb.key} {test.word}", "state"):
         aspect = "act"  # "turns on"
     return Noted(said(span, verb, test, aspect), features)
+
+
+@rule("action", 'LINK_VERB "past|beyond|through" term', "sinks past 5 V", -0.5)
+def _falls_past(span: Span, verb: Word, value: Value) -> Clause | None:
+    return said(span, verb, Bound("<", value, span), "fall") if verb.value == "fall" else None
+
+
+def _is_phrasal(verb: Word, particle: str) -> bool:
+    return bool(particle) and verb.key != "be" and is_in(f"{verb.key} {particle}", "state")
 
 
 def _opens_with_from(verb: Word, test: Range) -> bool:

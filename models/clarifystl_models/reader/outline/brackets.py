@@ -126,6 +126,8 @@ def _doubt(inside: list[Token], before: list[Token]) -> str | None:
         return None
     if any(token.kind in ("number", "blank") and token.unit for token in inside):
         return None if len(named) <= 3 and _restates(previous, inside[-1]) else "limiting bracket"
+    if keys[0] == "or" and previous.kind == "number":
+        return "limiting bracket"
     if any(is_in(key, "qualifier", "mode_noun", "surroundings") for key in keys):
         return "limiting bracket"
     if len(named) == 1 and re.search(r".[A-Z\d_]|^.$", named[0].text):

@@ -15,6 +15,10 @@ _STATED = re.compile(
     r"(?:(?:is|are|shall be) defined (?:as|to be)|(?:shall )?means?(?: that)?|denotes|:=) "
     r"(?P<meaning>.+)"
 )
+# "The mean pressure shall …" and "A means of escape is …" define nothing.
+_MEAN_AS_NOUN = re.compile(
+    r"(?:The|An?) means? |[^\"“”']* means? (?:of |for |.*\b(?:shall|must|should)\b)"
+)
 _SYMBOL = r"(?P<name>[A-Za-z]\w{0,30}_\w{1,40}|[A-Z]{2,20})"
 _EQUATED = re.compile(rf"(?:The constant |Let )?{_SYMBOL}(?: ?[=:] ?| (?:is|be) )(?P<meaning>.+)")
 _LISTED = re.compile(rf"{_NAME}(?: ?[:=] | [-–—] )(?P<meaning>.+)")
@@ -51,7 +55,7 @@ def entry_in(text: str) -> Entry | None:
     if len(text) > 2 * _LONGEST_MEANING:
         return None
     text = text.rstrip(".;")
-    if match := _STATED.fullmatch(text):
+    if (match := _STATED.fullmatch(text)) and not _MEAN_AS_NOUN.match(text):
         return Entry(match["name"], match["meaning"])
     if (match := _EQUATED.fullmatch(text)) and _QUANTITY.fullmatch(match["meaning"]):
         return Entry(match["name"], match["meaning"])
