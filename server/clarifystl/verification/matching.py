@@ -12,6 +12,10 @@ from clarifystl_models import units
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|\d+")
 
+_DENIAL = re.compile(
+    r"(?i)(?<![a-z])(?:no|not|lost|loss|failed|absent|missing|off|down|invalid)(?![a-z])"
+)
+
 
 class UnboundError(ValueError):
     """The log does not have what the formula needs."""
@@ -61,7 +65,11 @@ class Names:
         def described(name: str) -> str:
             known = self._short | self._stems
             near = get_close_matches(key(name), known, 1, 0.7)
-            return f"{name} (nearest: “{self._headers[known[near[0]][0]].text}”)" if near else name
+            if not near:
+                return name
+            column = self._headers[known[near[0]][0]].text
+            opposite = bool(_DENIAL.search(name)) != bool(_DENIAL.search(column))
+            return f"{name} (nearest: “{column}”{', which may be its opposite' * opposite})"
 
         return UnboundError(f"the log has no column for {', '.join(map(described, names))}", names)
 
