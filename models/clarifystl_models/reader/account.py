@@ -64,6 +64,9 @@ BARRING = {
     "time in a condition": "“{}” is taken to look ahead from the condition",
     "permission": "“{}” is a permission, and is taken as a demand",
     "wrong unit": "the unit of “{}” does not suit what is compared",
+    "measure": "“{}” may be counted or measured in another way",
+    "settling": "“{}” is taken to be met once the value gets there, whether or not it stays",
+    "percentage": "“{}” is taken as percentage points, and not as a share of the value",
     "other side": "the sentence names only one side of the comparison for “{}”",
 }
 _LOGIC = ("link", "negation", "relation", "guard", "auxiliary", "closed", "comma", "sign")

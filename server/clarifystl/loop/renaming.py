@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from dataclasses import replace
 from difflib import SequenceMatcher
 
-from clarifystl_models.analysis import Analysis
+from clarifystl_models.analysis import Analysis, SignalUse
 from stl_grammar.tree import (
     Compare,
     Conditional,
     Flag,
     Formula,
+    Measure,
     Name,
     Number,
+    Rate,
     Temporal,
     Until,
     walk,
@@ -39,6 +42,12 @@ def _numbers(formula: Formula) -> set[Number]:
 
 def same_numbers(stored: Formula, fresh: Formula) -> bool:
     return _numbers(stored) == _numbers(fresh)
+
+
+def predates_measures(stored: Formula, fresh: Formula) -> bool:
+    """Release 0.1.0 had a signal of its own, such as `torque_rate`, where a measure is now."""
+    old, new = (any(isinstance(node, Measure) for node in walk(f)) for f in (stored, fresh))
+    return new and not old
 
 
 def same_substance(stored: Formula, fresh: Formula) -> bool:
@@ -76,8 +85,16 @@ def in_stored_names(analysis: Analysis, stored: Formula) -> Analysis:
     for old, new in sorted(pairs, key=lambda pair: -SequenceMatcher(None, *pair).ratio()):
         if new not in names and old not in names.values() and (old in flags) == (new in booleans):
             names[new] = old
-    sentences = (
-        replace(s, signals=tuple(replace(u, name=names.get(u.name, u.name)) for u in s.signals))
-        for s in analysis.sentences
-    )
+    fresh = analysis.formula
+    measured = walk(fresh) if fresh and predates_measures(stored, fresh) else ()
+    rated = {node.operand for node in measured if isinstance(node, Rate)}
+
+    def renamed(use: SignalUse) -> SignalUse:
+        unit = use.unit
+        if unit and Name(use.name) in rated:  # the stored signal is the rate, as it was written
+            written = re.search(rf"{re.escape(unit)}(?:(?:/| per )\w+|²|\^?2)", analysis.text)
+            unit = written and written[0]
+        return replace(use, name=names.get(use.name, use.name), unit=unit)
+
+    sentences = (replace(s, signals=tuple(map(renamed, s.signals))) for s in analysis.sentences)
     return replace(analysis, sentences=tuple(sentences)) if names else analysis

@@ -11,7 +11,7 @@ from hashlib import sha256
 from typing import Literal, NamedTuple
 
 from clarifystl.documents import StoredFormula
-from clarifystl.loop.renaming import same_numbers, same_substance
+from clarifystl.loop.renaming import predates_measures, same_numbers, same_substance
 from clarifystl_models.analysis import QUESTION_CODES, Analysis, Finding
 from clarifystl_models.glossary import Glossary
 from stl_grammar.parser import StlSyntaxError, parse
@@ -74,6 +74,8 @@ def _reads_otherwise(formula: Formula, analysis: Analysis, glossary: Glossary) -
         has_values = glossary.constants or glossary.terms or glossary.default_deadline
         proposal = analysis.proposal
         return bool(has_values and proposal and not same_numbers(formula, proposal))
+    if predates_measures(formula, analysis.formula):
+        return False
     used = {use.name for use in analysis.signals}
     declared = used & {signal.name for signal in glossary.signals}
     named = {node.name for node in walk(formula) if isinstance(node, Flag | Name)}

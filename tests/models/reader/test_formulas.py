@@ -41,7 +41,7 @@ The frame age shall not exceed 10 ms.
 G(frame_age <= 10)
 
 The oil temperature shall not rise faster than 2 °C per minute.
-G(oil_temperature_rate <= 2)
+G(rate(oil_temperature) <= 1/30)
 
 The gap shall be 5 mm +0.1 -0.2.
 G(gap >= 4.8 & gap <= 5.1)

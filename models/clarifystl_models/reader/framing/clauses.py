@@ -11,12 +11,13 @@ from clarifystl_models.reader.framing import timings
 from clarifystl_models.reader.framing.context import Context
 from clarifystl_models.reader.framing.facts import FactReader, is_negated
 from clarifystl_models.reader.framing.items import Item
+from clarifystl_models.reader.framing.measures import read_measure
 from clarifystl_models.reader.grammar import kinds
-from clarifystl_models.reader.grammar.syntax import Noun, Same, State, Time
+from clarifystl_models.reader.grammar.syntax import Clause, Noun, Same, State, Time
 from clarifystl_models.reader.lexicon import is_in
 from clarifystl_models.reader.questions.amounts import Site
 from clarifystl_models.reader.text.morphology import analyse
-from stl_grammar.tree import negation
+from stl_grammar.tree import Formula, negation
 
 _WRAPS: dict[str, Literal["not", "rise", "fall"]] = {
     "wrap not": "not",
@@ -69,14 +70,27 @@ def read_fact(context: Context, item: Item, earlier: Item | None) -> None:
             test=State("continue", clause.test.span, "", True), aspect="act"
         )
     together = any(time.kind == "together" for time in item.times)
-    reader = FactReader(
-        context,
-        Site(clause, item.demanded, _whole(item), occasions),
-        together=together,
-        formal=any(map(timings.is_quantified, item.times)),
-    )
-    item.fact = Fact(reader.formula(), clause.span, words)
-    item.source = reader.source
+
+    def read(plain: Clause) -> Formula:
+        reader = FactReader(
+            context,
+            Site(plain, item.demanded, _whole(item), occasions),
+            together=together,
+            formal=any(map(timings.is_quantified, item.times)),
+        )
+        formula = reader.formula()
+        item.source = reader.source
+        return formula
+
+    if measured := read_measure(context, item, read):
+        item.fact = Fact(
+            measured, item.span, f"{item.borrowed} {context.phrase(item.span)}".strip()
+        )
+    else:
+        item.fact = Fact(read(item.clause), clause.span, words)
+    beside_measure = measured or (earlier and "measure" in earlier.marks)
+    if beside_measure and item.leans and item.joint.op == "or" and is_negated(clause):
+        context.doubt("shared negation", item.span)
 
 
 def _is_same(item: Item) -> bool:

@@ -58,12 +58,16 @@ class Comparer:
         context: Context,
         subject: Noun | Calculation,
         settle: Callable[[Noun | Blank | Spread], Noun | None],
+        *,
+        relative: bool = False,
     ) -> None:
         self._context, self._subject, self._settle = context, subject, settle
         self._uses: list[tuple[str, Span]] = []
         self._unit: str | None = None
         # The difference of two temperatures converts without an offset.
-        self._relative = isinstance(subject, Calculation) and subject.op in ("distance", "-")
+        self._relative = relative or (
+            isinstance(subject, Calculation) and subject.op in ("distance", "-")
+        )
 
     def formula(self, test: Comparison, aspect: str) -> Formula:
         left = (

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from clarifystl_models import units
 from clarifystl_models.reader.frame import Ended, Part, Timed, Timing
-from clarifystl_models.reader.framing import timings
+from clarifystl_models.reader.framing import sequences, timings
 from clarifystl_models.reader.framing.clauses import quantified, wrapped
 from clarifystl_models.reader.framing.context import Context
 from clarifystl_models.reader.framing.facts import is_negated
@@ -22,7 +22,10 @@ _LASTING = ("for", "for_over")
 
 
 def condition(context: Context, items: Sequence[Item]) -> Part:
-    return wrapped(items, backwards(context, items) or _row(context, items))
+    return wrapped(
+        items,
+        backwards(context, items) or sequences.in_order(context, items) or _row(context, items),
+    )
 
 
 def _row(context: Context, items: Sequence[Item]) -> Part:

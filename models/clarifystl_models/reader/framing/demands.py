@@ -16,7 +16,7 @@ from clarifystl_models.reader.frame import (
     Wrapped,
     joined,
 )
-from clarifystl_models.reader.framing import timings
+from clarifystl_models.reader.framing import sequences, timings
 from clarifystl_models.reader.framing.clauses import quantified, wrapped
 from clarifystl_models.reader.framing.conditions import backwards, end_of
 from clarifystl_models.reader.framing.context import Context
@@ -97,6 +97,9 @@ class Demands:
         context, items = self._context, self._items
         if told_backwards := backwards(context, items):
             return wrapped(items, told_backwards)
+        if self._setting.triggered and (ordered := sequences.after_hold(context, items)):
+            self._setting.on_edge = True
+            return wrapped(items, ordered)
         covering = self._covering_times()
         self._link_followers()
         self._share_deadlines()

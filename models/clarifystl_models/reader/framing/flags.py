@@ -19,7 +19,7 @@ _ON_SPELLINGS = ("on", "running", "active")
 _SIMPLY_ON = (*_ON_SPELLINGS, "sounding", "operating")
 _ON = (*_SIMPLY_ON, "flashing", "moving", "spinning", "rotating")
 # A glossary may leave these out of a name: `crash` for "a crash is detected".
-_IMPLIED = (*_ON, "detected", "present", "pressed", "set", "received")
+_IMPLIED = (*_ON, "detected", "present", "pressed", "set", "received", "sent")
 _TRUTH = {"true": "", "false": "!", "": ""}
 
 

@@ -9,6 +9,7 @@ from clarifystl_models.analysis import Span
 from clarifystl_models.reader.frame import Fact
 from clarifystl_models.reader.framing.context import Context, NoReadingError
 from clarifystl_models.reader.grammar import kinds
+from clarifystl_models.reader.grammar.measures import MEASURES
 from clarifystl_models.reader.grammar.syntax import Bound, Clause, Group, Mode, Noun, State, Time
 from clarifystl_models.reader.outline.insets import Inset
 from clarifystl_models.reader.outline.joints import Joint
@@ -113,7 +114,11 @@ def _place(context: Context, inset: Inset, items: list[Item]) -> None:
     item, joint = items[index], items[index].joint
     before_guard = joint.guard is not None and inset.at <= joint.guard_at
     following = items[index + 1] if index + 1 < len(items) else None
-    if inset.mark == "not":
+    if inset.time and inset.time.kind in MEASURES:
+        # In front of a subject, a measure is of the clause that follows.
+        opens = inset.time.kind == "things" and inset.at == item.end
+        item = following if following and opens else item
+    elif inset.mark == "not":
         item = next((other for other in items if other.demanded), item)
     elif inset.mark == "only" and following and following.joint.guard and inset.at == item.end:
         item = following

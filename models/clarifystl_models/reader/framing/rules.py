@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 from clarifystl_models.analysis import VAGUE_CONDITIONAL
@@ -17,7 +18,7 @@ from clarifystl_models.reader.frame import (
     Wrapped,
     joined,
 )
-from clarifystl_models.reader.framing import timings
+from clarifystl_models.reader.framing import rhythms, sequences, timings
 from clarifystl_models.reader.framing.conditions import condition
 from clarifystl_models.reader.framing.context import Context, NoReadingError
 from clarifystl_models.reader.framing.demands import Demands, Setting, is_action, time_of, verb_of
@@ -36,6 +37,7 @@ _TRIGGERS = ("when", "once", "anchor")
 
 
 def frame_of(context: Context, items: list[Item]) -> Frame:
+    sequences.mark_second_steps(items)
     items = uncover(context, items)
     context.cause = _cause(context, items)
     for item in items:
@@ -57,7 +59,7 @@ def frame_of(context: Context, items: list[Item]) -> Frame:
     open_condition = any(mark.startswith("vague") for item in items for mark in item.marks)
     parts: dict[Block, Part] = {}
     rules = [
-        rule
+        rhythms.once_full(context, rule, statement.demands[0].span)
         for statement in statements
         for rule in _rules(context, statement, parts, open_condition)
     ]
@@ -139,6 +141,12 @@ def _rules(
             and (time := next((t for t in item.times if t.frame == "next" and t.high), None))
         ):
             questions.ask_window_start(context, time, triggers[0].items[0].span)
+    given = all_of([found for found in (scope_part, trigger) if found is not None])
+    rhythms.bind(context, demands, given)
+    rhythms.check_settling(context, demands)
+    plain = len(demands) == 1 and not (exceptions or needed or window)
+    if plain and (periodic := rhythms.periodic(context, demands[0], given)):
+        return periodic
     if not setting.conditional and not needed and not sources:
         return _unconditional(context, demands, window)
     response = Demands(context, demands, setting).response()
@@ -157,6 +165,10 @@ def _rules(
         for item in demands
         for b in triggers
     )
+    if reverses and isinstance(response, Timed) and "least" in response.timing.words:
+        # A least on-time is met by switching off just as it ends.
+        least = replace(response.timing.window, high_open=True)
+        response = response._replace(timing=response.timing._replace(window=least))
     rule = Rule(
         response,
         scope_part,

@@ -9,6 +9,7 @@ from clarifystl_models.reader.grammar import (  # noqa: F401 (each registers its
     amounts,
     clauses,
     comparisons,
+    measures,
     nouns,
     states,
     times,

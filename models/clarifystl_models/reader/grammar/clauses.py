@@ -210,6 +210,8 @@ def _passive(span: Span, state: State) -> Clause | None:
 def _verbless(span: Span, subject: Thing, test: Test) -> Noted | None:
     features: tuple[str, ...] = ()
     glued = subject.span.end + 1 >= test.span.start
+    if isinstance(subject, Noun) and [t.key for t in subject.words] in (["switched"], ["turned"]):
+        return None  # "once switched on"
     if isinstance(test, State) and glued:
         known = is_in(test.word, "plain_state", "on_off", "signal_state", "logic_level")
         if not known and not test.verbal:

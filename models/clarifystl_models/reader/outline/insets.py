@@ -11,9 +11,11 @@ from typing import NamedTuple
 from clarifystl_models.analysis import Span
 from clarifystl_models.reader.grammar import chart_of
 from clarifystl_models.reader.grammar.chart import Chart, Costs
+from clarifystl_models.reader.grammar.measures import MEASURES
 from clarifystl_models.reader.grammar.syntax import Amount, Blank, Noun, Time
 from clarifystl_models.reader.lexicon import find_phrases, is_in, words
 from clarifystl_models.reader.outline.brackets import span_of
+from clarifystl_models.reader.outline.measures import measure_at, split_counts
 from clarifystl_models.reader.text.morphology import analyse
 from clarifystl_models.reader.text.tokens import Token
 
@@ -31,12 +33,13 @@ class Inset(NamedTuple):
 
 
 def lift_insets(tokens: list[Token], costs: Costs) -> tuple[list[Token], list[Inset]]:
+    tokens = split_counts(tokens)
     tokens, early = _lift(tokens, _marks(tokens), [])
     chart = chart_of(tokens, costs)
     found: dict[int, tuple[int, str, Time | None]] = {}
     at = 0
     while at < len(tokens):
-        end, time = _time_at(chart, at)
+        end, time = measure_at(chart, at) or _time_at(chart, at)
         if time:
             if end < len(tokens) - 1 and time.high and _anchors(tokens, end):
                 time = time._replace(anchored=True)
@@ -245,7 +248,8 @@ def _lift(
             or kept[-1].key in (";", ":")
         ):
             end += 1
-            if detached and _interrupts(kept, following[-1]):
+            measured = time and time.kind in MEASURES and not is_in(following[-1], "determiner")
+            if detached and (measured or _interrupts(kept, following[-1])):
                 kept.pop()
         if mark == "seen":
             kept.pop()

@@ -9,6 +9,7 @@ from clarifystl_models.reader.frame import Edit, Hole, TimeSlot, ValueSlot, Word
 from clarifystl_models.reader.grammar import kinds
 from clarifystl_models.reader.grammar.syntax import Clause, Noun
 from clarifystl_models.reader.lexicon import is_in
+from clarifystl_models.reader.questions.measures import SLOTS, measure_edits
 from clarifystl_models.reader.questions.phrases import parse_phrase
 from clarifystl_models.reader.questions.picking import pick_reading
 from clarifystl_models.reader.questions.time_answers import time_edits
@@ -25,7 +26,7 @@ def edits_for(text: str, hole: Hole, answer: str) -> list[tuple[Edit, ...]]:
     if labelled:
         return [labelled.edits]
     if isinstance(slot, TimeSlot):
-        return time_edits(slot, answer)
+        return (measure_edits if slot.kind in SLOTS else time_edits)(slot, answer)
     if isinstance(slot, ValueSlot):
         return value_edits(text, slot, answer)
     says_condition = slot is not None and slot.kind == "condition" and _opens_with_guard(answer)

@@ -142,4 +142,4 @@ def singular(word: str) -> str:
         return word
     if word.endswith("ies"):
         return word[:-3] + "y"
-    return re.sub(r"(?<=ss|sh|ch|.x)es$|s$", "", word)
+    return re.sub(r"(?<=ss|sh|ch|.x)es$|(?<=olus|atus)es$|s$", "", word)

@@ -1,0 +1,450 @@
+"""Clauses about a measure: a count, a total time, a mean, a ripple, a change or a rate."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from fractions import Fraction
+from typing import cast
+
+from clarifystl_models.analysis import Span
+from clarifystl_models.reader import account
+from clarifystl_models.reader.frame import MISSING, MISSING_TERM
+from clarifystl_models.reader.framing import names, references, timings
+from clarifystl_models.reader.framing.comparisons import Comparer
+from clarifystl_models.reader.framing.context import Context, NoReadingError
+from clarifystl_models.reader.framing.facts import is_negated
+from clarifystl_models.reader.framing.items import Item
+from clarifystl_models.reader.grammar import kinds
+from clarifystl_models.reader.grammar.measures import DENIED, occurrence, per_second
+from clarifystl_models.reader.grammar.syntax import (
+    Amount,
+    Blank,
+    Bound,
+    Clause,
+    Comparison,
+    Group,
+    Near,
+    Noun,
+    Range,
+    Spread,
+    State,
+    Tests,
+    Time,
+    Value,
+)
+from clarifystl_models.reader.grammar.terminals import leading
+from clarifystl_models.reader.lexicon import find_phrases, is_in, words
+from clarifystl_models.reader.lower import rise
+from clarifystl_models.reader.questions import amounts
+from clarifystl_models.reader.questions import measures as questions
+from stl_grammar.tree import (
+    ZERO,
+    Abs,
+    Arithmetic,
+    At,
+    Compare,
+    Conditional,
+    Formula,
+    Junction,
+    Moving,
+    Number,
+    Rate,
+    Relation,
+    Tally,
+    Temporal,
+    Term,
+    Window,
+    conjunction,
+    last,
+    negation,
+)
+
+UNSURE = "measure"
+_OFTEN = re.compile(r"[a-z]{3,}s(?: per |/)")
+_PER_CYCLE = re.compile(r"(.+?)(?: per |/)(?:cycle|step|tick|scan)")
+_STRICT = re.compile(r"^for (?:less than|under|<(?!=))", re.I)
+
+
+def read_measure(context: Context, item: Item, read: Callable[[Clause], Formula]) -> Formula | None:
+    """What the item says, or None if it has no measure. `read` reads a plain clause."""
+    clause = item.clause
+    flashes = isinstance(clause.test, State) and is_in(clause.test.word, "flash_verb")
+    if flashes and clause.test and any(time.kind in ("period", "count") for time in item.times):
+        clause = item.clause = clause._replace(test=State("on", clause.test.span))
+    formula = _Measure(context, item, read).formula()
+    if formula is not None:
+        item.marks["measure"] = clause.span
+        # From here on it is a limit, which holds at once and needs no trigger.
+        auxiliary = clause.auxiliary and clause.auxiliary._replace(negation="")
+        limit = Bound("<=", Blank(clause.span), clause.span)
+        item.clause = clause._replace(test=limit, aspect="state", auxiliary=auxiliary, denied=False)
+    return formula
+
+
+class _Measure:
+    def __init__(self, context: Context, item: Item, read: Callable[[Clause], Formula]) -> None:
+        self._context, self._item, self._read = context, item, read
+        self._clause, self._negated = item.clause, is_negated(item.clause)
+
+    def formula(self) -> Formula | None:
+        if time := self._take("count", "things"):
+            return self._counted(time)
+        if time := self._take("change"):
+            return self._changed(time)
+        if time := self._take("gap"):
+            return self._gap(time)
+        if self._take("frozen") or self._is_frozen():
+            return self._frozen()
+        topic, test = self._clause.topic, self._clause.test
+        if isinstance(topic, Noun) and isinstance(test, Bound | Range | Near):
+            often = any(_OFTEN.match(amount.unit or "") for amount in kinds.amounts_in(test))
+            if often and not kinds.unit_kind(test) and not self._is_quantity(topic):
+                self._context.doubt("unnamed quantity", test.span)  # "6 starts per hour"
+            return self._of_noun(topic, test) or self._total()
+        return self._total()
+
+    def _is_quantity(self, noun: Noun) -> bool:
+        declared = self._context.vocabulary.signal(names.as_written(noun))
+        return bool(declared) or kinds.is_quantity(noun) or not noun.words
+
+    def _find(self, *wanted: str) -> Time | None:
+        return next((time for time in self._item.times if time.kind in wanted), None)
+
+    def _take(self, *wanted: str) -> Time | None:
+        if time := self._find(*wanted):
+            self._item.times.remove(time)
+            self._context.used.append(time.span)
+        return time
+
+    def _seconds(self, time: Time, length: Value) -> Term:
+        if isinstance(length, Blank):
+            questions.ask_window(self._context, time.span, time.span.end, length)
+            return MISSING_TERM
+        whole = Time("for", time.span, length)
+        seconds = timings.timing(self._context, self._item, whole, "each").window.high
+        if seconds is None or seconds == ZERO:
+            raise NoReadingError(time.span, "Give a length of time that is more than zero.")
+        return seconds
+
+    def _window(self, own: Time | None, what: Span, *, plain: tuple[str, ...] = ()) -> Window:
+        """`plain` has the kinds of ordinary time that may serve as the window here."""
+        time = own if own and own.high else self._take("sliding")
+        for other in list(self._item.times) if time is None else ():
+            fits = other.kind in plain and not (other.frame or other.anchored or other.vague)
+            if time is None and other.high and not other.low and (fits or other.frame == "past"):
+                self._item.times.remove(time := other)
+                if other.frame != "past":
+                    self._item.marks["plain window"] = other.span
+        if time is None or time.high is None:
+            end = max(self._clause.span.end, own.span.end if own else 0)
+            questions.ask_window(self._context, what, end)
+            return last(MISSING_TERM)
+        return last(self._seconds(time, time.high))
+
+    def _op(self, limit: Bound) -> Relation:
+        op = self._relation(limit)
+        return cast(Relation, DENIED[op] if self._negated else op)
+
+    def _affirmed(self, clause: Clause | None = None) -> Formula:
+        clause = clause or self._clause
+        if isinstance(clause.topic, Group) or isinstance(clause.test, Tests):
+            self._context.doubt(UNSURE, clause.span)  # each on its own, or all together?
+        return self._read(clause._replace(denied=clause.denied != is_negated(clause)))
+
+    def _counted(self, time: Time, event: Clause | None = None) -> Formula:
+        clause, limit, item = self._clause, time.limit, self._item
+        assert isinstance(limit, Bound)
+        assert isinstance(limit.value, Amount)
+        topic = clause.topic
+        if time.kind == "things" and isinstance(topic, Noun) and (one := occurrence(topic)):
+            bare = isinstance(clause.test, State) and not clause.test.word
+            event = clause._replace(object=one.subject)
+            event = event if clause.object else clause._replace(subject=one.subject)
+            event = one if one.test or bare else event
+            self._context.used += [clause.span] * bool(one.test)
+        elif time.kind == "things" or (topic is not clause.subject and not clause.verb):
+            self._context.doubt(UNSURE, time.span)
+        edge, op = rise(self._affirmed(event)), self._op(limit)
+        if item.demanded and op[0] == ">" and not self._find("sliding") and not time.high:
+            self._context.doubt(UNSURE, time.span)
+        window = self._window(time, time.span, plain=("within", "under", "for", "every"))
+        enough = Compare(op, Tally("count", edge, window), Number(limit.value.value))
+        return conjunction(edge, enough) if op[0] == ">" and not item.demanded else enough
+
+    def _total(self, state: Clause | None = None, limit: Bound | None = None) -> Formula | None:
+        own = self._find("total")
+        if limit is None and own and isinstance(own.limit, Bound):
+            limit = own.limit
+        elif limit is None:
+            adds_up = own or self._find("sliding")
+            lasts = self._find("for_at_most", "for_over", "for") if adds_up else None
+            if lasts is None or lasts.high is None or lasts.frame:
+                return None
+            self._item.times.remove(lasts)
+            said = self._context.words(lasts.span)
+            op = {"for_over": ">", "for": ">=" if re.search("least|min[i ]|less", said) else "to"}
+            most = "<" if _STRICT.match(said) else "<="
+            limit = Bound(op.get(lasts.kind, most), lasts.high, lasts.span)
+            if re.search("at a |in a row|consecutive|continuous", said) or self._find("unbroken"):
+                self._context.doubt(UNSURE, lasts.span)
+        while self._take("total"):
+            pass
+        held, length = self._affirmed(state), self._seconds(Time("for", limit.span), limit.value)
+        window = self._window(None, limit.span)
+        return Compare(self._op(limit), Tally("time", held, window), length)
+
+    def _gap(self, time: Time) -> Formula:
+        assert isinstance(time.limit, Bound)
+        edge, least = rise(self._affirmed()), self._seconds(time, time.limit.value)
+        if not self._item.demanded:
+            self._context.doubt(UNSURE, time.span)
+        self._context.used.append(self._clause.span)
+        window = Window(ZERO, least, low_open=True, high_open=time.limit.op == ">=")
+        return Conditional("->", edge, Temporal("G", window, negation(edge)))
+
+    def _of_noun(self, noun: Noun, test: Comparison) -> Formula | None:
+        """The measures that a subject names: "the mean speed", "the number of starts"."""
+        context, slides = self._context, self._find("sliding")
+        mean = self._find("mean")
+        if not mean and context.vocabulary.signal(names.as_written(noun)):
+            return None
+        plain = _without(noun, "mean_noun")
+        if mean or (plain and (slides or _is_averaged(plain[0]))):
+            window = self._window(self._take("mean"), noun.span, plain=("for", "during"))
+            return self._compared(
+                plain[0] if plain else noun, test, lambda x: Moving("mean", x, window)
+            )
+        plain = _without(noun, "swing_noun")
+        if slides and (plain or self._find("swing")):
+            while self._take("swing"):
+                pass
+            window = self._window(None, noun.span)
+            swung = plain[0] if plain else noun
+            if not kinds.is_quantity(swung) and not context.vocabulary.signal(
+                names.as_written(swung)
+            ):
+                context.doubt(UNSURE, noun.span)
+            return self._compared(swung, test, lambda x: _swing(x, window), relative=True)
+        if not isinstance(test, Bound | Near):
+            return None
+        # A relay measures the "rate of change of frequency" in a way of its own.
+        rocof = names.as_written(noun).lower() == "rate of change of frequency"
+        if (
+            not rocof
+            and (plain := _without(noun, "rate_noun"))
+            and (rate := self._rate(*plain, test))
+        ):
+            return rate
+        if not isinstance(test, Bound) or not isinstance(test.value, Amount) or not slides:
+            return None
+        plain = _without(noun, "how_many")
+        if plain and not test.value.unit and (event := occurrence(plain[0])):
+            context.used += (noun.span, test.span)
+            return self._counted(Time("count", test.span, limit=test), event)
+        plain = _without((_without(noun, "total_word") or (noun,))[0], "on_time")
+        if plain and kinds.unit_kind(test) == "time":
+            context.used.append(noun.span)
+            state = "on" if "on" in context.words(noun.span).replace("-", " ").split() else "run"
+            return self._total(
+                Clause(noun.span, plain[0], State(state, noun.span, "", state != "on")), test
+            )
+        return None
+
+    def _rate(self, noun: Noun, direction: str, test: Bound | Near) -> Formula | None:
+        value = test.value if isinstance(test, Bound) else test.amount
+        step = value if isinstance(value, Noun) else per_second(value)
+        if step is None or (isinstance(test, Near) and test.centre) or test.op not in DENIED:
+            return None
+        if isinstance(step, Amount) and step.value < 0:
+            direction = "above"  # the sign is given
+        if isinstance(step, Noun):
+            self._context.assume(f"“{self._context.words(step.span)}” is a change per second.")
+        logged = names.with_word(noun, "rate")
+        signed = {"above": lambda x: x, "below": lambda x: Arithmetic("-", ZERO, x), "either": Abs}
+        if self._context.vocabulary.signal(names.name_of(logged)):
+            return self._compared(logged, Bound(test.op, value, test.span), signed[direction])
+        limit = Bound(test.op, step, test.span)
+        return self._compared(noun, limit, lambda x: signed[direction](Rate(x)), relative=True)
+
+    def _changed(self, time: Time) -> Formula:
+        context, limit, noun = self._context, time.limit, self._quantity()
+        assert isinstance(limit, Bound)
+        unit = limit.value.unit if isinstance(limit.value, Amount) else None
+        if not self._is_quantity(noun):
+            context.doubt("unnamed quantity", limit.span)
+        if isinstance(limit.value, Amount) and (step := _PER_CYCLE.fullmatch(unit or "")):
+            cycle = last(self._seconds(time, Amount(Fraction(1), "cycle", time.span)))
+            limit = Bound(self._relation(limit), limit.value._replace(unit=step[1]), limit.span)
+            return self._compared(
+                noun,
+                limit,
+                lambda x: _since(x, time.direction, Moving("ago", x, cycle)),
+                relative=True,
+            )
+        # A speed changes by 5 km/h, but a position changes at 5 km/h.
+        own = unit and kinds.unit_kind(limit) == _kind_of(noun)
+        if time.frame == "pace" or (
+            per_second(limit.value) and not own and not self._find("sliding")
+        ):
+            op = self._relation(limit)
+            if rate := self._rate(noun, time.direction, limit._replace(op=op)):
+                return rate
+            if not self._find("sliding"):
+                raise NoReadingError(limit.span, "Give a change per unit of time, such as “5 K/s”.")
+        if (
+            unit == "%"
+            and context.memory.units.get(names.name_of(noun), _unit(context, noun)) != "%"
+        ):
+            context.doubt("percentage", limit.span)
+        limit = limit._replace(op=self._relation(limit))
+        asked_for = self._item.demanded and (limit.op[0] == ">") != self._negated
+        if asked_for and not self._find("sliding"):
+            return self._compared(
+                noun, limit, lambda x: _since(x, time.direction, At(x, MISSING)), relative=True
+            )
+        if asked_for or (limit.op[0] == "<" and not self._item.demanded):
+            context.doubt(UNSURE, limit.span)
+        if self._item.demanded and self._find("within") and not self._find("sliding"):
+            context.assume("The limit holds in any stretch of time of that length.")
+        window = self._window(None, self._clause.predicate or limit.span, plain=("within", "under"))
+        return self._compared(
+            noun, limit, lambda x: _change(x, time.direction, window), relative=True
+        )
+
+    def _relation(self, limit: Bound) -> str:
+        """A bare amount in a condition is met by a greater one too."""
+        if limit.op in DENIED:
+            return limit.op
+        if self._item.demanded:
+            self._context.doubt(UNSURE, limit.span)
+        return ">="
+
+    def _is_frozen(self) -> bool:
+        clause, test = self._clause, self._clause.test
+        if not self._item.demanded or not kinds.is_quantity(clause.topic):
+            return False
+        said = self._context.words(clause.predicate or clause.span).lower()
+        if self._negated:
+            return said == "change" and all(time.kind == "for" for time in self._item.times)
+        if isinstance(test, State):
+            return not test.tail and is_in(test.word, "unchanging")
+        return test is not None and is_in(self._context.words(test.span), "unchanging")
+
+    def _frozen(self) -> Formula:
+        if not self._item.demanded:
+            self._context.doubt(UNSURE, self._clause.span)
+        self._context.used.append(self._clause.predicate or self._clause.span)
+        self._negated &= self._clause.aspect == "hold"  # "shall not change" affirms it
+        same = Bound("==", Amount(ZERO.value, None, self._clause.span), self._clause.span)
+        found = self._compared(self._quantity(), same, lambda x: x)
+        return (
+            replace(found, right=At(found.left, MISSING)) if isinstance(found, Compare) else found
+        )
+
+    def _quantity(self) -> Noun:
+        topic = self._clause.topic
+        if not isinstance(topic, Noun):
+            raise NoReadingError(self._clause.span, "Name one quantity here.")
+        return topic
+
+    def _compared(
+        self,
+        noun: Noun,
+        test: Comparison,
+        measure: Callable[[Term], Term],
+        *,
+        relative: bool = False,
+    ) -> Formula:
+        context, clause = self._context, self._clause
+        subject = references.resolved(context, clause, noun, test)
+        if not isinstance(subject, Noun):
+            context.doubt(UNSURE, noun.span)
+            return MISSING
+        if isinstance(clause.topic, Noun):
+            context.used += (token.span for token in (*clause.topic.words, *clause.topic.tail))
+        context.used += (part.span for part in (clause.verb,) if part)
+        if clause.object is not None and isinstance(clause.subject, Noun):
+            account.check_agent(context, clause.subject)
+        account.check_quantity(context, subject)
+        account.check_values(context, test, ())
+        references.remember(context, clause, subject, test)
+        site = amounts.Site(clause, self._item.demanded, (clause.span, "{0} is {1}"), False)
+
+        def settle(value: Noun | Blank | Spread) -> Noun | None:
+            if isinstance(value, Spread):
+                amounts.ask_spread(context, value)
+            elif isinstance(value, Blank) or amounts.lacks_number(context, value):
+                amounts.ask_blank(context, site, subject, test, value)
+            else:
+                return value
+            return None
+
+        plain = Comparer(context, subject, settle, relative=relative).formula(test, clause.aspect)
+        formula = _on_left(plain, measure)
+        return negation(formula) if self._negated else formula
+
+
+def _on_left(formula: Formula, measure: Callable[[Term], Term]) -> Formula:
+    """The comparison, with the measure in place of its subject."""
+
+    def within(term: Term) -> Term:
+        if isinstance(term, Abs):
+            return Abs(within(term.operand))
+        return (
+            replace(term, left=within(term.left)) if isinstance(term, Arithmetic) else measure(term)
+        )
+
+    if isinstance(formula, Junction):
+        return Junction(formula.op, tuple(_on_left(part, measure) for part in formula.operands))
+    assert isinstance(formula, Compare)
+    return replace(formula, left=within(formula.left))
+
+
+def _swing(x: Term, window: Window) -> Term:
+    return Arithmetic("-", Moving("max", x, window), Moving("min", x, window))
+
+
+def _change(x: Term, direction: str, window: Window) -> Term:
+    if direction == "above":
+        return Arithmetic("-", x, Moving("min", x, window))
+    return (
+        Arithmetic("-", Moving("max", x, window), x) if direction == "below" else _swing(x, window)
+    )
+
+
+def _since(x: Term, direction: str, before: Term) -> Term:
+    if direction == "below":
+        return Arithmetic("-", before, x)
+    return Arithmetic("-", x, before) if direction == "above" else Abs(Arithmetic("-", x, before))
+
+
+def _kind_of(noun: Noun) -> str | None:
+    return words("unit_kind").get(noun.head)
+
+
+def _unit(context: Context, noun: Noun) -> str | None:
+    signal = context.vocabulary.signal(names.as_written(noun))
+    return signal.unit if signal else None
+
+
+def _is_averaged(noun: Noun) -> bool:
+    """A "mean time to repair" or a "mean arterial pressure" is no mean over a window."""
+    fixed = is_in(noun.head, "duration_noun") or noun.words[0].key in ("arterial", "airway", "sea")
+    return kinds.is_quantity(noun) and not fixed
+
+
+def _without(noun: Noun, name: str) -> tuple[Noun, str] | None:
+    """What a phrase of this class is said of, as in "the X of the speed" or "the speed X"."""
+    tokens = (*noun.words, *noun.tail)
+    for start, end, value in find_phrases([token.key for token in tokens], name):
+        if start and end < len(tokens):
+            continue
+        rest = tokens[:start] or tokens[end:]
+        rest = rest[bool(rest) and not start and rest[0].key in ("of", "in", "on") :]
+        rest = rest[len(rest) > 1 and is_in(rest[0].key, "article") :]
+        own = leading(rest, "preposition")
+        if own:
+            return noun._replace(words=own, tail=rest[len(own) :]), value
+    return None

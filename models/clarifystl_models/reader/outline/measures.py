@@ -1,0 +1,157 @@
+"""Finds the phrases of a measure, which are lifted out as times are."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from clarifystl_models import units
+from clarifystl_models.analysis import Span
+from clarifystl_models.reader.grammar.chart import Chart
+from clarifystl_models.reader.grammar.syntax import Amount, Time
+from clarifystl_models.reader.grammar.terminals import is_time_unit
+from clarifystl_models.reader.lexicon import is_in
+from clarifystl_models.reader.text.morphology import analyse, is_plural
+from clarifystl_models.reader.text.tokens import Token
+
+_LONGEST = 10
+# After a count, these make it a factor, a run or a total with no window.
+_NO_WINDOW = ("as ", "in a row", "over its", "in its", "during its")
+_PER = re.compile(r"(?P<number>.*?) ?(?P<what>[^\W\d]+)(?P<per> per |/)(?P<unit>\w+)")
+_AT_MOST = re.compile(r"(?:more than|at most|up to|maximum of|fewer than|less than)$")
+_MEASURING = re.compile(
+    r"\b(?:times|twice|number|total|average|mean|ripple|than once|most once|for at least"
+    r"|by (?:no )?(?:more|less|at))\b"
+)
+_FOR = re.compile(r"\bfor (?:\w+ ){0,3}(?:than|most|least|to|of)$")
+
+
+def split_counts(tokens: list[Token]) -> list[Token]:
+    """In "deliver at most 3 boluses per hour", the number has no unit: it counts."""
+    found: list[Token] = []
+    for token in tokens:
+        match = _PER.fullmatch(token.text) if token.kind == "number" and token.unit else None
+        if not match or not is_time_unit(match["unit"]) or not _counts(found, match["what"]):
+            found.append(token)
+            continue
+        start = token.span.start
+        spans = {n: Span(start + match.start(n), start + match.end(n)) for n in _PER.groupindex}
+        if is_time_unit(match["what"]):
+            found.append(token._replace(span=Span(start, spans["what"].end), unit=match["what"]))
+        else:
+            found.append(token._replace(text=match["number"], span=spans["number"], unit=None))
+            found.append(Token("word", match["what"], match["what"].lower(), spans["what"]))
+        found.append(Token("word", "per", "per", spans["per"]))
+        found.append(
+            Token("number", match["unit"], "1", spans["unit"], token.value**0, match["unit"])
+        )
+    return found
+
+
+def _counts(before: Sequence[Token], what: str) -> bool:
+    said = " ".join(token.key for token in before[-7:])
+    if is_time_unit(what):
+        return bool(_FOR.search(said))
+    if what == "times":
+        return bool(_AT_MOST.search(said))
+    limit = _AT_MOST.search(said)
+    if not limit or units.is_unit(what) or not is_plural(what):
+        return False
+    return _acts([key for key in said[: limit.start()].split() if key not in ("no", "not", "a")])
+
+
+def _acts(keys: Sequence[str]) -> bool:
+    """Whether what follows these words is a subject or an object, and no value of a signal."""
+    if not keys or keys[0] == "there" or keys[-1] == "," or is_in(keys[-1], "guard"):
+        return True
+    verb = analyse(keys[-1])
+    return not is_in(keys[-1], "closed") and not is_in(verb.lemma, "link_verb", "compare_verb")
+
+
+def measure_at(chart: Chart, start: int) -> tuple[int, Time] | None:
+    for symbol in ("measure", "things"):
+        if chart.may_start(symbol, start):
+            for end in range(min(len(chart.tokens), start + _LONGEST), start, -1):
+                parse = chart.parse(symbol, start, end)
+                if parse and (_stands if symbol == "measure" else _limits_things)(
+                    parse.value, chart, start, end
+                ):
+                    return end, parse.value
+    return None
+
+
+def _closes(tokens: Sequence[Token], at: int) -> bool:
+    key = tokens[at].key if at < len(tokens) else "."
+    return key in (".", ",", ";", ")", "per") or is_in(
+        key, "guard", "noun_guard", "link", "opens_time", "modal"
+    )
+
+
+def _stands(time: Time, chart: Chart, start: int, end: int) -> bool:
+    tokens = chart.tokens
+    keys = [token.key for token in tokens]
+    before = keys[start - 1] if start else ""
+    if time.kind == "count":
+        assert time.limit is not None
+        other = " ".join(keys[end : end + 3]).startswith(_NO_WINDOW)
+        often = time.high and getattr(time.limit, "op", "") in (">=", "to") and "if" not in keys
+        value = is_in(analyse(before).lemma, "copula", "compare_verb") or before in ("to", "of")
+        return _closes(tokens, end) and not (other or often or value)
+    if time.kind == "period":
+        verbs = {analyse(key).lemma for key in keys[:start]}
+        assert isinstance(time.high, Amount)
+        if any(is_in(verb, "flash_verb") for verb in verbs):
+            return _closes(tokens, end) and before != "least" and keys[end : end + 1] != ["or"]
+        acts = (key for lead, key in pairwise(keys[:start]) if is_in(lead, "before_verb", "be"))
+        sent = any(is_in(analyse(key).lemma, "send_verb", "momentary_act") for key in acts)
+        every = keys[start] != "at" and is_time_unit(time.high.unit)
+        return time.limit is not None and (every or sent)
+    if time.kind == "total":
+        return _closes(tokens, end) and ("for" in keys[: start + 1] or _slides_after(chart, 0))
+    if time.kind == "swing":
+        return _slides_after(chart, 0)
+    if time.kind == "mean":
+        return tokens[start].kind != "number" or before == "the"
+    # "Once per hour" is a period, and "within a period of 5 s" a deadline.
+    plain = keys[start] == "per" or (
+        is_in(" ".join(keys[start : start + 2]), "one_window")
+        and not is_in(" ".join(keys[start : start + 3]), "sliding")
+    )
+    return not plain or _needs_window(tokens[:start])
+
+
+def _needs_window(before: Sequence[Token]) -> bool:
+    """Whether these words count, add up or average something."""
+    said = " ".join(token.key for token in before)
+    limits = any(
+        number.kind == "number"
+        and lead.key in ("than", "most", "of", "to")
+        and (number.unit is None or is_time_unit(number.unit))
+        for lead, number in pairwise(before[:-1] if before and not before[-1].unit else before)
+    )
+    return limits or bool(_MEASURING.search(said))
+
+
+def _limits_things(time: Time, chart: Chart, start: int, end: int) -> bool:
+    """As in "deliver at most 3 boluses in any hour" or "run more than 5 min in any hour"."""
+    tokens = chart.tokens
+    keys = [token.key for token in tokens]
+    if not _acts(keys[:start]) and (time.kind != "total" or keys[start - 1] not in ("on", "off")):
+        return False
+    if time.kind == "total":
+        return bool(start) and _slides_after(chart, end, reach=1)
+    plural = any(is_plural(key) or key == "per" for key in keys[end : end + 3])
+    named = end < len(keys) and tokens[end].kind == "word" and not is_in(keys[end], "closed")
+    within = "within" in keys[end : end + 7] and is_in(keys[start - 1], "guard")
+    return plural and named and (within or _slides_after(chart, end, reach=7))
+
+
+def _slides_after(chart: Chart, start: int, reach: int = 250) -> bool:
+    size = len(chart.tokens)
+    return any(
+        chart.parse("sliding", at, end)
+        for at in range(start, min(size, start + reach))
+        if chart.may_start("sliding", at)
+        for end in range(at + 2, min(size, at + _LONGEST) + 1)
+    )
