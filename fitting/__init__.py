@@ -1,1 +1,1 @@
-"""Fits the reader's costs, tagger and trust, and measures it. See docs/fitting.md."""
+"""Fits the reader's costs and trust, and measures it. See docs/fitting.md."""

@@ -18,8 +18,6 @@ def main() -> None:
     fitting.add_argument(
         "--without", nargs="*", default=[], metavar="SET", help="keep these sets out"
     )
-    fitting.add_argument("--rounds", type=int, default=2)
-    fitting.add_argument("--no-tagger", action="store_true")
     scoring = commands.add_parser("score", help="print the figures of these sets, taken together")
     scoring.add_argument("sets", nargs="+", metavar="SET", help="such as round-4 or 'traps-*'")
     commands.add_parser("pin", help="write tests/batches/pinned")
@@ -39,7 +37,7 @@ def main() -> None:
 
         left_out = {case["id"] for case in named(*arguments.without)}
         kept = [case for case in everything() if case["id"] not in left_out]
-        fit([*kept, *anchors()], arguments.rounds, with_tagger=not arguments.no_tagger)
+        fit([*kept, *anchors()])
 
 
 if __name__ == "__main__":

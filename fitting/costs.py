@@ -20,7 +20,6 @@ from clarifystl_models.glossary import Glossary
 from clarifystl_models.reader import Reader, account, fitted
 from clarifystl_models.reader.framing.context import Memory
 from clarifystl_models.reader.grammar.chart import Features
-from clarifystl_models.reader.outline.tagger import Tags
 from clarifystl_models.reader.reading import Outlined, Reading
 from clarifystl_models.reader.text.sentences import split_sentences
 from clarifystl_models.reader.text.tokens import tokenize
@@ -28,7 +27,6 @@ from clarifystl_models.reader.vocabulary import Vocabulary
 from fitting.cases import Case, labels
 from fitting.linear import frequent, table
 from fitting.scoring import answered, text_matches
-from fitting.tagger import Weights
 from stl_grammar.printer import to_text
 
 _VOCABULARY = Vocabulary(Glossary())
@@ -51,7 +49,6 @@ class Candidate(NamedTuple):
 class Pool(NamedTuple):
     case: Case
     candidates: list[Candidate]
-    spans: list[tuple[str, int, int]]  # of the cheapest right one, for the tagger
 
 
 class _Noisy(dict[str, float]):
@@ -103,23 +100,19 @@ def _is_right(reading: Reading, case: Case, accepted: Sequence[str], untimed: bo
     return text_matches(_DEADLINE.sub("", said) if untimed else said, accepted)
 
 
-def candidates(case: Case, tagger: Weights, seeds: Sequence[int]) -> Iterator[Pool]:
+def candidates(case: Case, seeds: Sequence[int]) -> Iterator[Pool]:
     for text, accepted, untimed in _tasks(case) if case.get("stl") else ():
         if len(split_sentences(text)) > 1:
             continue
         tokens, found = tokenize(text), dict[Features, bool]()
-        spans: list[tuple[str, int, int]] = []
         flawed: dict[Features, tuple[int, int]] = {}
-        tags = Tags(tokens, tagger)
         for seed in seeds:
             costs = _Noisy(seed + zlib.crc32(text.encode())) if seed else fitted.costs()
-            outlined = Outlined(
-                tokens, _VOCABULARY, costs, tags, _REACH if not seed else _REACH / 2
-            )
+            outlined = Outlined(tokens, _VOCABULARY, costs, _REACH if not seed else _REACH / 2)
             for reading in islice(outlined.readings(text, (), Memory()), _CANDIDATES):
                 features = reading.outline.features + reading.features
                 if features not in found:
-                    right = found[features] = _is_right(reading, case, accepted, untimed)
+                    found[features] = _is_right(reading, case, accepted, untimed)
                     asks = any(hole.code == "vague-temporal" for hole in reading.context.holes)
                     misasks = (
                         bool(accepted)
@@ -130,12 +123,9 @@ def candidates(case: Case, tagger: Weights, seeds: Sequence[int]) -> Iterator[Po
                         _is_flawed(reading) + misasks,
                         -_shared_words(reading, accepted),
                     )
-                    spans = spans or (
-                        _spans(reading) if right and accepted and text == case["text"] else []
-                    )
         fewest = min((flawed[features] for features, right in found.items() if right), default=None)
         yield Pool(
-            case, [Candidate(f, right and flawed[f] == fewest) for f, right in found.items()], spans
+            case, [Candidate(f, right and flawed[f] == fewest) for f, right in found.items()]
         )
 
 
@@ -152,16 +142,6 @@ def _is_flawed(reading: Reading) -> bool:
     return reading.frame is None or any(
         doubt.kind in account.BARRING for doubt in reading.frame.doubts
     )
-
-
-def _spans(reading: Reading) -> list[tuple[str, int, int]]:
-    clauses = [
-        ("r" if item.demanded else "c", *item.clause.span)
-        for item in reading.items
-        if item.joint.strength != "hidden"
-    ]
-    times = [("t", *time.span) for item in reading.items for time in item.times]
-    return [*clauses, *times, *(("x", *span) for span in reading.context.asides)]
 
 
 def fit(pools: Sequence[Sequence[Candidate]], weights: Sequence[float]) -> dict[str, float]:

@@ -41,5 +41,5 @@ def save(name: str, weights: Mapping[str, Any]) -> None:
         for key, value in sorted(weights.items())
     )
     (fitted.FOLDER / f"{name}.json").write_text("{\n" + ",\n".join(lines) + "\n}\n", "utf-8")
-    for loader in (fitted.costs, fitted.tagger, fitted.weights):
+    for loader in (fitted.costs, fitted.weights):
         loader.cache_clear()

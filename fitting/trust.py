@@ -14,7 +14,6 @@ from clarifystl_models.reader import account, trust
 from clarifystl_models.reader.framing.context import Memory
 from clarifystl_models.reader.grammar.chart import Costs
 from clarifystl_models.reader.judging import best_reading
-from clarifystl_models.reader.outline.tagger import Tags
 from clarifystl_models.reader.reading import Outlined
 from clarifystl_models.reader.text.sentences import split_sentences
 from clarifystl_models.reader.text.tokens import tokenize
@@ -22,7 +21,6 @@ from clarifystl_models.reader.vocabulary import Vocabulary
 from fitting.cases import Case, labels
 from fitting.linear import FOLDS, fold_of, frequent, table
 from fitting.scoring import matches
-from fitting.tagger import Weights
 
 _VOCABULARY = Vocabulary(Glossary())
 # Our labellers call more sentences not temporal than the benchmark's does. This feature takes up
@@ -41,14 +39,12 @@ class Seen(NamedTuple):
     codes: frozenset[str]
 
 
-def observe(case: Case, costs: Costs, tagger: Weights) -> Seen | None:
+def observe(case: Case, costs: Costs) -> Seen | None:
     text = case["text"]
     if len(split_sentences(text)) > 1:
         return None
     tokens = tokenize(text)
-    reading, lead = best_reading(
-        Outlined(tokens, _VOCABULARY, costs, Tags(tokens, tagger)), text, (), Memory()
-    )
+    reading, lead = best_reading(Outlined(tokens, _VOCABULARY, costs), text, (), Memory())
     if reading is None:
         return None
     ours = {_OURS} if case["set"].startswith(("pool", "round")) else set()

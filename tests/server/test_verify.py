@@ -323,3 +323,15 @@ def test_an_export_of_nothing_is_no_file(run):
     wrapped = json.loads(run(document("G rise(a)"), "--to", "breach", "--format", "json")[1])
     assert wrapped["not_exported"] == [{"id": "REQ-1", "reason": "Breach has no `rise`"}]
     assert run("# Only a title\n", "--to", "rtamt")[0] == 2
+
+
+def test_a_small_letter_after_a_name_is_its_unit_if_the_sentence_has_that_kind(verdict):
+    sentence = "pack_current_a shall not exceed 500 mA."
+    judged = verdict("", "time,pack_current_a\n0,0.9\n1,0.9\n", sentence=sentence)
+    assert judged["verdict"] == "fail"
+
+
+def test_a_near_column_that_may_be_the_opposite_is_called_so(verdict):
+    assert (
+        "may be its opposite" in verdict("G !mains_power_lost", "time,mains_power\n0,1\n")["reason"]
+    )

@@ -53,6 +53,7 @@ BARRING = {
     "loaded name": "“{}” went into one name, which may hide a time, a limit or a condition",
     "unknown verb": "“{}” is not a known verb, and may stand for a comparison",
     "direction": "it is not said whether “{}” is more or less",
+    "unpaired": "“{}” is not in the formula",
     "circular": "“{}” is both the condition and what is demanded",
     "no start": "“{}” is taken to hold from the very start",
     "place or time": "“{}” is taken as a time, although it may be a place",
@@ -205,7 +206,7 @@ def _within(span: Span, others: Sequence[Span]) -> bool:
     return any(other.start < span.end and span.start < other.end for other in others)
 
 
-def oddities(items: Sequence[Item]) -> Iterator[Doubt]:
+def oddities(context: Context, items: Sequence[Item]) -> Iterator[Doubt]:
     """Clauses that can be read, but seldom mean what they are read as."""
     free = all(item.demanded for item in items)
     given = [item.fact.formula for item in items if item.fact and not item.demanded]
@@ -214,7 +215,13 @@ def oddities(items: Sequence[Item]) -> Iterator[Doubt]:
         topic = getattr(clause.topic, "head", "")
         if is_in(topic, "whole_product") and isinstance(getattr(clause.test, "value", None), Noun):
             yield Doubt("unnamed quantity", clause.span)
+        if len(items) == 1 and is_in(context.words(item.joint.span).lower(), "pair_mark"):
+            yield Doubt("unpaired", item.joint.span)
         if not item.demanded:
+            anchors = item.joint.guard is not None and item.joint.guard.value == "anchor"
+            said = context.words(clause.span)
+            if anchors and said.endswith("ing") and is_in(analyse(said).lemma, "state"):
+                yield Doubt("pointer", clause.span)  # "within 5 s of stopping"
             continue
         plain = not clause.negation and not ending
         if plain and item.fact and item.fact.formula in given and clause.aspect == "act":

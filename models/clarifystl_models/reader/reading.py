@@ -20,7 +20,6 @@ from clarifystl_models.reader.lower import lower, lower_part
 from clarifystl_models.reader.outline.asides import clear_away
 from clarifystl_models.reader.outline.insets import Inset, front_conditions, lift_insets
 from clarifystl_models.reader.outline.search import Outline, Search
-from clarifystl_models.reader.outline.tagger import Tags
 from clarifystl_models.reader.text.tokens import Token, tokenize
 from clarifystl_models.reader.vocabulary import Vocabulary
 from stl_grammar.tree import Formula
@@ -66,22 +65,18 @@ class Outlined:
         tokens: list[Token],
         vocabulary: Vocabulary,
         costs: Costs | None = None,
-        tags: Tags | None = None,
         reach: float = FAR_AHEAD,
     ) -> None:
         costs = self.costs = fitted.costs() if costs is None else costs
         self.tokens, self._vocabulary = tokens, vocabulary
-        self.tags = tags or Tags(tokens, fitted.tagger())
         cleared = clear_away(vocabulary.substitute(tokens))
         self._asides, self._doubts = cleared.asides, cleared.doubts
         self._insets: list[Inset]
         core, self._insets = lift_insets(front_conditions(cleared.tokens), costs)
         declared = vocabulary.declares if vocabulary.glossary.signals else None
-        chart = chart_of(core, costs, Hints(declared, self.tags.inside_name))
+        chart = chart_of(core, costs, Hints(declared))
         self._core, self._closed = core, chart.closed_words()
-        self.outlines = (
-            Search(chart, self._insets, self.tags, costs).outlines(reach) if core else []
-        )
+        self.outlines = Search(chart, self._insets, costs).outlines(reach) if core else []
 
     def readings(self, text: str, waivers: Sequence[Waiver], memory: Memory) -> Iterator[Reading]:
         for outline in self.outlines:
@@ -97,7 +92,7 @@ class Outlined:
                     *frame.doubts,
                     *account.contradictions(formula, items),
                     *account.unaccounted(context, self._core, self._closed),
-                    *account.oddities(items),
+                    *account.oddities(context, items),
                     *account.loaded_names(context),
                     *_unused_times(context, items),
                 )

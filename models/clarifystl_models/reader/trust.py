@@ -1,7 +1,7 @@
 """How far a reading can be trusted: two small linear models, fitted on labelled sentences.
 
 One says whether a sentence is about behaviour at all. The other says how likely a formula is to be
-right, from its doubts, the rules that it took, the tagger's agreement and the lead over its rival.
+right, from its doubts, the rules that it took and the lead over its rival.
 """
 
 from __future__ import annotations

@@ -104,11 +104,13 @@ class Binder:
                 title = name if name in computed else f"“{matched[name].header.text}”"
                 own = computed[name][0] if name in computed else self._number(name, matched[name])
                 unit, limits = unit_of[name], conversion.limits_of(name, atoms)
-                series[name] = self._in_unit(
-                    name, title, own, logged[name] or stated[name], unit, limits
-                )
+                taken = logged[name] or stated[name]
+                declared = getattr(self._signals.get(name), "unit", None)
+                if not (logged[name] or declared or name in computed):
+                    taken = conversion.lettered_unit(matched[name], unit) or taken
+                series[name] = self._in_unit(name, title, own, taken, unit, limits)
                 if unit and not logged[name]:
-                    notes.append(f"{title} has no unit; taken as {stated[name] or unit}")
+                    notes.append(f"{title} has no unit; taken as {taken or unit}")
                 if unit and not stated[name] and any(limits):
                     notes.append(f"the formula gives {name} no unit, so its numbers are in {unit}")
         notes = [*(note for one in series.values() for note in one.notes), *notes]

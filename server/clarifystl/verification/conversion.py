@@ -36,6 +36,13 @@ def logged_unit(column: Column, spellings: Sequence[str], stated: str | None) ->
     return header.unit if fits and not header.unit.isupper() else None
 
 
+def lettered_unit(column: Column, unit: str | None) -> str | None:
+    """The "A" of `current_a`, if the formula compares it with a current. Else it may be a phase."""
+    letter = column.header.text.rpartition("_")[2].upper()
+    fits = unit is not None and letter in ("V", "A", "W")
+    return letter if fits and units.kind_of(letter) == units.kind_of(unit or "") else None
+
+
 def limits_of(name: str, atoms: Sequence[Compare]) -> list[Fraction]:
     """The numbers that the signal is compared with."""
     sides = (s for atom in atoms if name in operands(atom) for s in (atom.left, atom.right))

@@ -6,14 +6,8 @@ import json
 import tomllib
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 FOLDER = Path(__file__).parent
-
-
-def _load(name: str) -> Any:
-    path = FOLDER / f"{name}.json"
-    return json.loads(path.read_bytes()) if path.exists() else {}
 
 
 def priors() -> dict[str, float]:
@@ -30,12 +24,6 @@ def costs() -> dict[str, float]:
 
 
 @cache
-def tagger() -> dict[str, list[float]]:
-    found: dict[str, list[float]] = _load("tagger")
-    return found
-
-
-@cache
 def weights(name: str) -> dict[str, float]:
-    found: dict[str, float] = _load(name)
+    found: dict[str, float] = json.loads((FOLDER / f"{name}.json").read_bytes())
     return found

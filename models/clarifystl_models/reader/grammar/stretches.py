@@ -34,7 +34,6 @@ class Hints(NamedTuple):
     """What others know of names."""
 
     declared: Callable[[str], bool] | None = None  # whether the glossary has one
-    inside: Callable[[Token], Features] | None = None  # what the tagger has against a token in one
 
 
 def held(tokens: Sequence[Token], at: int) -> str:
@@ -94,7 +93,6 @@ def _as_verb(token: Token, before: Token | None, after: Token | None) -> str:
 class Stretches:
     def __init__(self, tokens: Sequence[Token], marks: Sequence[Marks], hints: Hints) -> None:
         self._tokens, self._marks, self._declared = tokens, marks, hints.declared
-        self._inside = hints.inside
         self._features: list[Features] = []
         for at, token in enumerate(tokens):
             plain = token.kind != "symbol" and token.key not in words("closed")
@@ -116,7 +114,6 @@ class Stretches:
         tokens = self._tokens
         brought = [held(tokens, at) for at in range(len(tokens))]
         self._features = [_features(*pair) for pair in zip(brought, tokens, strict=True)]
-        self._opinions = [self._inside(token) if self._inside else () for token in tokens]
         self._barred = list(accumulate((kind == _NEVER for kind in brought), initial=0))
         steps = ((token.key in ("(", "[")) - (token.key in (")", "]")) for token in tokens)
         self._depth = list(accumulate(steps, initial=0))
@@ -171,8 +168,7 @@ class Stretches:
                 first + (own[0].kind == "word" and not is_in(own[0].key, "preposition")) : end
             ]
         )
-        opinions = chain.from_iterable(self._opinions[first + 1 : end])
-        return Noted(noun, (*_shape(noun), *inner, *opinions, *_length(body)))
+        return Noted(noun, (*_shape(noun), *inner, *_length(body)))
 
     def _is_article(self, at: int) -> bool:
         return self._tokens[at].text == "a" or at == 0 or self._tokens[at - 1].key in (":", ",")

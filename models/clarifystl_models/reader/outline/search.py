@@ -17,7 +17,6 @@ from clarifystl_models.reader.grammar.syntax import Clause, Group, Noun
 from clarifystl_models.reader.lexicon import is_in
 from clarifystl_models.reader.outline.insets import Inset
 from clarifystl_models.reader.outline.joints import Joint, joints_at
-from clarifystl_models.reader.outline.tagger import Tags
 
 Role: TypeAlias = Literal["condition", "demand", "remark", "lost"]
 
@@ -45,8 +44,8 @@ class Outline(NamedTuple):
 
 
 class Search:
-    def __init__(self, chart: Chart, insets: Sequence[Inset], tags: Tags, costs: Costs) -> None:
-        self._chart, self._tags, self._costs = chart, tags, costs
+    def __init__(self, chart: Chart, insets: Sequence[Inset], costs: Costs) -> None:
+        self._chart, self._costs = chart, costs
         self._keys = [token.key for token in chart.tokens]
         self._times = {inset.at for inset in insets if inset.time}
         self._lengths = {
@@ -121,8 +120,6 @@ class Search:
         """Most prepositions are part of a name, so one is tried as a guard only on some sign."""
         if joint.start == 0 or joint.punctuation or joint.link or joint.start in self._times:
             return True
-        if self._tags.likelihood(self._chart.tokens[joint.end], "condition") > 0.15:
-            return True
         ahead = self._chart.tokens[joint.end : joint.end + 7]
         cues = ("mode_noun", "surroundings", "plain_state")
         return any(t.unit or is_in(t.key, *cues) or t.key.endswith(("ed", "ing")) for t in ahead)
@@ -132,10 +129,7 @@ class Search:
         keys, marks = self._keys, self._chart.marks
         if "MODAL" in marks[at]:
             return any(not _JOINING.isdisjoint(here) for here in marks[:at])
-        if keys[at] == "which" or (
-            is_in(keys[at], "opens_remark")
-            and self._tags.likelihood(self._chart.tokens[at], "remark") > 0.3
-        ):
+        if keys[at] == "which":
             return True
         return (
             at in self._unpunctuated
@@ -184,7 +178,7 @@ class Search:
             roles = ("demand",)
         for end, shape, clause, cost, features in self._clauses(start):
             for role in roles:
-                own = (f"{role}:{shape}", *self._tags.features(tokens[start:end], role))
+                own: Features = (f"{role}:{shape}",)
                 own += self._guard_features(joint, shape, clause) if joint.guard else ()
                 if role == "demand" and self._modals and ":" not in shape and shape == "statement":
                     own += ("demand:beside a modal",)
@@ -226,7 +220,6 @@ class Search:
                     f"remark:{opener}",
                     *("remark:word",) * len(said),
                 )
-                own += self._tags.features(said, "remark")
             yield Piece("lost" if vital else "remark", joint, end, span), self._cost(own), own
 
     def _is_mid_name(self, at: int, clause: Clause) -> bool:
