@@ -83,9 +83,8 @@ def test_the_ventilators_battery_alarm_gets_its_formula_after_an_answer(tmp_path
     )
     before = clarifystl("check", document, "--no-solver")
     assert open_codes(before)["RW-SYS-119"] == ["vague-temporal"]
-    earlier = list(before)[: list(before).index("RW-SYS-119")]
-    questions = [{(f["code"], f["phrase"]) for f in before[name]["findings"]} for name in earlier]
-    clarifystl("clarify", document, typed="\n" * sum(map(len, questions)) + "2 s\n/quit\n")
-    found = clarifystl("translate", document, "--write")["RW-SYS-119"]
+    alone = tmp_path / "alone.md"
+    alone.write_text(f"RW-SYS-119: {before['RW-SYS-119']['text']}\n", "utf-8")
+    found = clarifystl("clarify", alone, typed="2 s\ny\ny\n")["RW-SYS-119"]
     assert shape(found["stored"]["stl"]) == ([("G", None), ("F", 2)], [("<=", 30)])
     assert "battery" in found["stored"]["stl"]

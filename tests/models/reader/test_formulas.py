@@ -233,6 +233,21 @@ G(x == 1 -> rise((y > 2) S[0,4] (z == 3)))
 """
 
 MISLEADING = """
+The load shall stay between 90 % and 115 % of the rated load.
+G(load >= 0.9 * rated_load & load <= 1.15 * rated_load)
+
+The press shall not leave FAULT mode while the guard is open.
+G(guard_open -> !fall(mode == fault))
+
+If the level sinks past 2 m, the pump shall be off.
+G(level < 2 -> !pump_on)
+
+If the pump is off for half the dwell time, the lamp shall be on within 1 s.
+G(G[0,0.5 * dwell_time] !pump_on -> F[0.5 * dwell_time,0.5 * dwell_time + 1] lamp_on)
+
+The igniter shall be on only if an arm command has been received beforehand.
+G(igniter_on -> O arm_command_received)
+
 If 2 out of 3 sensors read above 90 °C, the heater shall be off.
 G(((sensor_1 > 90 & sensor_2 > 90) | (sensor_1 > 90 & sensor_3 > 90) | (sensor_2 > 90 & sensor_3 > 90)) -> !heater_on)
 

@@ -248,6 +248,11 @@ def test_what_stl_cannot_say_gets_a_reason(text):
         "The pressure after the filter shall be above 2 bar.",
         "When the seal is made after the lid closes, the vacuum shall reach 80 kPa within 9 s.",
         "If the link flaps for ages, the port shall be shut within 1 s.",
+        "If the lid is open (with the tray removed), the element shall be off.",
+        "The fan power and the pump power shall together not exceed 2 kW.",
+        "The lamp shall be off at the end of the self test.",
+        "The console must allow muting alarms.",
+        "The valve shall not open within 5 s of closing.",
         "The robot shall drive with an offset below 0.25 m on dry roads.",
     ],
 )

@@ -111,9 +111,10 @@ class FactReader:
         formula = self._test(topic, test)
         if topic is not None:
             references.remember(context, clause, topic, test)
+        stays_in = self._negated and isinstance(test, Opposite) and isinstance(test.test, Mode)
         changes = clause.event or (
             clause.aspect == "edge"
-            and (not self._site.demanded or kinds.is_formal(topic) or self._formal)
+            and (stays_in or not self._site.demanded or kinds.is_formal(topic) or self._formal)
         )
         return rise(formula) if changes and not isinstance(test, Move) else formula
 
@@ -156,6 +157,8 @@ class FactReader:
             and last.determiner != "the"
         ):
             amounts.ask_which_kind(context, last, group.link, group.span.start)
+        if kinds.is_numeric(test) and self._together and "together" in context.text:
+            context.doubt("unnamed quantity", group.span)  # it may be their sum
         if kinds.is_numeric(test) and any(map(_is_named_flag, things_in(group))):
             context.doubt("mixed links", group.span)
         parts = [self._about(item, test) for item in group.items]

@@ -45,7 +45,7 @@ def group(context: Context, items: Sequence[Item], leaf: Callable[[Item], Part])
     ]
     if len(found) > 1:
         scope.ask_grouping(context, runs)
-        loosest = [n for n in loosest if ops[n] == "and"]
+        loosest = [n for n in loosest if ops[n] == "or"]
         runs = [
             items[start:end]
             for start, end in zip((0, *loosest), (*loosest, len(items)), strict=True)

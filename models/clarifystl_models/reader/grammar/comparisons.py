@@ -132,6 +132,9 @@ def _magnitude(span: Span, limit: Bound, _: Word) -> Near:
 @rule("range", '"from" term "to|up to|through" term', "from 2 V to 5 V", 0.3)
 @rule("range", '"between" term "and|to|-" term', "between 2 and 5 V", -0.5)
 def _range(span: Span, low: Value, high: Value) -> Noted:
+    if isinstance(low, Amount) and low.unit == "%" and isinstance(high, Calculation):
+        share = Amount(low.value / 100, None, low.span)  # "between 90 % and 115 % of x"
+        low = Calculation("*", (share, high.operands[-1]), span) if high.op == "*" else low
     words_only = all(
         isinstance(end, Noun)
         and end.head.isalpha()

@@ -350,8 +350,9 @@ def _at_values(span: Span, verb: Word, *rest: Any) -> Clause | None:
 @rule("action", "HAVE_VERB thing comparison", "have a mass below 5 kg", -0.1)
 @rule("action", 'HAVE_VERB thing "of|at" comparison', "have a mass of at most 5 kg", -0.3)
 def _keeps(span: Span, verb: Word, target: Thing, test: Test) -> Noted | None:
-    if verb.key == "leave" and is_in(getattr(target, "head", ""), "range_noun"):
-        return None
+    named = isinstance(test, Mode) and not test.preposition and kinds.is_mode(test.noun)
+    if verb.key == "leave" and (named or is_in(getattr(target, "head", ""), "range_noun")):
+        return None  # it is gone out of, and not kept so
     loose = isinstance(test, Mode) and not kinds.is_mode(test.noun)
     if isinstance(test, State):
         loose = not test.verbal and not is_in(test.word, "plain_state", "on_off", "signal_state")

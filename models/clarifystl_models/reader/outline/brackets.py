@@ -113,6 +113,7 @@ def _doubt(inside: list[Token], before: list[Token]) -> str | None:
     if (
         (keys[0] in ("or", "and") and len(keys) > 2)
         or any(key in _LIMITING for key in keys)
+        or keys[0] in ("with", "without")
         or keys[-1] == "?"
     ):
         return "limiting bracket"

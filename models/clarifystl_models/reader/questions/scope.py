@@ -34,7 +34,7 @@ def ask_grouping(context: Context, groups: Sequence[Sequence[Item]]) -> None:
     """As in "A and B or C". A comma marks the link that binds last."""
     links = [group[0].joint.link for group in groups[1:] if group[0].joint.link]
     choices = []
-    for loose in ("and", "or"):
+    for loose in ("or", "and"):
         edits: list[Edit] = []
         runs: list[list[Item]] = [list(groups[0])]
         for before, group in itertools.pairwise(groups):
