@@ -62,6 +62,9 @@ def _sloped(
     for kink in kinks:
         starts, stops, _, _ = _cut(kink, starts, stops)
     starts, stops, first, last = _cut(curve, starts, stops)
+    if robust and _is_unbroken(curve, starts):
+        own = int(starts[0] < stops[0] - 1)  # the first piece has a cell before its last
+        return np.append(starts[:own], stops - 1), np.append(first[:own], last)
     cells, values = np.empty(2 * len(starts), starts.dtype), np.empty(2 * len(starts))
     cells[::2], values[::2] = starts, first
     cells[1::2], values[1::2] = stops - 1, last
@@ -77,24 +80,41 @@ def _sloped(
     return cells[rows], values[rows]
 
 
+def _is_unbroken(curve: Curve, starts: Array) -> bool:
+    """Then one value serves the end of a piece and the start of the next."""
+    return curve.unbroken and bool(starts[0] > 1)
+
+
 def _cut(curve: Curve, starts: Array, stops: Array) -> tuple[Array, Array, Array, Array]:
     """The pieces, with those that cross zero cut in two, and the values at their two ends."""
-    ends = np.stack((starts, stops)) & ~1
-    first, last = _read(curve, starts, ends)
-    crossing = np.flatnonzero((np.sign(first) * np.sign(last) < 0) & (ends[1] - ends[0] > 2))
+    cells = np.append(starts, stops[-1:])
+    instants = cells & ~1
+    if unbroken := _is_unbroken(curve, starts):
+        levels = _read(curve, cells, instants)
+        first, last = levels[:-1], levels[1:]
+    else:
+        first, last = _read(curve, starts, np.stack((instants[:-1], instants[1:])))
+    crosses = ((first < 0) & (last > 0)) | ((first > 0) & (last < 0))
+    crossing = np.flatnonzero(crosses & (np.diff(instants) > 2))
     if not len(crossing):
         return starts, stops, first, last
-    low, high = ends[:, crossing]
-    share = np.nan_to_num(first[crossing] / (first[crossing] - last[crossing]), nan=0.5)
-    zeros = _zeros(curve, starts[crossing], low, high, share, np.sign(first[crossing]))
-    early = crossing + np.arange(len(crossing))
-    rows = np.ones(len(starts) + len(crossing), np.intp)
-    rows[0] = rows[early + 1] = 0
+    before = first[crossing]
+    share = np.nan_to_num(before / (before - last[crossing]), nan=0.5)
+    low, high = instants[crossing], instants[crossing + 1]
+    zeros = _zeros(curve, starts[crossing], low, high, share, np.sign(before))
+    added = crossing + np.arange(1, len(crossing) + 1)
+    rows = np.ones(len(cells) + len(crossing), np.intp)
+    rows[0] = rows[added] = 0
     rows = rows.cumsum()
-    starts, stops, first, last = starts[rows], stops[rows], first[rows], last[rows]
-    stops[early] = starts[early + 1] = zeros
-    last[early] = first[early + 1] = 0
-    return starts, stops, first, last
+    cells = cells[rows]
+    cells[added] = zeros
+    if unbroken:
+        levels = levels[rows]
+        first, last = levels[:-1], levels[1:]
+    else:
+        first, last = first[rows[:-1]], last[rows[:-1]]
+    last[added - 1] = first[added] = 0
+    return cells[:-1], cells[1:], first, last
 
 
 def _zeros(curve: Curve, cells: Array, low: Array, high: Array, share: Array, sign: Array) -> Array:

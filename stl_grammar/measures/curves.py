@@ -21,6 +21,7 @@ class Curve(Protocol):
     breaks: list[Array]  # sorted runs, which are merged only a part at a time
     sloped: bool
     straight_from: float  # the cell after which no piece bends
+    unbroken: bool  # past its first instant, each piece starts at the value where the last ended
 
     def at(self, cells: Array, when: Array) -> Rounded:
         """The piece that covers each of the sorted `cells`, read at the instant `when`.
@@ -60,7 +61,7 @@ def starts_of(breaks: Array) -> Array:
 class Held:
     """A step function. Without `sizes`, its values are as exact as a logged number."""
 
-    sloped = False
+    sloped = unbroken = False
     straight_from = 0.0
 
     def __init__(self, values: Steps, sizes: Steps | None = None) -> None:
@@ -109,6 +110,7 @@ class Combined:
         straight = max((leaf.straight_from for leaf in leaves.values()), default=0)
         self.straight_from = math.inf if bends else straight
         self.sloped = any(leaf.sloped for leaf in leaves.values())
+        self.unbroken = not bends and all(leaf.unbroken for leaf in leaves.values())
 
     def at(self, cells: Array, when: Array) -> Rounded:
         return atoms.rounded(self.term, lambda leaf: self.leaves[leaf].at(cells, when))
@@ -116,6 +118,8 @@ class Combined:
 
 class Delayed:
     """What a curve was `delay` cells ago, or its first value."""
+
+    unbroken = False
 
     def __init__(self, curve: Curve, delay: int) -> None:
         self._curve = curve
@@ -155,6 +159,7 @@ class Integral:
         if not (self._values.min() > -self._LARGEST and self._values.max() < self._LARGEST):
             self._unknown = np.append(0, np.isnan(self._values).cumsum())
             self._values = self._values.clip(-self._LARGEST, self._LARGEST)
+        self.unbroken = self._unknown is None
         self._sizes: Array | None = None
         if signal.sizes is not None:
             self._sizes = signal.at(starts_of(breaks), breaks)[1].clip(0, self._LARGEST)
@@ -195,8 +200,11 @@ class Integral:
         whole += lost
         if self._unknown is not None:
             whole[self._unknown[newest] > self._unknown[inner]] = np.nan
-        area = whole + self._values[newest] * head + self._values[oldest] * tail
-        size = np.maximum(bulk, abs(whole)) + self._size(newest) * head + self._size(oldest) * tail
+        front, back = self._values[newest] * head, self._values[oldest] * tail
+        area = whole + front + back
+        if self._sizes is not None:
+            front, back = self._sizes[newest] * head, self._sizes[oldest] * tail
+        size = np.maximum(bulk, abs(whole)) + abs(front) + abs(back)
         divisor = self._unit or span
         if self._unit or cells[0] > self._begin + 1:
             return area / divisor, 4 * size / divisor
