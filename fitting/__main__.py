@@ -21,6 +21,9 @@ def main() -> None:
     scoring = commands.add_parser("score", help="print the figures of these sets, taken together")
     scoring.add_argument("sets", nargs="+", metavar="SET", help="such as round-4 or 'traps-*'")
     commands.add_parser("pin", help="write tests/batches/pinned")
+    judging = commands.add_parser("verdicts", help="verify sentences against their two logs")
+    judging.add_argument("batch", help="such as measures-04 or 'measures-*'")
+    judging.add_argument("--faults", action="store_true", help="list what is not clear and right")
     arguments = parser.parse_args()
 
     if arguments.command == "pin":
@@ -30,6 +33,13 @@ def main() -> None:
         if not cases:
             parser.exit(2, f"No set has that name, here or in {BENCH}.\n")
         print(figures([score(reader, case) for case in cases]))
+    elif arguments.command == "verdicts":
+        from fitting import verdicts
+
+        scores = [verdicts.score(case) for case in verdicts.cases(arguments.batch)]
+        if not scores:
+            parser.exit(2, f"No batch has that name in {verdicts.CASES}.\n")
+        print(*[verdicts.faults(scores)] * arguments.faults, verdicts.figures(scores), sep="\n")
     elif not BENCH.exists():
         parser.exit(2, f"The fit needs the benchmark's sentences, in {BENCH}.\n")
     else:
