@@ -4,9 +4,20 @@
 TYPE_CHECKING = False
 
 if TYPE_CHECKING:
-    from clarifystl.api import check, examples, export, translate, verify
-    from clarifystl.errors import UserError
-    from clarifystl.results import Example, Examples, Finding, Requirement, Result, Verification
+    from clarifystl.api import (
+        Example,
+        Examples,
+        Finding,
+        Requirement,
+        Result,
+        UserError,
+        Verification,
+        check,
+        examples,
+        export,
+        translate,
+        verify,
+    )
 else:
 
     def __getattr__(name):

@@ -77,12 +77,12 @@ def satisfy(
         refutation = None
         for switches in _sizes(formula, limits.switches):
             search = Search(program, switches, budget)
-            if search.problem.is_satisfiable():
+            if search.query.is_satisfiable():
                 return _confirm(search, readable)
             if switches > limits.switches:
                 continue
             refutation = refutation or Refutation(program, budget)
-            if (refutation.deepen() or switches == 0) and not refutation.problem.is_satisfiable():
+            if (refutation.deepen() or switches == 0) and not refutation.query.is_satisfiable():
                 return Outcome("impossible")
     except UnsupportedError as error:
         return Outcome("unknown", reason=str(error))

@@ -134,19 +134,17 @@ class Program:
         self._orders: dict[tuple[int, Time, bool], str] = {}
         self.root = self.reduce(formula)
 
-    def declare_parameters(self, problem: smt.Problem) -> None:
+    def declare_parameters(self, query: smt.Query) -> None:
         """A parameter is a positive duration, and is not such as to leave a window empty."""
         for index in range(len(self.signature.parameters)):
-            problem.require(f"(> {problem.declare(f'p{index}', 'Real')} 0.0)")
+            query.require(f"(> {query.declare(f'p{index}', 'Real')} 0.0)")
         for window in self.windows:
             if any(isinstance(node, tree.Name) for node in tree.walk(window)):
                 low = self.duration(window.low)
-                problem.require(self.order(Point(self.start), Point(low)))
+                query.require(self.order(Point(self.start), Point(low)))
                 if window.high is not None:
                     strict = window.low_open or window.high_open
-                    problem.require(
-                        self.order(Point(low, strict), Point(self.duration(window.high)))
-                    )
+                    query.require(self.order(Point(low, strict), Point(self.duration(window.high))))
 
     def text(self, time: Time) -> str:
         parts = [f"t{time.base}"] if time.base else []

@@ -68,9 +68,9 @@ def _between_rows(search: Search, node: Measured) -> list[str]:
     """
     if node in search.between_rows:
         return search.between_rows[node]
-    problem, gap = search.problem, Arithmetic("-", node.atom.left, node.atom.right)
+    query, gap = search.query, Arithmetic("-", node.atom.left, node.atom.right)
     bends = changes(search, gap)
-    holds = search.between_rows[node] = [problem.fresh("Bool") for _ in search.times]
+    holds = search.between_rows[node] = [query.fresh("Bool") for _ in search.times]
     for row, time in enumerate(search.times):
         start, stop = Point(time, 1), [Point(t, -1) for t in search.times[row + 1 : row + 2]]
         above = []
@@ -80,11 +80,9 @@ def _between_rows(search: Search, node: Measured) -> list[str]:
             if inside != smt.FALSE:
                 value = _reader(search, point).term(gap)
                 beyond = f"({'>=' if point.side else '>'} {value} 0.0)"
-                problem.require(
-                    smt.implies(inside, f"(ite {holds[row]} (<= {value} 0.0) {beyond})")
-                )
+                query.require(smt.implies(inside, f"(ite {holds[row]} (<= {value} 0.0) {beyond})"))
                 above.append(smt.all_of((inside, f"(> {value} 0.0)")))
-        problem.require(smt.any_of((holds[row], *above)))
+        query.require(smt.any_of((holds[row], *above)))
     return holds
 
 
@@ -94,7 +92,7 @@ def _reader(search: Search, now: Point) -> smt.Instant:
     def measure(term: Measure) -> str:
         if (term, now) not in search.values:
             sort = "Int" if smt.is_enum(term, search.program.signature) else "Real"
-            search.values[term, now] = search.problem.abbreviate(_value(search, term, now), sort)
+            search.values[term, now] = search.query.abbreviate(_value(search, term, now), sort)
         return search.values[term, now]
 
     return smt.Instant(
@@ -142,7 +140,7 @@ def _value(search: Search, term: Measure, now: Point) -> str:
             value = _reader(search, at).term(term.operand)
             better = f"({'>' if term.op == 'max' else '<'} {value} {best})"
             best = smt.choice(smt.all_of((inside, better)), value, best)
-            best = search.problem.abbreviate(best, "Real")
+            best = search.query.abbreviate(best, "Real")
     return best
 
 
@@ -200,7 +198,7 @@ def _integral(search: Search, term: Tally | Moving, then: Point, now: Point) -> 
             areas.append(smt.choice(search.truth(node, Point(time, 1)), length, "0.0"))
         elif start != stop and isinstance(term, Moving):
             areas.append(f"(* {_reader(search, Point(time)).term(term.operand)} {length})")
-    area = search.problem.abbreviate(f"(+ 0.0 {' '.join(areas)})", "Real")
+    area = search.query.abbreviate(f"(+ 0.0 {' '.join(areas)})", "Real")
     if isinstance(term, Tally):
         return area
     first = _reader(search, search.origin).term(term.operand)

@@ -47,14 +47,14 @@ class _Throughout:
 class Refutation:
     def __init__(self, program: Program, budget: smt.Budget) -> None:
         self.program = program
-        self.problem = problem = smt.Problem(budget)
+        self.query = query = smt.Query(budget)
         self._signals = {
-            name: problem.fresh(smt.SORTS[kind], over_time=True)
+            name: query.fresh(smt.SORTS[kind], over_time=True)
             for name, kind in program.signature.signals.items()
         }
         # A measure is one more unknown function, of which only a few plain facts are used.
         self._measures = {
-            node: problem.fresh(
+            node: query.fresh(
                 "Int" if smt.is_enum(node, program.signature) else "Real", over_time=True
             )
             for node in dict.fromkeys(n for n in walk(program.formula) if isinstance(n, Measure))
@@ -65,8 +65,8 @@ class Refutation:
         self._claims: dict[tuple[Core, Time, bool], str] = {}
         self._readers: dict[Time, smt.Instant] = {}
         self._variables = 0
-        program.declare_parameters(problem)
-        problem.require(self._claim(program.root, program.start, True))
+        program.declare_parameters(query)
+        query.require(self._claim(program.root, program.start, True))
 
     def deepen(self) -> bool:
         """Apply each rule to each instant it has not met. False if there is none, or too many."""
@@ -89,7 +89,7 @@ class Refutation:
             cases.append(
                 self._sometime(Point(now), Point(time, -rule.direction), rule.direction, hold)
             )
-        self.problem.require(smt.implies(smt.all_of((rule.guard, inside)), smt.any_of(cases)))
+        self.query.require(smt.implies(smt.all_of((rule.guard, inside)), smt.any_of(cases)))
 
     def _sometime(self, near: Point, far: Point, way: int, failing: Core) -> str:
         time = self._new_instant()
@@ -103,7 +103,7 @@ class Refutation:
 
     def _new_instant(self) -> Time:
         self._variables += 1
-        self.problem.declare(f"t{self._variables}", "Real")
+        self.query.declare(f"t{self._variables}", "Real")
         time = self.program.start._replace(base=self._variables)
         self._instants[time] = None
         return time
@@ -127,13 +127,13 @@ class Refutation:
                 return self._claim(operand, time, not value)
             case All(operands):
                 parts = [self._claim(operand, time, value) for operand in operands]
-                return self.problem.abbreviate(smt.all_of(parts) if value else smt.any_of(parts))
+                return self.query.abbreviate(smt.all_of(parts) if value else smt.any_of(parts))
             case State(formula) | Measured(formula):
                 holds = self._reader(time).formula(formula)
                 return holds if value else smt.negated(holds)
         # One predicate for each subformula, so that it contradicts its own negation at once.
         if node not in self._predicates:
-            self._predicates[node] = self.problem.fresh("Bool", over_time=True)
+            self._predicates[node] = self.query.fresh("Bool", over_time=True)
         holds = f"({self._predicates[node]} {self.program.text(time)})"
         claim = holds if value else smt.negated(holds)
         if isinstance(node, Rise):
@@ -152,8 +152,8 @@ class Refutation:
                 lambda measure: f"({measures[measure]} {at})",
             )
             for measure in measures:
-                self.problem.require(smt.all_of(measured.facts(program, measure, reader, at)))
-            self.problem.require(smt.all_of(map(reader.within_declaration, signals)))
+                self.query.require(smt.all_of(measured.facts(program, measure, reader, at)))
+            self.query.require(smt.all_of(map(reader.within_declaration, signals)))
             self._readers[time] = reader
         return self._readers[time]
 
@@ -166,7 +166,7 @@ class Refutation:
             return
         then = self._new_instant()
         met = self._between(near, then, far, way), self._claim(reach.goal, then, True)
-        self.problem.require(smt.implies(claim, smt.all_of(met)))
+        self.query.require(smt.implies(claim, smt.all_of(met)))
         if reach.hold:
             self._rules.append(
                 _Throughout(claim, Point(now), Point(then, -way), way, reach.hold, True)
@@ -184,11 +184,11 @@ class Refutation:
             comes = smt.all_of((off, self._beside(operand, now, 1, value)))
         either = smt.any_of((came, comes))
         meaning = smt.all_of((started, either)) if value else smt.implies(started, either)
-        self.problem.require(smt.implies(claim, meaning))
+        self.query.require(smt.implies(claim, meaning))
 
     def _beside(self, node: Core, now: Time, way: int, value: bool) -> str:
         """`node` has the value on a whole stretch just before or just after `now`."""
-        guard, edge = self.problem.fresh("Bool"), self._new_instant()
+        guard, edge = self.query.fresh("Bool"), self._new_instant()
         near = Point(now, way)
         self._rules.append(_Throughout(guard, near, Point(edge), way, node, value))
         return smt.all_of(

@@ -31,11 +31,11 @@ class Search:
 
     def __init__(self, program: Program, switches: int, budget: smt.Budget) -> None:
         self.program = program
-        self.problem = problem = smt.Problem(budget)
+        self.query = query = smt.Query(budget)
         self.origin = Point(program.start)
         self.times = [program.start._replace(base=row) for row in range(switches + 1)]
         self.cells = {
-            name: [problem.fresh(smt.SORTS[kind]) for _ in self.times]
+            name: [query.fresh(smt.SORTS[kind]) for _ in self.times]
             for name, kind in program.signature.signals.items()
         }
         self._rows = [self._row(row) for row in range(switches + 1)]
@@ -45,15 +45,13 @@ class Search:
         self.values: dict[tuple[Term, Point], str] = {}  # of the measures
         self.between_rows: dict[Measured, list[str]] = {}
 
-        program.declare_parameters(problem)
+        program.declare_parameters(query)
         for earlier, later in zip(self.times, self.times[1:], strict=False):
-            problem.require(
-                f"(< {program.text(earlier)} {problem.declare(f't{later.base}', 'Real')})"
-            )
-        problem.require(self.truth(program.root, self.origin))
+            query.require(f"(< {program.text(earlier)} {query.declare(f't{later.base}', 'Real')})")
+        query.require(self.truth(program.root, self.origin))
         for instant in self._rows:
-            problem.require(smt.all_of(map(instant.within_declaration, self.cells)))
-            problem.require(smt.all_of(f"(distinct {divisor} 0.0)" for divisor in instant.divisors))
+            query.require(smt.all_of(map(instant.within_declaration, self.cells)))
+            query.require(smt.all_of(f"(distinct {divisor} 0.0)" for divisor in instant.divisors))
 
     def _row(self, row: int) -> smt.Instant:
         # The closure must not hold `self`: a cycle would let another thread free z3's objects.
@@ -76,7 +74,7 @@ class Search:
             now = Point(now.time)
         key = node, now
         if key not in self._truths:
-            self._truths[key] = self.problem.abbreviate(self._meaning(node, now))
+            self._truths[key] = self.query.abbreviate(self._meaning(node, now))
         return self._truths[key]
 
     def _meaning(self, node: Core, now: Point) -> str:
@@ -102,7 +100,7 @@ class Search:
         begun = [smt.TRUE, *(self.order(Point(time), now) for time in self.times[1:]), smt.FALSE]
         for row, instant in enumerate(self._rows):
             if (state, row) not in self._states:
-                self._states[state, row] = self.problem.abbreviate(instant.formula(state.formula))
+                self._states[state, row] = self.query.abbreviate(instant.formula(state.formula))
             yield smt.all_of((begun[row], smt.negated(begun[row + 1]), self._states[state, row]))
 
     def _ways_to_reach(self, reach: Reach, now: Point) -> Iterator[str]:
@@ -138,7 +136,7 @@ class Search:
 
     def changes(self, node: Core) -> list[Time]:
         if node not in self._breakpoints:
-            self.problem.budget.left()
+            self.query.budget.left()
             times = dict.fromkeys((self.program.start, *self._own_changes(node)))
             possible = (t for t in times if self.order(self.origin, Point(t)) != smt.FALSE)
             self._breakpoints[node] = list(possible)

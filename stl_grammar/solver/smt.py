@@ -194,7 +194,7 @@ def context() -> Any:
     return _per_thread.context
 
 
-class Problem:
+class Query:
     """A growing set of constraints."""
 
     def __init__(self, budget: Budget) -> None:

@@ -56,7 +56,7 @@ class Witness:
 
 
 def read_witness(search: Search) -> Witness:
-    signature, value = search.program.signature, search.problem.value
+    signature, value = search.program.signature, search.query.value
     unnamed: dict[int, str] = {}
 
     def enum_value(code: int) -> str:
@@ -106,25 +106,25 @@ def _space_evenly(search: Search) -> bool:
                 k * _power_of_ten(room) for k in (1, 2, 5) if k * _power_of_ten(room) <= room
             )
             paced = (f"(= t{time.base} {smt.number(time.base * step)})" for time in rows)
-            if search.problem.prefer(smt.all_of(paced)):
+            if search.query.prefer(smt.all_of(paced)):
                 return True
     return False
 
 
 def _avoid_changes(search: Search) -> None:
-    problem, signature = search.problem, search.program.signature
+    query, signature = search.query, search.program.signature
     for cells in search.cells.values():
         steady = [f"(= {earlier} {later})" for earlier, later in pairwise(cells)]
-        if steady and not problem.prefer(smt.all_of(steady)):
+        if steady and not query.prefer(smt.all_of(steady)):
             for constraint in reversed(steady):
-                problem.prefer(constraint)
+                query.prefer(constraint)
     for name, cells in search.cells.items():
         for cell in cells:
             if signature.signals[name] == "boolean":
-                problem.prefer(smt.negated(cell))
+                query.prefer(smt.negated(cell))
             elif signature.signals[name] == "enum" and not signature.declaration(name).values:
                 # Values are numbered across all enums: a signal must not borrow another's.
-                problem.prefer(f"(= {cell} {len(signature.enum_values)})")
+                query.prefer(f"(= {cell} {len(signature.enum_values)})")
 
 
 def _power_of_ten(value: Fraction) -> Fraction:
@@ -139,27 +139,27 @@ def _neighbours(anchors: Iterable[Fraction], step: Fraction) -> set[Fraction]:
     return {k * step for share in shares for k in (math.floor(share) + 1, math.ceil(share) - 1)}
 
 
-def _settle(problem: smt.Problem, variable: str, tiers: Iterable[Iterable[Fraction]]) -> Fraction:
+def _settle(query: smt.Query, variable: str, tiers: Iterable[Iterable[Fraction]]) -> Fraction:
     """Fix the variable at a value from the first tier that has a possible one."""
     for tier in tiers:
-        if problem.prefer(smt.any_of(f"(= {variable} {smt.number(v)})" for v in sorted(tier))):
+        if query.prefer(smt.any_of(f"(= {variable} {smt.number(v)})" for v in sorted(tier))):
             break
-    value = problem.value(variable)
-    problem.prefer(f"(= {variable} {smt.number(value)})")
+    value = query.value(variable)
+    query.prefer(f"(= {variable} {smt.number(value)})")
     return value
 
 
 def _round_times(search: Search) -> None:
-    problem, durations = search.problem, list(search.program.durations)
+    query, durations = search.query, list(search.program.durations)
     for index in range(len(search.program.signature.parameters)):
         unit = _power_of_ten(max(durations, default=Fraction(1)))
         steps = (unit * k for k in (2, 3, 5, 10, 1, Fraction(1, 2), Fraction(1, 10)))
-        durations.append(_settle(problem, f"p{index}", ([step] for step in steps)))
+        durations.append(_settle(query, f"p{index}", ([step] for step in steps)))
     times = [Fraction(0)]
     for time in search.times[1:]:
         variable = f"t{time.base}"
-        choices = _time_choices(times, durations, problem.value(variable))
-        times.append(_settle(problem, variable, ([t] for t in choices if t > times[-1])))
+        choices = _time_choices(times, durations, query.value(variable))
+        times.append(_settle(query, variable, ([t] for t in choices if t > times[-1])))
 
 
 def _time_choices(
@@ -183,7 +183,7 @@ def _round_values(search: Search) -> None:
         if signature.signals[name] == "number":
             marks = _landmarks(name, comparisons)
             for cell in cells:
-                _settle(search.problem, cell, _value_tiers(marks, search.problem.value(cell)))
+                _settle(search.query, cell, _value_tiers(marks, search.query.value(cell)))
 
 
 def _parts(node: Node) -> Iterator[Node]:

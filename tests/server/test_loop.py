@@ -7,8 +7,8 @@ import pytest
 
 from clarifystl.documents import apply_edits
 from clarifystl.loop import edits, offers
+from clarifystl.loop.analyst import Analyst
 from clarifystl.loop.review import Review
-from clarifystl.loop.reviewer import Reviewer
 from clarifystl.loop.session import glossary_for
 from clarifystl.settings import DEFAULTS
 from clarifystl.settings.parsing import parse_settings
@@ -38,12 +38,12 @@ def inserted(source, given=DEFAULTS):
 
 
 def only(source, given=DEFAULTS, format="markdown"):
-    [reviewed] = review_of(source, given, format).requirements
-    return reviewed
+    [dossier] = review_of(source, given, format).requirements
+    return dossier
 
 
-def codes(reviewed):
-    return [problem.code for problem in reviewed.problems]
+def codes(dossier):
+    return [diagnostic.code for diagnostic in dossier.diagnostics]
 
 
 def test_the_stored_form_never_changes():
@@ -94,8 +94,8 @@ def test_a_kept_formula_is_the_persons_own():
 
 def test_a_person_can_write_what_cannot_be_read():
     assert codes(only(UNREAD)) == ["unread"]
-    reviewed = only(f"{UNREAD}\n\nSTL: `always (p -> q)`\n")
-    assert (codes(reviewed), reviewed.formula) == ([], parse("G(p -> q)"))
+    dossier = only(f"{UNREAD}\n\nSTL: `always (p -> q)`\n")
+    assert (codes(dossier), dossier.formula) == ([], parse("G(p -> q)"))
 
 
 def test_a_formula_says_how_much_it_covers():
@@ -109,9 +109,9 @@ def test_severities_follow_the_settings():
         '[severity]\nvague-temporal = "error"\nmissing-deadline = "off"\nunread = "warning"'
     )
     found = [
-        r.problems for r in review_of(markdown(VAGUE, NO_DEADLINE, UNREAD), given).requirements
+        r.diagnostics for r in review_of(markdown(VAGUE, NO_DEADLINE, UNREAD), given).requirements
     ]
-    assert [[(p.severity, p.is_finding) for p in problems] for problems in found] == [
+    assert [[(p.severity, p.is_finding) for p in diagnostics] for diagnostics in found] == [
         [("error", True)],
         [],
         [("warning", True)],
@@ -154,13 +154,13 @@ def test_a_comma_is_questioned_only_beside_decimal_commas():
     doubtful = ANSWERED.replace("200", "1,500")
     assert only(doubtful).status == "clear"
     review = review_of(markdown(doubtful, "The voltage shall not exceed 4,2 V."))
-    reviewed = review.requirements[0]
-    [finding] = reviewed.questions
-    assert (reviewed.formula, [option.label for option in finding.options]) == (
+    dossier = review.requirements[0]
+    [finding] = dossier.questions
+    assert (dossier.formula, [option.label for option in finding.options]) == (
         None,
         ["1500", "1.5"],
     )
-    assert review.answer(reviewed, finding, "1.5") == ANSWERED.replace("200", "1.5")
+    assert review.answer(dossier, finding, "1.5") == ANSWERED.replace("200", "1.5")
 
 
 class Counting(Engine):
@@ -176,15 +176,15 @@ class Counting(Engine):
 
 
 def test_only_a_changed_requirement_is_read_again():
-    reviewer = Reviewer(engine := Counting(), DEFAULTS)
+    analyst = Analyst(engine := Counting(), DEFAULTS)
     for source in (markdown(CLEAR, NO_DEADLINE), "# Title\n\n" + markdown(CLEAR, ANSWERED)):
-        Review(review_of(source).document, reviewer).read_all(Job())
+        Review(review_of(source).document, analyst).read_all(Job())
     assert engine.read_texts == [CLEAR, NO_DEADLINE, ANSWERED]
 
 
 def test_a_fault_on_one_requirement_is_logged_and_the_rest_go_on(caplog):
-    review = Review(review_of(markdown(VAGUE, CLEAR)).document, Reviewer(Counting(), DEFAULTS))
-    assert [reviewed.status for reviewed in review.requirements] == ["unread", "clear"]
+    review = Review(review_of(markdown(VAGUE, CLEAR)).document, Analyst(Counting(), DEFAULTS))
+    assert [dossier.status for dossier in review.requirements] == ["unread", "clear"]
     assert "a bug" in caplog.text
 
 
@@ -202,14 +202,14 @@ class Proposing(Engine):
 
 
 def test_a_proposal_is_used_only_once_it_is_accepted():
-    at_once = Review(review_of(UNREAD).document, Reviewer(engine := Proposing(), DEFAULTS))
+    at_once = Review(review_of(UNREAD).document, Analyst(engine := Proposing(), DEFAULTS))
     assert at_once.requirements[0].status == "unread"
     review = at_once.consulted(Job())
-    [reviewed] = review.requirements
-    assert (codes(reviewed), reviewed.formula, edits.insert(review, [reviewed])) == (
+    [dossier] = review.requirements
+    assert (codes(dossier), dossier.formula, edits.insert(review, [dossier])) == (
         ["proposed"],
         None,
         [],
     )
     assert (review.consulted(Job()), engine.calls) == (review, 1)
-    assert only(apply_edits(UNREAD, edits.accept(review, reviewed))).formula == parse("G(p -> q)")
+    assert only(apply_edits(UNREAD, edits.accept(review, dossier))).formula == parse("G(p -> q)")

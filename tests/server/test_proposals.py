@@ -154,8 +154,8 @@ def test_a_persons_formula_is_checked_against_the_glossary(stl, faults):
     )
     glossary = Glossary(signals, (NamedValue("V_max", 30, "m/s"),))
     source = f"REQ-1: {CLEAR}\n\nSTL: `{stl}`\n"
-    [reviewed] = review_of(source, Settings(glossary=glossary)).requirements
-    assert [(p.code, source[slice(*reviewed.source_span(p))]) for p in reviewed.problems] == faults
+    [dossier] = review_of(source, Settings(glossary=glossary)).requirements
+    assert [(p.code, source[slice(*dossier.source_span(p))]) for p in dossier.diagnostics] == faults
 
 
 @pytest.mark.parametrize(
@@ -183,8 +183,8 @@ def test_a_persons_formula_is_checked_against_the_glossary(stl, faults):
 )
 def test_a_comment_turns_checking_off(format, source, off):
     review = review_of(source.format(VAGUE), format=format)
-    assert {reviewed.text for reviewed in review.requirements} == {VAGUE}
-    assert [r.label for r in review.requirements if not r.problems] == off.split()
+    assert {dossier.text for dossier in review.requirements} == {VAGUE}
+    assert [r.label for r in review.requirements if not r.diagnostics] == off.split()
 
 
 def test_the_summary_counts_what_is_off_and_it_conflicts_with_nothing(spec):
@@ -200,4 +200,4 @@ def test_the_summary_counts_what_is_off_and_it_conflicts_with_nothing(spec):
 
 def test_a_letter_and_a_number_make_an_id():
     review = review_of(f"X-1: {CLEAR}\n\nV-2: {CLEAR}\n\nV1.2: {CLEAR}\n")
-    assert [reviewed.requirement.id for reviewed in review.requirements] == ["X-1", "V-2", None]
+    assert [dossier.requirement.id for dossier in review.requirements] == ["X-1", "V-2", None]

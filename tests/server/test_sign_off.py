@@ -69,20 +69,20 @@ def test_an_answer_and_an_approval_leave_the_source_alone(format, source):
     review = review_of(source, KEEPING, format)
     review = after(review, edits.rewrite(review, review.requirements[0], ANSWERED))
     review = after(review, edits.approve(review, review.requirements, "Ann", "agreed"))
-    [reviewed] = review.requirements
-    assert (reviewed.requirement.text, reviewed.text) == (VAGUE, ANSWERED)
-    assert (reviewed.stored.text, reviewed.stored.state) == (ANSWERED_STL, "current")
-    assert reviewed.is_approved
-    assert reviewed.problems == ()
+    [dossier] = review.requirements
+    assert (dossier.requirement.text, dossier.text) == (VAGUE, ANSWERED)
+    assert (dossier.stored.text, dossier.stored.state) == (ANSWERED_STL, "current")
+    assert dossier.is_approved
+    assert dossier.diagnostics == ()
     start = ANSWERED.index("200 ms")
-    span = reviewed.span_of(documents.model.Span(start, start + 6))
+    span = dossier.span_of(documents.model.Span(start, start + 6))
     assert "200 ms" in review.document.source[slice(*span)]
 
 
 def test_a_column_of_interpretations_needs_no_label():
     source = f'ID,Requirement,STL interpretation\nREQ-1,"{VAGUE}",\nREQ-2,"{VAGUE}","{ANSWERED}"\n'
     review = review_of(source, KEEPING, "csv")
-    assert [reviewed.status for reviewed in review.requirements] == ["vague", "clear"]
+    assert [dossier.status for dossier in review.requirements] == ["vague", "clear"]
     written = documents.apply_edits(source, edits.rewrite(review, review.requirements[0], ANSWERED))
     assert re.search(rf'REQ-1,"{VAGUE}","{ANSWERED} \[#\w+\.\w+\]"\n', written)
 
@@ -109,20 +109,20 @@ def test_an_interpretation_goes_above_a_formula_that_is_there():
 
 def test_a_wrapped_interpretation_is_read_whole():
     wrapped = ANSWERED.replace(" 200", "\n200")
-    [reviewed] = review_of(f"REQ-1: {VAGUE}\n\nSTL interpretation: {wrapped}\n").requirements
-    assert reviewed.text == ANSWERED
+    [dossier] = review_of(f"REQ-1: {VAGUE}\n\nSTL interpretation: {wrapped}\n").requirements
+    assert dossier.text == ANSWERED
 
 
 def test_a_label_may_hold_a_no_break_space():
     source = f"REQ-1: {VAGUE}\n\nSTL\u00a0interpretation: {ANSWERED}\n\nSTL\u00a0approved (Ann)\n"
-    [reviewed] = review_of(source).requirements
-    assert (reviewed.text, reviewed.approval.by) == (ANSWERED, "Ann")
+    [dossier] = review_of(source).requirements
+    assert (dossier.text, dossier.approval.by) == (ANSWERED, "Ann")
 
 
 def test_a_question_points_into_the_interpretation():
     source = f"REQ-1: The doors shall be safe.\n\n**STL interpretation:** {VAGUE}\n"
-    [reviewed] = review_of(source).requirements
-    assert source[slice(*reviewed.source_span(reviewed.problems[0]))] == "promptly"
+    [dossier] = review_of(source).requirements
+    assert source[slice(*dossier.source_span(dossier.diagnostics[0]))] == "promptly"
 
 
 @pytest.mark.parametrize(
@@ -138,8 +138,8 @@ def test_a_question_points_into_the_interpretation():
     ],
 )
 def test_what_an_interpretation_drops_or_adds_is_pointed_out(source, wording, said):
-    [reviewed] = review_of(f"REQ-1: {source}\n\nSTL interpretation: {wording}\n").requirements
-    messages = [p.message for p in reviewed.problems if p.code == "interpretation-differs"]
+    [dossier] = review_of(f"REQ-1: {source}\n\nSTL interpretation: {wording}\n").requirements
+    messages = [p.message for p in dossier.diagnostics if p.code == "interpretation-differs"]
     assert messages == ([f"This interpretation {said}, and no answer says so."] if said else [])
 
 

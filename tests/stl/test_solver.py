@@ -185,11 +185,11 @@ def test_the_search_judges_a_given_trace_as_the_monitor_does():
     for formula, witness in random_cases(seed=1, count=400):
         search = Search(Program(formula, Signature([formula], {})), 2, smt.Budget(60, None))
         for row in (1, 2):
-            search.problem.require(f"(= t{row} {smt.number(witness.times[row])})")
+            search.query.require(f"(= t{row} {smt.number(witness.times[row])})")
         for name, cells in search.cells.items():
             for cell, value in zip(cells, witness.values[name], strict=True):
-                search.problem.require(cell if value else smt.negated(cell))
-        assert search.problem.is_satisfiable(), (to_text(formula), witness)
+                search.query.require(cell if value else smt.negated(cell))
+        assert search.query.is_satisfiable(), (to_text(formula), witness)
 
 
 def pinned(witness):
@@ -206,7 +206,7 @@ def refuted(formula):
     refutation = Refutation(Program(formula, Signature([formula], {})), smt.Budget(60, None))
     refutation.deepen()
     refutation.deepen()
-    return not refutation.problem.is_satisfiable()
+    return not refutation.query.is_satisfiable()
 
 
 def test_what_a_trace_satisfies_is_never_refuted():
@@ -233,12 +233,12 @@ def test_a_trace_with_measures_is_found_just_where_the_monitor_accepts_it():
             except UnsupportedError:
                 continue
             for row, time in enumerate(times):
-                search.problem.require(f"(= t{row} {smt.number(time)})" if row else smt.TRUE)
+                search.query.require(f"(= t{row} {smt.number(time)})" if row else smt.TRUE)
                 for name, cells in search.cells.items():
                     value = signals[name][row]
                     text = str(value).lower() if name == "p" else smt.number(value)
-                    search.problem.require(f"(= {cells[row]} {text})")
-            accepted, true = search.problem.is_satisfiable(), witness.satisfies(claim)
+                    search.query.require(f"(= {cells[row]} {text})")
+            accepted, true = search.query.is_satisfiable(), witness.satisfies(claim)
             assert accepted == true or (true and t.is_sloped(atom.left)), (seed, to_text(claim))
             assert not (true and refuted(claim)), (seed, to_text(claim))
             found += accepted

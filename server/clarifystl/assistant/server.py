@@ -15,7 +15,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
 from clarifystl.assistant.tools import Tools
-from clarifystl.errors import UserError
+from clarifystl.common.errors import UserError
 from clarifystl_models.engines import EngineConfig
 
 _INSTRUCTIONS = (

@@ -9,12 +9,12 @@ from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 
+from clarifystl.common.errors import UserError
 from clarifystl.discovery import Selection, find_documents
 from clarifystl.documents import DocumentError
 from clarifystl.documents.common import limits
-from clarifystl.errors import UserError
 from clarifystl.loop import edits, form, meaning
-from clarifystl.loop.review import Review, Reviewed
+from clarifystl.loop.review import Dossier, Review
 from clarifystl.loop.session import Session
 from clarifystl.output.as_json import Json, file_json, requirement_json, stl_of
 from clarifystl.settings import DEFAULTS, Settings, settings_file_for
@@ -86,8 +86,8 @@ class Tools:
                 review = session.review_text(text)
                 return requirement_json(review, review.requirements[0])
             review = self._review(session, path)
-            reviewed = review.labelled(id)
-            return _tried(review, reviewed, review.read_plainly(reviewed, text))
+            dossier = review.labelled(id)
+            return _tried(review, dossier, review.read_plainly(dossier, text))
 
     def propose(self, path: str, id: str, text: str) -> Json:
         """Writes a plain wording under a requirement, as a proposal for a person to accept.
@@ -103,15 +103,15 @@ class Tools:
             )
         with self._session() as session:
             review = self._review(session, path)
-            reviewed = review.labelled(id)
-            reading = review.read_plainly(reviewed, text)
-            _require_proposable(review, reviewed, reading)
+            dossier = review.labelled(id)
+            reading = review.read_plainly(dossier, text)
+            _require_proposable(review, dossier, reading)
             try:
-                review = session.saved(review, edits.propose(review, reviewed, text))
+                review = session.saved(review, edits.propose(review, dossier, text))
             except DocumentError as error:
                 raise UserError(f"{review.path}: {error}") from error
-            reviewed = review.labelled(id)
-            return _brief(reviewed, requirement_json(review, reviewed))
+            dossier = review.labelled(id)
+            return _brief(dossier, requirement_json(review, dossier))
 
     def explain(self, path: str, id: str) -> Json:
         """All about one requirement: its formula in English, its parts, the ready answers to its
@@ -120,13 +120,13 @@ class Tools:
 
         with self._session() as session:
             review = self._review(session, path)
-            reviewed = review.labelled(id)
-            result = requirement_json(review, reviewed)
-            if reviewed.standing in ("unread", "proposed"):
-                result["form"] = asdict(form.started(reviewed))
-            if shown := meaning.shown_formula(reviewed):
+            dossier = review.labelled(id)
+            result = requirement_json(review, dossier)
+            if dossier.standing in ("unread", "proposed"):
+                result["form"] = asdict(form.started(dossier))
+            if shown := meaning.shown_formula(dossier):
                 cache, job = session.engines.cache, session.job()
-                traces = meaning.example_traces(review, reviewed, shown.formula, cache, job)
+                traces = meaning.example_traces(review, dossier, shown.formula, cache, job)
                 for name, trace in zip(("passing", "failing"), traces, strict=True):
                     result[name] = trace and {
                         "story": trace["story"],
@@ -174,17 +174,17 @@ def _wording(text: str) -> str:
     return text
 
 
-def _brief(reviewed: Reviewed, found: Json) -> Json:
+def _brief(dossier: Dossier, found: Json) -> Json:
     """`explain` has the rest, which would fill an assistant's context."""
-    found["id"] = reviewed.label
+    found["id"] = dossier.label
     for finding in found["findings"]:
         finding["options"] = [option["label"] for option in finding["options"]]
     return {key: value for key, value in found.items() if key != "sentences"}
 
 
-def _tried(review: Review, reviewed: Reviewed, reading: Analysis) -> Json:
+def _tried(review: Review, dossier: Dossier, reading: Analysis) -> Json:
     formula = reading.formula or reading.proposal
-    source = review.read_plainly(reviewed, reviewed.requirement.text)
+    source = review.read_plainly(dossier, dossier.requirement.text)
     return {
         "text": reading.text,
         "status": reading.status,
@@ -199,13 +199,13 @@ def _tried(review: Review, reviewed: Reviewed, reading: Analysis) -> Json:
     }
 
 
-def _require_proposable(review: Review, reviewed: Reviewed, reading: Analysis) -> None:
-    if reviewed.formula is not None or reviewed.has_stale_interpretation:
-        why = "has a formula already" if reviewed.formula else "has a stale interpretation"
-        raise UserError(f"{reviewed.label} {why}, which only a person may change.")
+def _require_proposable(review: Review, dossier: Dossier, reading: Analysis) -> None:
+    if dossier.formula is not None or dossier.has_stale_interpretation:
+        why = "has a formula already" if dossier.formula else "has a stale interpretation"
+        raise UserError(f"{dossier.label} {why}, which only a person may change.")
     if said := complaint(reading):
         raise UserError(f"That wording cannot be read: {said}")
-    source = review.read_plainly(reviewed, reviewed.text)
+    source = review.read_plainly(dossier, dossier.text)
     try:
         if not source.findings:
             check_wording(source, reading.text)

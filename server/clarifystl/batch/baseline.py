@@ -9,10 +9,10 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from clarifystl.common.errors import UserError
 from clarifystl.documents import read_text, write_atomically
-from clarifystl.errors import UserError
 from clarifystl.loop.review import Review
-from clarifystl.output.findings import Found, findings_of
+from clarifystl.output.findings import ReportItem, findings_of
 
 VERSION = 1
 
@@ -24,8 +24,10 @@ class Entry(NamedTuple):
     fingerprint: str
 
 
-def _entry(found: Found) -> Entry:
-    return Entry(found.reviewed.requirement.id, found.problem.code, found.phrase, found.fingerprint)
+def _entry(found: ReportItem) -> Entry:
+    return Entry(
+        found.dossier.requirement.id, found.diagnostic.code, found.phrase, found.fingerprint
+    )
 
 
 def _parse(text: str, path: Path) -> dict[str, list[Entry]]:
@@ -61,7 +63,7 @@ class Baseline:
         else:
             raise UserError(f"{path}: no such baseline; --update-baseline writes it")
 
-    def new_in(self, review: Review) -> list[Found]:
+    def new_in(self, review: Review) -> list[ReportItem]:
         """Each entry excuses one finding: of the same words, or failing that of the same ID."""
         entries = self._files.get(self._name(review), [])
         left = [entry for entry in entries if entry.code not in self._unchecked]
@@ -103,8 +105,8 @@ class Baseline:
 
 
 def _unmatched(
-    findings: list[Found], entries: list[Entry], fields: tuple[str, ...]
-) -> tuple[list[Found], list[Entry]]:
+    findings: list[ReportItem], entries: list[Entry], fields: tuple[str, ...]
+) -> tuple[list[ReportItem], list[Entry]]:
     def key(entry: Entry) -> tuple[object, ...]:
         return tuple(getattr(entry, field) for field in fields)
 
@@ -113,7 +115,7 @@ def _unmatched(
     for found in findings:
         entry = _entry(found)
         # Only the fingerprint tells which other requirement a conflict is with.
-        telling = "fingerprint" in fields or (entry.id and not found.problem.related)
+        telling = "fingerprint" in fields or (entry.id and not found.diagnostic.related)
         if telling and spare[key(entry)]:
             spare[key(entry)] -= 1
         else:

@@ -11,11 +11,11 @@ from pathlib import Path
 from clarifystl.batch import workers
 from clarifystl.batch.engine import CachedEngine
 from clarifystl.batch.progress import Progress, SolverJob
+from clarifystl.common.errors import UserError
 from clarifystl.discovery import Selection, find_documents, why_unreadable
 from clarifystl.documents import DocumentError, Skipped, parse
-from clarifystl.errors import UserError
+from clarifystl.loop.analyst import request_for
 from clarifystl.loop.review import Review
-from clarifystl.loop.reviewer import request_for
 from clarifystl.loop.session import Session, add_session_arguments
 from clarifystl.output.as_text import printable
 from clarifystl_models.engines import ConfigError, Engine, Job, config_from_arguments
@@ -108,10 +108,8 @@ class BatchSession(Session):
     def _left_out(self, path: Path, why: str) -> Review:
         document = parse("", "text")
         document.skipped = [Skipped.whole("", f"This file is not read: {why}.")]
-        review = Review(
-            document, self.reviewer(document, self.settings_for(path.parent)), str(path)
-        )
-        if not self.shows_skipped and review.skipped[0].problems:
+        review = Review(document, self.analyst(document, self.settings_for(path.parent)), str(path))
+        if not self.shows_skipped and review.skipped[0].diagnostics:
             self.say(f"{path} is not read: {why}")
         return review
 

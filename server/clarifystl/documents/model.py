@@ -9,8 +9,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import ClassVar, NamedTuple, TypeAlias
 
+from clarifystl.common.errors import UserError
 from clarifystl.documents.common.text import Text
-from clarifystl.errors import UserError
 from clarifystl_models.analysis import Span, Waiver
 from clarifystl_models.glossary import Definition, NamedValue
 

@@ -1,1 +1,1 @@
-"""From a Word, PDF, Excel or ReqIF file to its companion, and back."""
+"""Files for other tools: companions, the copy that goes back, and exported formulas."""

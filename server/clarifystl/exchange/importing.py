@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from clarifystl import documents
+from clarifystl.common.errors import UserError
 from clarifystl.documents import Document, DocumentFile, Edit, Notes, Requirement, apply_edits
 from clarifystl.documents.common.blocks import line_end_of
 from clarifystl.documents.formats import COMPANION_SUFFIX
@@ -28,9 +29,8 @@ from clarifystl.documents.formats.companion.format import (
 from clarifystl.documents.formats.companion.revisions import match
 from clarifystl.documents.formats.companion.writing import escaped, write_companion
 from clarifystl.documents.model import ImportedFormat, Reply
-from clarifystl.errors import UserError
 from clarifystl.loop import edits, interpretation
-from clarifystl.loop.review import Review, Reviewed
+from clarifystl.loop.review import Dossier, Review
 from clarifystl.loop.session import Session
 from clarifystl.loop.stored import vouched_for
 from clarifystl_models.analysis import QUESTION_CODES, Finding, UnsettledError
@@ -100,8 +100,8 @@ def import_file(
     text = write_companion(document, origin, contents, kept, records)
     if replies:
         companion = Companion().parse(text, None)
-        reviewer = session.reviewer(companion, session.settings_for(target.parent))
-        text = _with_answers(Review(companion, reviewer), document, replies, result.answers)
+        analyst = session.analyst(companion, session.settings_for(target.parent))
+        text = _with_answers(Review(companion, analyst), document, replies, result.answers)
     if old is None:
         documents.write_atomically(target, text.encode("utf-8", "replace"))
     else:
@@ -216,29 +216,29 @@ def _with_answers(
     answered: list[Answered],
 ) -> str:
     texts = []
-    for requirement, reviewed in zip(source.requirements, review.requirements, strict=True):
+    for requirement, dossier in zip(source.requirements, review.requirements, strict=True):
         topics: defaultdict[tuple[int, str | None], list[Reply]] = defaultdict(list)
         for reply in replies.get(requirement, {}).values():
             topics[reply.occurrence, reply.phrase].append(reply)
-        text = reviewed.text
+        text = dossier.text
         # An answer removes its phrase, so the later occurrences go first.
         for topic in sorted(topics, key=lambda topic: -topic[0]):
-            outcomes = {reply: _answer(review, reviewed, text, reply) for reply in topics[topic]}
+            outcomes = {reply: _answer(review, dossier, text, reply) for reply in topics[topic]}
             wordings = {wording for wording, refusal in outcomes.values() if not refusal}
             clash = "The replies to this question differ." if len(wordings) > 1 else ""
             answered += [Answered(r, refusal or clash) for r, (_, refusal) in outcomes.items()]
             text = wordings.pop() if len(wordings) == 1 else text
-        texts += [(reviewed, text)] if text != reviewed.text else []
+        texts += [(dossier, text)] if text != dossier.text else []
     return apply_edits(review.document.source, edits.rewrite_all(review, texts))
 
 
-def _answer(review: Review, reviewed: Reviewed, text: str, reply: Reply) -> tuple[str, str]:
+def _answer(review: Review, dossier: Dossier, text: str, reply: Reply) -> tuple[str, str]:
     """The wording with this answer in it, or else why there is none."""
-    if reply.outdated or reviewed.has_stale_interpretation:
+    if reply.outdated or dossier.has_stale_interpretation:
         return "", "The requirement has changed since the question was asked."
     if reply.phrase == "" or reply.text.endswith("?"):
         return "", "It answers no question."
-    findings = review.reread(reviewed, text, Job()).findings  # a model may have asked it
+    findings = review.reread(dossier, text, Job()).findings  # a model may have asked it
     questions = [finding for finding in findings if finding.code in QUESTION_CODES]
     if reply.phrase is not None:
         questions = [f for f in questions if f.phrase.split() == reply.phrase.split()]
@@ -246,7 +246,7 @@ def _answer(review: Review, reviewed: Reviewed, text: str, reply: Reply) -> tupl
     wordings, refusal = set(), "That question is no longer open."
     for finding in questions:
         try:
-            wordings.add(review.answer(reviewed, finding, _chosen(finding, reply.text), text=text))
+            wordings.add(review.answer(dossier, finding, _chosen(finding, reply.text), text=text))
         except UnsettledError as error:
             refusal = str(error)
     if len(wordings) > 1:

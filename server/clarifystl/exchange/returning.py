@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from clarifystl import documents
+from clarifystl.common.errors import UserError
 from clarifystl.documents import DocumentError, DocumentFile, Requirement
 from clarifystl.documents.common.remarks import Question, Remark
 from clarifystl.documents.formats.companion.format import (
@@ -17,11 +18,10 @@ from clarifystl.documents.formats.companion.format import (
     source_of,
 )
 from clarifystl.documents.model import ImportedFormat
-from clarifystl.errors import UserError
 from clarifystl.exchange.importing import is_recorded
 from clarifystl.loop import meaning
-from clarifystl.loop.problems import asked
-from clarifystl.loop.review import Review, Reviewed
+from clarifystl.loop.diagnostics import asked
+from clarifystl.loop.review import Dossier, Review
 from clarifystl_models.analysis import Finding, Span
 from stl_grammar.printer import to_text
 
@@ -47,7 +47,7 @@ def write_copy(review: Review, kind: str, output: Path) -> Returned:
         raise UserError(f"{output}: the name of this copy must end in {suffix}")
     if output.exists():
         _refuse_to_lose_replies(review, output)
-    remarks = [_remark(review, reviewed) for reviewed in review.requirements]
+    remarks = [_remark(review, dossier) for dossier in review.requirements]
     try:
         data = _copy(source, kind if is_copy else "", remarks)
     except DocumentError as error:
@@ -106,46 +106,46 @@ def _copy(source: DocumentFile, kind: str, remarks: Sequence[Remark]) -> bytes:
     return new_workbook(source.document.requirements, remarks)
 
 
-def _remark(review: Review, reviewed: Reviewed) -> Remark:
-    if reviewed.off:
+def _remark(review: Review, dossier: Dossier) -> Remark:
+    if dossier.off:
         return Remark("not checked")
-    formula, interpreted = reviewed.formula, reviewed.interpretation
-    status = reviewed.status.replace("-", " ")
+    formula, interpreted = dossier.formula, dossier.interpretation
+    status = dossier.status.replace("-", " ")
     if formula is not None:
         status = "formalised"
-    elif reviewed.standing == "stale":
+    elif dossier.standing == "stale":
         status = "stale"
-    elif reviewed.proposal is not None:
-        status, formula = "proposed, and not yet accepted", reviewed.proposal
+    elif dossier.proposal is not None:
+        status, formula = "proposed, and not yet accepted", dossier.proposal
     return Remark(
         status,
         interpreted.text if interpreted and interpreted.state == "current" else "",
         to_text(formula) if formula else "",
-        meaning.in_english(formula, reviewed.analysis, review.glossary) if formula else "",
-        tuple(_notes(reviewed)),
-        tuple(_questions(reviewed)),
+        meaning.in_english(formula, dossier.analysis, review.glossary) if formula else "",
+        tuple(_notes(dossier)),
+        tuple(_questions(dossier)),
     )
 
 
-def _notes(reviewed: Reviewed) -> Iterator[str]:
-    if reviewed.formula is not None and reviewed.coverage_note:
-        yield f"The formula {reviewed.coverage_note}."
-    questions = reviewed.questions
-    others = (p for p in reviewed.problems if p.finding not in questions and p.code != "proposed")
-    yield from dict.fromkeys(problem.message for problem in others)
-    for waiver in reviewed.requirement.notes.waivers:
+def _notes(dossier: Dossier) -> Iterator[str]:
+    if dossier.formula is not None and dossier.coverage_note:
+        yield f"The formula {dossier.coverage_note}."
+    questions = dossier.questions
+    others = (d for d in dossier.diagnostics if d.finding not in questions and d.code != "proposed")
+    yield from dict.fromkeys(diagnostic.message for diagnostic in others)
+    for waiver in dossier.requirement.notes.waivers:
         yield f"“{waiver.phrase}” is waived" + (f": {waiver.reason}" if waiver.reason else ".")
-    if reviewed.is_approved and reviewed.approval:
-        yield f"It is {reviewed.approval.summary}."
+    if dossier.is_approved and dossier.approval:
+        yield f"It is {dossier.approval.summary}."
 
 
-def _questions(reviewed: Reviewed) -> Iterator[Question]:
+def _questions(dossier: Dossier) -> Iterator[Question]:
     seen: Counter[str] = Counter()
-    for finding in reviewed.questions:
+    for finding in dossier.questions:
         phrase = " ".join(finding.phrase.split())
         seen[phrase] += 1
         options = tuple(option.label for option in finding.options)
-        span = _in_source(reviewed.requirement, reviewed.text, finding)
+        span = _in_source(dossier.requirement, dossier.text, finding)
         yield Question(phrase, seen[phrase], asked(finding), options, span)
 
 

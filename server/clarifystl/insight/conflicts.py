@@ -13,7 +13,7 @@ from collections.abc import Iterator, Set
 from clarifystl.insight.asking import Asker
 from clarifystl.insight.meetings import Meetings, meeting_of
 from clarifystl.insight.profiles import Profile, RuleProfile
-from clarifystl.insight.results import CrossFinding
+from clarifystl.insight.results import Flaw
 from clarifystl.insight.screening import are_disjoint
 from stl_grammar.solver.core import is_state
 from stl_grammar.tree import TRUE, Formula, Temporal, conjunction
@@ -32,7 +32,7 @@ class Conflicts:
                 rivals |= dict.fromkeys(sharing[: sharing.index(own)])
             yield from ((own, other) for other in rivals if self._might_clash(own, other))
 
-    def find(self, profile: Profile, known: Set[int | None]) -> Iterator[CrossFinding]:
+    def find(self, profile: Profile, known: Set[int | None]) -> Iterator[Flaw]:
         """`known` are the rivals that need no second finding. It may grow meanwhile."""
         for own, other in self.suspects(profile):
             rival = None if other.index == own.index else other.index
@@ -47,7 +47,7 @@ class Conflicts:
         pinned = first.pinned & second.effects or second.pinned & first.effects
         return bool(pinned) and not are_disjoint(first.box, second.box)
 
-    def _check(self, own: RuleProfile, other: RuleProfile) -> CrossFinding | None:
+    def _check(self, own: RuleProfile, other: RuleProfile) -> Flaw | None:
         meetings, asker, pair = self.meetings, self.meetings.asker, (own, other)
         lasting = meetings.lasting(own, other) or meetings.lasting(other, own)
         if not lasting and _can_share_time(own, other, asker):
@@ -68,13 +68,13 @@ class Conflicts:
 
     def _finding(
         self, own: RuleProfile, other: RuleProfile, shown: Formula, held: list[Temporal]
-    ) -> CrossFinding:
+    ) -> Flaw:
         meetings = self.meetings
         told = None if own.unconditional and other.unconditional else meetings.scenario(shown)
         opening, (rival,) = meetings.opening(own, [other])
         verdict = meetings.occasion(told, (own, other), "no behaviour satisfies both", held)
         ours, theirs = meetings.demand(own), meetings.demand(other)
-        return CrossFinding(
+        return Flaw(
             code="conflict",
             index=own.index,
             other=None if own.index == other.index else other.index,

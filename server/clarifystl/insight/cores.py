@@ -18,7 +18,7 @@ from typing import NamedTuple, TypeAlias
 from clarifystl.insight.meetings import Meetings, meeting_of
 from clarifystl.insight.profiles import Profile, RuleProfile
 from clarifystl.insight.responses import demanded
-from clarifystl.insight.results import CrossFinding
+from clarifystl.insight.results import Flaw
 from clarifystl.insight.screening import are_disjoint
 from stl_grammar.rules import conjuncts
 from stl_grammar.tree import (
@@ -61,7 +61,7 @@ class Cores:
         self._reported = set(in_pairs)
         self._tried: set[frozenset[RuleProfile]] = set()
 
-    def find(self, profile: Profile) -> Iterator[CrossFinding]:
+    def find(self, profile: Profile) -> Iterator[Flaw]:
         for seed in profile.rules:
             questions = 0
             for suspects in self._suspects(seed):
@@ -146,7 +146,7 @@ class Cores:
         held = [h for state in fired for timed in fired if (h := meetings.lasting(state, timed))]
         return meeting_of(fired, *held), held
 
-    def _check(self, suspects: Suspects) -> CrossFinding | None:
+    def _check(self, suspects: Suspects) -> Flaw | None:
         def clash(rules: Suspects, situation: Formula) -> bool:
             formulas = (rule.rule.formula for rule in rules.rules)
             return self.asker.is_impossible(conjunction(*formulas, situation))
@@ -168,9 +168,7 @@ class Cores:
         self._reported.add(frozenset(rule.index for rule in suspects.rules))
         return self._finding(suspects, shown, held)
 
-    def _finding(
-        self, suspects: Suspects, shown: Formula, held: Sequence[Temporal]
-    ) -> CrossFinding:
+    def _finding(self, suspects: Suspects, shown: Formula, held: Sequence[Temporal]) -> Flaw:
         meetings = self.meetings
         *others, own = sorted(suspects.rules, key=lambda rule: rule.index)
         told = (
@@ -188,7 +186,7 @@ class Cores:
             if rule.index != own.index
         }
         related = list(notes.items())
-        return CrossFinding(
+        return Flaw(
             code="conflict",
             index=own.index,
             other=related[0][0] if related else None,

@@ -17,7 +17,7 @@ from clarifystl.insight.machines import Machine, machines_in, renamed
 from clarifystl.insight.meetings import Meetings
 from clarifystl.insight.profiles import Profile
 from clarifystl.insight.redundancy import Redundancies
-from clarifystl.insight.results import CrossFinding, CrossReport
+from clarifystl.insight.results import CrossReport, Flaw
 from clarifystl.insight.screening import States
 from clarifystl.insight.vocabulary import Vocabulary
 from clarifystl_models.cache import Cache
@@ -61,7 +61,7 @@ def _check(claims: Sequence[Claim], asker: Asker, glossary: Glossary | None) -> 
     vocabulary = asker.vocabulary
     claims = [replace(c, formula=vocabulary.normalise(c.formula, c.signals)) for c in claims]
     machines = machines_in(claims, glossary)
-    findings: list[CrossFinding] = []
+    findings: list[Flaw] = []
     sound = []
     for profile in _profiles(claims, machines, asker):
         if not asker.has_time():
@@ -91,7 +91,7 @@ def _check(claims: Sequence[Claim], asker: Asker, glossary: Glossary | None) -> 
     return CrossReport(findings=findings, undecided=asker.timeouts)
 
 
-def _in_pairs(profile: Profile, forks: Forks, conflicts: Conflicts) -> Iterator[CrossFinding]:
+def _in_pairs(profile: Profile, forks: Forks, conflicts: Conflicts) -> Iterator[Flaw]:
     rivals: set[int | None] = set()
     for finding in chain(forks.find(profile), conflicts.find(profile, rivals)):
         if finding["other"] not in rivals:
@@ -101,9 +101,7 @@ def _in_pairs(profile: Profile, forks: Forks, conflicts: Conflicts) -> Iterator[
                 return
 
 
-def _mention_aliases(
-    finding: CrossFinding, claims: Sequence[Claim], machines: Sequence[Machine]
-) -> None:
+def _mention_aliases(finding: Flaw, claims: Sequence[Claim], machines: Sequence[Machine]) -> None:
     indices = [finding["index"], finding["other"], *(r["index"] for r in finding.get("more", ()))]
     for machine in (machine for machine in machines if machine.aliases):
         names = (name for n in indices if n is not None for name in names_in(claims[n].formula))

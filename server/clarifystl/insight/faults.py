@@ -10,7 +10,7 @@ from typing import Literal
 
 from clarifystl.insight.asking import Asker
 from clarifystl.insight.profiles import Profile
-from clarifystl.insight.results import CrossFinding
+from clarifystl.insight.results import Flaw
 from clarifystl.insight.story import listed
 from stl_grammar.printer import number_text
 from stl_grammar.readback import describe
@@ -18,12 +18,10 @@ from stl_grammar.solver.signature import names_in
 from stl_grammar.tree import Formula, Not, conjunction
 
 
-def own_fault(profile: Profile, asker: Asker) -> CrossFinding | None:
-    def finding(
-        code: Literal["unsatisfiable", "vacuous"], text: str, about: Formula
-    ) -> CrossFinding:
+def own_fault(profile: Profile, asker: Asker) -> Flaw | None:
+    def finding(code: Literal["unsatisfiable", "vacuous"], text: str, about: Formula) -> Flaw:
         message = f"{text}{_declarations(about, asker)}"
-        return CrossFinding(
+        return Flaw(
             code=code, index=profile.index, other=None, message=message, note="", scenario=None
         )
 

@@ -15,7 +15,7 @@ from collections.abc import Iterator, Sequence
 from clarifystl.insight.machines import Machine, Transition
 from clarifystl.insight.meetings import Meetings, meeting_of
 from clarifystl.insight.profiles import Profile, RuleProfile
-from clarifystl.insight.results import CrossFinding
+from clarifystl.insight.results import Flaw
 from clarifystl.insight.screening import are_disjoint
 from stl_grammar.tree import Compare, Name, disjunction
 
@@ -30,7 +30,7 @@ class Forks:
                 if transition.sources and (transition.index, transition.rule) in self.profiles:
                     self.leaving[transition.index].append((machine, transition))
 
-    def find(self, profile: Profile) -> Iterator[CrossFinding]:
+    def find(self, profile: Profile) -> Iterator[Flaw]:
         for machine, own in self.leaving.get(profile.index, ()):
             for other in machine.transitions[: machine.transitions.index(own)]:
                 shared = [s for s in own.sources or () if s in (other.sources or ())]
@@ -47,7 +47,7 @@ class Forks:
         sources: Sequence[str],
         ours: str,
         theirs: str,
-    ) -> Iterator[CrossFinding]:
+    ) -> Iterator[Flaw]:
         own, other = pair
         if are_disjoint(own.box, other.box):
             return
@@ -60,7 +60,7 @@ class Forks:
         verdict = self.meetings.occasion(told, pair, f"both lead out of the state “{state}”")
         opening, (rival,) = self.meetings.opening(own, [other])
         goals = f"This one goes to “{ours}”; {rival} goes to “{theirs}”."
-        yield CrossFinding(
+        yield Flaw(
             code="conflict",
             index=own.index,
             other=None if own.index == other.index else other.index,

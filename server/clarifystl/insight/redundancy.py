@@ -13,7 +13,7 @@ from collections.abc import Sequence
 
 from clarifystl.insight.asking import Asker
 from clarifystl.insight.profiles import Profile, RuleProfile
-from clarifystl.insight.results import CrossFinding
+from clarifystl.insight.results import Flaw
 from clarifystl.insight.screening import EVERY_STATE, are_disjoint
 from stl_grammar.tree import Not, conjunction
 
@@ -41,7 +41,7 @@ class Redundancies:
             if all(any(_might_cover(r, own) for r in other.rules) for own in profile.rules)
         ]
 
-    def find(self, profile: Profile) -> list[CrossFinding]:
+    def find(self, profile: Profile) -> list[Flaw]:
         asker, broken = self.asker, Not(profile.formula)
         for other in self.suspects(profile):
             if not asker.is_impossible(conjunction(other.formula, broken)):
@@ -73,9 +73,9 @@ def _might_cover(rule: RuleProfile, own: RuleProfile) -> bool:
     return related and not are_disjoint(rule.box, own.box)
 
 
-def _finding(profile: Profile, other: Profile, same: bool) -> CrossFinding:
+def _finding(profile: Profile, other: Profile, same: bool) -> Flaw:
     stricter = f"Follows from {other.label}: whatever satisfies that one satisfies this one."
-    return CrossFinding(
+    return Flaw(
         code="redundant",
         index=profile.index,
         other=other.index,

@@ -50,7 +50,7 @@ class Rival(TypedDict):
     note: str
 
 
-class CrossFinding(TypedDict):
+class Flaw(TypedDict):
     code: Literal["unsatisfiable", "vacuous", "redundant", "conflict"]
     index: int
     other: int | None
@@ -61,5 +61,5 @@ class CrossFinding(TypedDict):
 
 
 class CrossReport(TypedDict):
-    findings: list[CrossFinding]
+    findings: list[Flaw]
     undecided: int  # checks that ran out of time

@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
-from clarifystl import codes
+from clarifystl.common import codes
 from clarifystl.insight.machines import Machine
 
 _ALIKE = 0.8

@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from clarifystl.errors import UserError
+from clarifystl.common.errors import UserError
 from clarifystl.logs.headers import Header
 from stl_grammar.trace import Array
 

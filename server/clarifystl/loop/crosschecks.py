@@ -8,16 +8,16 @@ from dataclasses import replace
 from typing import TypeAlias
 
 from clarifystl import insight
-from clarifystl.codes import FORMULA_DIFFERS
+from clarifystl.common.codes import FORMULA_DIFFERS
 from clarifystl.documents import Requirement
+from clarifystl.loop.diagnostics import Diagnostic, Related
 from clarifystl.loop.modes import state_hints
-from clarifystl.loop.problems import Problem, Related
-from clarifystl.loop.review import Review, Reviewed
+from clarifystl.loop.review import Dossier, Review
 from clarifystl_models.analysis import Span
 from clarifystl_models.cache import Cache
 from clarifystl_models.engines import CancelledError, Job
 
-_Found: TypeAlias = Iterator[tuple[Requirement, Problem]]
+_Found: TypeAlias = Iterator[tuple[Requirement, Diagnostic]]
 
 
 class _Checker:
@@ -27,16 +27,16 @@ class _Checker:
         self.job = job
         self.undecided = 0
 
-    def across(self, group: list[Reviewed]) -> _Found:
+    def across(self, group: list[Dossier]) -> _Found:
         claims = [
             insight.Claim(
-                reviewed.label,
-                reviewed.formula,
-                reviewed.analysis.signals,
-                complete=not reviewed.coverage_note,
+                dossier.label,
+                dossier.formula,
+                dossier.analysis.signals,
+                complete=not dossier.coverage_note,
             )
-            for reviewed in group
-            if reviewed.formula is not None
+            for dossier in group
+            if dossier.formula is not None
         ]
         result = insight.check_document(
             claims, glossary=self.review.glossary, cache=self.cache, cancelled=self._cancelled
@@ -54,42 +54,42 @@ class _Checker:
             whole = Span(0, len(group[found["index"]].text))
             yield (
                 requirement,
-                Problem(
+                Diagnostic(
                     found["code"], severity, found["message"], whole, related=(*related, *more)
                 ),
             )
 
-    def against_sentence(self, reviewed: Reviewed) -> _Found:
-        stored, severity = reviewed.stored, self.review.settings.severity_of(FORMULA_DIFFERS)
+    def against_sentence(self, dossier: Dossier) -> _Found:
+        stored, severity = dossier.stored, self.review.settings.severity_of(FORMULA_DIFFERS)
         if not (severity and stored and stored.by_person and stored.formula):
             return
-        meant = reviewed.analysis.formula
-        if meant is None or meant == stored.formula or reviewed.is_approved:
+        meant = dossier.analysis.formula
+        if meant is None or meant == stored.formula or dossier.is_approved:
             return
         difference = insight.differs(
             stored.formula,
             meant,
-            signals=reviewed.analysis.signals,
+            signals=dossier.analysis.signals,
             glossary=self.review.glossary,
             cache=self.cache,
             cancelled=self._cancelled,
         )
         if difference:
             message, whole = difference["message"], Span(0, len(stored.text))
-            yield reviewed.requirement, Problem(FORMULA_DIFFERS, severity, message, whole, True)
+            yield dossier.requirement, Diagnostic(FORMULA_DIFFERS, severity, message, whole, True)
 
     def everything(self) -> _Found:
         usable = [
-            reviewed
-            for reviewed in self.review.requirements
-            if reviewed.formula is not None and not reviewed.off
+            dossier
+            for dossier in self.review.requirements
+            if dossier.formula is not None and not dossier.off
         ]
-        for reviewed in usable:
-            yield from self.against_sentence(reviewed)
+        for dossier in usable:
+            yield from self.against_sentence(dossier)
         for group in [usable] if self.review.has_context else ([one] for one in usable):
             yield from self.across(group)
-        for reviewed, hint in state_hints(self.review) if self.review.has_context else ():
-            yield reviewed.requirement, hint
+        for dossier, hint in state_hints(self.review) if self.review.has_context else ():
+            yield dossier.requirement, hint
 
     def _cancelled(self) -> bool:
         return self.job.cancelled
@@ -109,39 +109,39 @@ def cross_check(
 ) -> Review:
     """Raises CancelledError. `note` is told of checks that ran out of time."""
     checker = _Checker(review, cache, job or Job())
-    problems: dict[Requirement, tuple[Problem, ...]] = defaultdict(tuple)
+    diagnostics: dict[Requirement, tuple[Diagnostic, ...]] = defaultdict(tuple)
     try:
-        for requirement, problem in checker.everything():
-            problems[requirement] += (problem,)
+        for requirement, diagnostic in checker.everything():
+            diagnostics[requirement] += (diagnostic,)
     except insight.CancelledError:
         raise CancelledError from None
     if checker.undecided:
         note(f"{review.path}: the solver could not decide {checker.undecided} of its checks")
-    return replace(review, solver_problems=dict(problems))
+    return replace(review, solver_diagnostics=dict(diagnostics))
 
 
 def carried_over(old: Review, new: Review) -> Review:
     """Keeps what was found about unchanged requirements, so that it does not flicker on typing."""
-    if not old.solver_problems or old.reviewer is not new.reviewer:
+    if not old.solver_diagnostics or old.analyst is not new.analyst:
         return new
 
     def key(requirement: Requirement) -> object:
         return requirement.id, requirement.lead_in, requirement.text, requirement.notes
 
-    texts = {requirement.text for requirement in old.solver_problems}
-    for problems in old.solver_problems.values():
-        texts.update(other.text for problem in problems for other, _ in problem.related)
+    texts = {requirement.text for requirement in old.solver_diagnostics}
+    for diagnostics in old.solver_diagnostics.values():
+        texts.update(other.text for diagnostic in diagnostics for other, _ in diagnostic.related)
     now: dict[object, Requirement | None] = {}
     for requirement in new.document.requirements:
         if requirement.text in texts:
             # Of two twins, nothing tells which one is meant.
             now[key(requirement)] = None if key(requirement) in now else requirement
 
-    carried: dict[Requirement, tuple[Problem, ...]] = defaultdict(tuple)
-    for requirement, problems in old.solver_problems.items():
+    carried: dict[Requirement, tuple[Diagnostic, ...]] = defaultdict(tuple)
+    for requirement, diagnostics in old.solver_diagnostics.items():
         owner = now.get(key(requirement))
-        for problem in problems:
-            related = [Related(n, note) for o, note in problem.related if (n := now.get(key(o)))]
-            if owner and len(related) == len(problem.related):
-                carried[owner] += (problem._replace(related=tuple(related)),)
-    return replace(new, solver_problems=dict(carried))
+        for diagnostic in diagnostics:
+            related = [Related(n, note) for o, note in diagnostic.related if (n := now.get(key(o)))]
+            if owner and len(related) == len(diagnostic.related):
+                carried[owner] += (diagnostic._replace(related=tuple(related)),)
+    return replace(new, solver_diagnostics=dict(carried))

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from clarifystl import documents
+from clarifystl.common.errors import UserError
 from clarifystl.documents import Document, DocumentError, read_text, write_atomically
-from clarifystl.errors import UserError
-from clarifystl.loop.review import Review, Reviewed, label_of, term_of
-from clarifystl.loop.reviewer import request_for
+from clarifystl.loop.analyst import request_for
+from clarifystl.loop.review import Dossier, Review, label_of, term_of
 from clarifystl.loop.session import glossary_for
 from clarifystl.settings import FILE_NAME, Settings, settings_file_for
 from clarifystl_models.analysis import Finding, UnsettledError
@@ -42,20 +42,20 @@ def _with_term(glossary: Glossary, definition: Definition) -> Glossary:
     return replace(glossary, terms=(*others, definition))
 
 
-def definition_from(review: Review, reviewed: Reviewed, finding: Finding, typed: str) -> Definition:
+def definition_from(review: Review, dossier: Dossier, finding: Finding, typed: str) -> Definition:
     """Raises UnsettledError unless the sentence, as it stands, is settled by the definition."""
     if not finding.definable:
         raise UnsettledError(f"“{finding.phrase}” is not a term that the glossary can define.")
     definition = Definition(" ".join(term_of(finding).lower().split()), " ".join(typed.split()))
     engine = Engine(_with_term(review.glossary, definition))
-    text, lead_in, waivers = request_for(reviewed.requirement)
+    text, lead_in, waivers = request_for(dossier.requirement)
     after = engine.read_now(text, lead_in=lead_in, waivers=waivers)
     still_asked = any(
         other.span.start < finding.span.end and finding.span.start < other.span.end
         for other in after.findings
         if other.code == finding.code
     )
-    was_unread = sum(sentence.status == "unread" for sentence in reviewed.analysis.sentences)
+    was_unread = sum(sentence.status == "unread" for sentence in dossier.analysis.sentences)
     if still_asked or sum(sentence.status == "unread" for sentence in after.sentences) > was_unread:
         raise UnsettledError(f"“{definition.meaning}” does not define “{definition.term}”.")
     return definition
@@ -86,12 +86,12 @@ def take_back(saved: Saved) -> None:
 
 
 def affected_by(
-    review: Review, reviewed: Reviewed, definition: Definition, folder: Path, job: Job
+    review: Review, dossier: Dossier, definition: Definition, folder: Path, job: Job
 ) -> Iterator[Affected]:
     """In this document, and in the saved ones that would share its settings."""
     from clarifystl.discovery import find_documents
 
-    yield from _affected_in(review.document, review.path, review.settings, definition, reviewed)
+    yield from _affected_in(review.document, review.path, review.settings, definition, dossier)
     for path in find_documents([file_for(review, folder).parent]):
         job.raise_if_cancelled()
         if str(path) == review.path or settings_file_for(path.parent) != review.settings.path:
@@ -108,7 +108,7 @@ def _affected_in(
     path: str,
     settings: Settings,
     definition: Definition,
-    apart_from: Reviewed | None = None,
+    apart_from: Dossier | None = None,
 ) -> Iterator[Affected]:
     telling = definition.term.split()[-1]
     glossary = glossary_for(document, settings)

@@ -18,12 +18,12 @@ def in_english(formula: Formula, analysis: Analysis, glossary: Glossary) -> str:
     units |= {signal.name: signal.unit for signal in glossary.signals if signal.unit}
     time_unit = "s"
     if glossary.cycle is None and _MAY_COUNT.search(analysis.text):
-        from clarifystl.quantities import counted_in
+        from clarifystl.formulas.quantities import counted_in
 
         if word := counted_in(formula, analysis.text, glossary):
             time_unit = f"{word.removesuffix('s')}s"
     elif glossary.cycle and _MAY_COUNT.search(analysis.text):
-        from clarifystl.cycles import in_seconds
+        from clarifystl.formulas.cycles import in_seconds
 
         formula = in_seconds(formula, analysis.text, glossary.cycle)
     return read_back(formula, units=units, time_unit=time_unit)

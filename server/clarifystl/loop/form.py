@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import fields
 from typing import NamedTuple
 
-from clarifystl.loop.review import Review, Reviewed
+from clarifystl.loop.review import Dossier, Review
 from clarifystl_models.analysis import Analysis, Form, Sentence, UnsettledError
 from clarifystl_models.engines import suggestions
 from clarifystl_models.engines.drift import described, drift
@@ -52,19 +52,19 @@ class Tried(NamedTuple):
         return self.reading.formula or self.reading.proposal
 
 
-def sentence_of(reviewed: Reviewed) -> Sentence:
+def sentence_of(dossier: Dossier) -> Sentence:
     """The one that the form is for: the first that is in most need of it."""
     order = ("unread", "proposed", "vague", "ambiguous", "clear", "not-temporal")
-    return min(reviewed.analysis.sentences, key=lambda sentence: order.index(sentence.status))
+    return min(dossier.analysis.sentences, key=lambda sentence: order.index(sentence.status))
 
 
-def started(reviewed: Reviewed) -> Form:
+def started(dossier: Dossier) -> Form:
     """Filled in as far as the reader got."""
-    sentence = sentence_of(reviewed)
+    sentence = sentence_of(dossier)
     suggestion = suggestions.suggestion_of(sentence)
     if sentence.form and sentence.form.response:
         return sentence.form
-    words = suggestion.label if suggestion else reviewed.text[slice(*sentence.span)]
+    words = suggestion.label if suggestion else dossier.text[slice(*sentence.span)]
     return Form(response=" ".join(words.split()).rstrip("."))
 
 
@@ -85,17 +85,17 @@ def filled_in(values: Mapping[str, object]) -> Form:
     return form
 
 
-def wording(reviewed: Reviewed, form: Form) -> str:
-    start, end = sentence_of(reviewed).span
-    return reviewed.text[:start] + form.wording() + reviewed.text[end:]
+def wording(dossier: Dossier, form: Form) -> str:
+    start, end = sentence_of(dossier).span
+    return dossier.text[:start] + form.wording() + dossier.text[end:]
 
 
-def tried(review: Review, reviewed: Reviewed, form: Form) -> Tried:
-    span = sentence_of(reviewed).span
+def tried(review: Review, dossier: Dossier, form: Form) -> Tried:
+    span = sentence_of(dossier).span
     reading = suggestions.read_in_place(
-        reviewed.text, span, form.wording(), lambda text: review.read_plainly(reviewed, text)
+        dossier.text, span, form.wording(), lambda text: review.read_plainly(dossier, text)
     )
-    source = review.read_plainly(reviewed, reviewed.requirement.text)
+    source = review.read_plainly(dossier, dossier.requirement.text)
     difference = described(drift(source, reading.text))
     return Tried(reading.text, reading, suggestions.complaint(reading), difference)
 

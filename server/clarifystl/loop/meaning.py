@@ -8,7 +8,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from clarifystl.loop.english import in_english as in_english
-from clarifystl.loop.review import Review, Reviewed
+from clarifystl.loop.review import Dossier, Review
 from clarifystl.loop.stored import coverage_note
 from clarifystl_models.analysis import Analysis, Finding, Option, Part
 from clarifystl_models.cache import Cache
@@ -36,12 +36,12 @@ class Segment(NamedTuple):
     set_aside: bool = False
 
 
-def shown_formula(reviewed: Reviewed) -> Shown | None:
-    stored, analysis = reviewed.stored, reviewed.analysis
-    if stored and reviewed.formula is not None:
+def shown_formula(dossier: Dossier) -> Shown | None:
+    stored, analysis = dossier.stored, dossier.analysis
+    if stored and dossier.formula is not None:
         origin: Literal["person", "stored"] = "person" if stored.by_person else "stored"
-        return Shown(reviewed.formula, origin, reviewed.coverage_note)
-    if reviewed.has_stale_interpretation:
+        return Shown(dossier.formula, origin, dossier.coverage_note)
+    if dossier.has_stale_interpretation:
         return None
     if analysis.formula is not None:
         return Shown(analysis.formula, "sentence", coverage_note(analysis))
@@ -50,10 +50,10 @@ def shown_formula(reviewed: Reviewed) -> Shown | None:
     return None
 
 
-def shown_reading(review: Review, reviewed: Reviewed) -> Analysis:
+def shown_reading(review: Review, dossier: Dossier) -> Analysis:
     """The reading whose words match the formula: of the suggested wording, if there is one."""
-    wording = suggested_text(reviewed.analysis) if reviewed.proposal else None
-    return review.read_plainly(reviewed, wording) if wording else reviewed.analysis
+    wording = suggested_text(dossier.analysis) if dossier.proposal else None
+    return review.read_plainly(dossier, wording) if wording else dossier.analysis
 
 
 def is_of_the_reading(shown: Shown | None, analysis: Analysis) -> bool:
@@ -138,20 +138,20 @@ def matching_parts(analysis: Analysis, stl: str) -> tuple[list[Segment], list[Se
 
 
 def example_traces(
-    review: Review, reviewed: Reviewed | Analysis, formula: Formula, cache: Cache | None, job: Job
+    review: Review, dossier: Dossier | Analysis, formula: Formula, cache: Cache | None, job: Job
 ) -> tuple[Scenario | None, Scenario | None]:
     """A trace that passes the formula, and one that fails it."""
-    found = examples(review, reviewed, formula, cache, job)
+    found = examples(review, dossier, formula, cache, job)
     return found["passing"], found["failing"]
 
 
 def examples(
-    review: Review, reviewed: Reviewed | Analysis, formula: Formula, cache: Cache | None, job: Job
+    review: Review, dossier: Dossier | Analysis, formula: Formula, cache: Cache | None, job: Job
 ) -> Examples:
     """The two traces, and why the solver has not found one."""
     from clarifystl import insight
 
-    analysis = reviewed.analysis if isinstance(reviewed, Reviewed) else reviewed
+    analysis = dossier.analysis if isinstance(dossier, Dossier) else dossier
     try:
         return insight.examples(
             formula,
@@ -166,7 +166,7 @@ def examples(
 
 def trace_question(
     review: Review,
-    reviewed: Reviewed,
+    dossier: Dossier,
     finding: Finding,
     cache: Cache | None,
     job: Job,
@@ -184,7 +184,7 @@ def trace_question(
         return None
     from clarifystl import insight
 
-    signals = [use for _, o in chosen for use in review.reread(reviewed, o.rewrite).signals]
+    signals = [use for _, o in chosen for use in review.reread(dossier, o.rewrite).signals]
     try:
         found = insight.distinguish(
             readings,

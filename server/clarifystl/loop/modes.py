@@ -8,13 +8,13 @@ from typing import NamedTuple
 from clarifystl.insight import Claim
 from clarifystl.insight.machines import Machine, machines_in
 from clarifystl.insight.state_hints import hints_on, spelt
-from clarifystl.loop.problems import Problem
-from clarifystl.loop.review import Review, Reviewed
+from clarifystl.loop.diagnostics import Diagnostic
+from clarifystl.loop.review import Dossier, Review
 from clarifystl_models.analysis import Span
 
 
 class Modes(NamedTuple):
-    requirements: list[Reviewed]  # that the machines' indices refer to
+    requirements: list[Dossier]  # that the machines' indices refer to
     machines: list[Machine]
 
 
@@ -25,18 +25,18 @@ def modes_of(review: Review) -> Modes:
     return Modes([r for r, formula in found if formula], machines_in(claims, review.glossary))
 
 
-def state_hints(review: Review) -> Iterator[tuple[Reviewed, Problem]]:
+def state_hints(review: Review) -> Iterator[tuple[Dossier, Diagnostic]]:
     requirements, machines = modes_of(review)
     unread = [
-        reviewed.text
-        for reviewed in (review.requirements if machines else ())
-        if reviewed.off or reviewed.coverage_note or not (reviewed.formula or reviewed.proposal)
-        if reviewed.status != "not-temporal"
+        dossier.text
+        for dossier in (review.requirements if machines else ())
+        if dossier.off or dossier.coverage_note or not (dossier.formula or dossier.proposal)
+        if dossier.status != "not-temporal"
     ]
     for machine in machines:
         for hint in hints_on(machine, unread):
             if severity := review.settings.severity_of(hint.code):
-                reviewed = requirements[hint.index]
-                place = spelt(hint.word).search(reviewed.text)
-                span = Span(*place.span()) if place else Span(0, len(reviewed.text))
-                yield reviewed, Problem(hint.code, severity, hint.message, span)
+                dossier = requirements[hint.index]
+                place = spelt(hint.word).search(dossier.text)
+                span = Span(*place.span()) if place else Span(0, len(dossier.text))
+                yield dossier, Diagnostic(hint.code, severity, hint.message, span)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
-from clarifystl.loop.review import Review, Reviewed
+from clarifystl.loop.review import Dossier, Review
 from clarifystl_models.analysis import (
     VAGUE_NUMERICAL,
     VAGUE_TEMPORAL,
@@ -31,14 +31,14 @@ class Held(NamedTuple):
     label: str
 
 
-def _sibling_deadlines(review: Review, reviewed: Reviewed) -> Iterator[Held]:
+def _sibling_deadlines(review: Review, dossier: Dossier) -> Iterator[Held]:
     if not review.has_context:
         return
-    index = review.index_at(reviewed.requirement.extent.start)
+    index = review.index_at(dossier.requirement.extent.start)
     near = range(
         max(index - _NEIGHBOURS, 0), min(index + _NEIGHBOURS + 1, len(review.requirements))
     )
-    section = reviewed.requirement.section
+    section = dossier.requirement.section
     siblings = [review.requirements[n] for n in sorted(near, key=lambda n: abs(n - index))]
     seen = set()
     for sibling in sorted(siblings, key=lambda other: other.requirement.section != section):
@@ -61,11 +61,11 @@ def _fits(constant: NamedValue, units: set[str]) -> bool:
     return not units
 
 
-def _constants(review: Review, reviewed: Reviewed, finding: Finding) -> Iterator[Held]:
+def _constants(review: Review, dossier: Dossier, finding: Finding) -> Iterator[Held]:
     if not review.glossary.constants:
         return
     wants_time = finding.code == VAGUE_TEMPORAL
-    words = reviewed.text.casefold().replace("_", " ")
+    words = dossier.text.casefold().replace("_", " ")
     units = {
         signal.unit
         for signal in review.glossary.signals
@@ -84,37 +84,37 @@ def _constants(review: Review, reviewed: Reviewed, finding: Finding) -> Iterator
             yield Held(constant.name, f"{constant.name} ({quantity})")
 
 
-def held_answers(review: Review, reviewed: Reviewed, finding: Finding) -> list[tuple[Held, Option]]:
+def held_answers(review: Review, dossier: Dossier, finding: Finding) -> list[tuple[Held, Option]]:
     """Each is tried on the sentence, and offered only if it settles the question."""
     candidates: list[Held] = []
     if finding.code == VAGUE_TEMPORAL:
-        candidates += islice(_sibling_deadlines(review, reviewed), _MOST_OFFERS)
+        candidates += islice(_sibling_deadlines(review, dossier), _MOST_OFFERS)
     if finding.code in (VAGUE_TEMPORAL, VAGUE_NUMERICAL):
-        candidates += islice(_constants(review, reviewed, finding), _MOST_OFFERS)
+        candidates += islice(_constants(review, dossier, finding), _MOST_OFFERS)
     rewrites = {option.rewrite for option in finding.options}
     offers = []
     for held in candidates:
         try:
-            rewrite = review.answer(reviewed, finding, held.answer, job=Job(allow_llm=False))
+            rewrite = review.answer(dossier, finding, held.answer, job=Job(allow_llm=False))
         except UnsettledError:
             continue
         if rewrite not in rewrites:
             rewrites.add(rewrite)
-            offers.append((held, _with_formula(review, reviewed, Option(held.label, rewrite))))
+            offers.append((held, _with_formula(review, dossier, Option(held.label, rewrite))))
     return offers
 
 
-def _with_formula(review: Review, reviewed: Reviewed, option: Option) -> Option:
-    reading = review.reread(reviewed, option.rewrite)
+def _with_formula(review: Review, dossier: Dossier, option: Option) -> Option:
+    reading = review.reread(dossier, option.rewrite)
     return replace(option, formula=reading.formula or reading.proposal)
 
 
-def own_options(review: Review, reviewed: Reviewed, finding: Finding) -> list[Option]:
+def own_options(review: Review, dossier: Dossier, finding: Finding) -> list[Option]:
     """The reader leaves the formulas of its answers to vagueness until they are shown."""
     waits = finding.engine == "builtin" and finding.code.startswith("vague")
-    return [_with_formula(review, reviewed, o) if waits else o for o in finding.options]
+    return [_with_formula(review, dossier, o) if waits else o for o in finding.options]
 
 
-def options(review: Review, reviewed: Reviewed, finding: Finding) -> list[Option]:
-    held = (option for _, option in held_answers(review, reviewed, finding))
-    return [*own_options(review, reviewed, finding), *held]
+def options(review: Review, dossier: Dossier, finding: Finding) -> list[Option]:
+    held = (option for _, option in held_answers(review, dossier, finding))
+    return [*own_options(review, dossier, finding), *held]

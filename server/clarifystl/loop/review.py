@@ -10,15 +10,15 @@ from functools import cached_property
 from itertools import groupby
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
-from clarifystl.codes import SKIPPED, STALE_COMPANION
+from clarifystl.common.codes import SKIPPED, STALE_COMPANION
+from clarifystl.common.errors import UserError
+from clarifystl.common.lines import Lines
 from clarifystl.documents import Document, Interpretation, Requirement, Skipped
-from clarifystl.errors import UserError
-from clarifystl.lines import Lines
 from clarifystl.loop import interpretation, separators
+from clarifystl.loop.analyst import Analyst, Assessment, log_fault, request_for
 from clarifystl.loop.approval import Approved
+from clarifystl.loop.diagnostics import Diagnostic
 from clarifystl.loop.interpretation import Interpreted
-from clarifystl.loop.problems import Problem
-from clarifystl.loop.reviewer import Assessment, Reviewer, log_fault, request_for
 from clarifystl.loop.stored import Stored, coverage_note
 from clarifystl.loop.switches import switched_off
 from clarifystl.settings import Settings
@@ -54,27 +54,27 @@ def term_of(finding: Finding) -> str:
     return finding.term or finding.phrase
 
 
-class Reviewed:
-    """A requirement with its analysis, its stored formula and its problems."""
+class Dossier:
+    """A requirement with its analysis, its stored formula and its diagnostics."""
 
-    __slots__ = ("_assessment", "_reviewer", "_solver_problems", "off", "requirement")
+    __slots__ = ("_analyst", "_assessment", "_solver_diagnostics", "off", "requirement")
 
     def __init__(
         self,
         requirement: Requirement,
-        reviewer: Reviewer,
-        solver_problems: tuple[Problem, ...],
+        analyst: Analyst,
+        solver_diagnostics: tuple[Diagnostic, ...],
         off: bool = False,
     ) -> None:
         self.off = off  # a comment has turned checking off
         self.requirement = requirement
-        self._reviewer = reviewer
-        self._solver_problems = solver_problems
+        self._analyst = analyst
+        self._solver_diagnostics = solver_diagnostics
         self._assessment: Assessment | None = None
 
     def assess(self) -> Assessment:
         if self._assessment is None:
-            self._assessment = self._reviewer.assess(self.requirement)
+            self._assessment = self._analyst.assess(self.requirement)
         return self._assessment
 
     @property
@@ -120,13 +120,13 @@ class Reviewed:
         return self.assess().stored
 
     @property
-    def problems(self) -> tuple[Problem, ...]:
-        return () if self.off else self.assess().problems + self._solver_problems
+    def diagnostics(self) -> tuple[Diagnostic, ...]:
+        return () if self.off else self.assess().diagnostics + self._solver_diagnostics
 
     @property
     def questions(self) -> list[Finding]:
         """The open questions, in the order in which they are asked."""
-        findings = (problem.finding for problem in self.problems)
+        findings = (diagnostic.finding for diagnostic in self.diagnostics)
         return [finding for finding in findings if finding and finding.code in QUESTION_CODES]
 
     @property
@@ -202,59 +202,61 @@ class Reviewed:
             return self.requirement.text_offset(source_offset)
         return wording.mapped.text_offset(source_offset - note.span.start)
 
-    def source_span(self, problem: Problem) -> Span:
-        if problem.on_note and (note := self.requirement.note_of(problem.on_note)):
+    def source_span(self, diagnostic: Diagnostic) -> Span:
+        if diagnostic.on_note and (note := self.requirement.note_of(diagnostic.on_note)):
             return note.body
-        body = self.requirement.formula_span if problem.on_formula else None
+        body = self.requirement.formula_span if diagnostic.on_formula else None
         if body is None:
-            return self.span_of(problem.span)
+            return self.span_of(diagnostic.span)
         # A formula whose source has escapes is longer there, so the end is then the body's.
-        start, length = min(body.start + problem.span.start, body.end), body.end - body.start
+        start, length = min(body.start + diagnostic.span.start, body.end), body.end - body.start
         exact = self.stored is not None and length == len(self.stored.text)
-        return Span(start, body.start + problem.span.end if exact else body.end)
+        return Span(start, body.start + diagnostic.span.end if exact else body.end)
 
-    def phrase(self, problem: Problem) -> str:
-        if problem.finding:
-            return problem.finding.phrase
-        if problem.on_note is Interpretation and self.interpretation:
+    def phrase(self, diagnostic: Diagnostic) -> str:
+        if diagnostic.finding:
+            return diagnostic.finding.phrase
+        if diagnostic.on_note is Interpretation and self.interpretation:
             return self.interpretation.text
-        text = self.stored.text if problem.on_formula and self.stored else self.text
-        return text[problem.span.start : problem.span.end]
+        text = self.stored.text if diagnostic.on_formula and self.stored else self.text
+        return text[diagnostic.span.start : diagnostic.span.end]
 
 
-class _LeftOut(Reviewed):
+class _LeftOut(Dossier):
     """A passage that is no requirement, so that outputs can show it like one. It is never read."""
 
     __slots__ = ()
 
-    def __init__(self, skipped: Skipped, reviewer: Reviewer, off: bool) -> None:
-        super().__init__(skipped.passage, reviewer, (), off)
+    def __init__(self, skipped: Skipped, analyst: Analyst, off: bool) -> None:
+        super().__init__(skipped.passage, analyst, (), off)
         text = skipped.passage.text
         code, whole = STALE_COMPANION if skipped.behind else SKIPPED, Span(0, len(text))
-        severity = reviewer.settings.severity_of(code)
-        problems = (Problem(code, severity, skipped.message, whole),) if severity else ()
-        self._assessment = Assessment(Analysis(text, (Sentence(whole, "unread"),)), None, problems)
+        severity = analyst.settings.severity_of(code)
+        diagnostics = (Diagnostic(code, severity, skipped.message, whole),) if severity else ()
+        self._assessment = Assessment(
+            Analysis(text, (Sentence(whole, "unread"),)), None, diagnostics
+        )
 
 
-def _section(reviewed: Reviewed) -> str:
-    return reviewed.requirement.section
+def _section(dossier: Dossier) -> str:
+    return dossier.requirement.section
 
 
 @dataclass(frozen=True, eq=False)
 class Review:
     document: Document
-    reviewer: Reviewer
+    analyst: Analyst
     path: str = ""
     file: DocumentFile | None = None
-    solver_problems: Mapping[Requirement, tuple[Problem, ...]] = field(default_factory=dict)
+    solver_diagnostics: Mapping[Requirement, tuple[Diagnostic, ...]] = field(default_factory=dict)
 
     @property
     def settings(self) -> Settings:
-        return self.reviewer.settings
+        return self.analyst.settings
 
     @property
     def engine(self) -> Engine:
-        return self.reviewer.engine
+        return self.analyst.engine
 
     @property
     def glossary(self) -> Glossary:
@@ -270,23 +272,23 @@ class Review:
         return Lines(self.document.source)
 
     @cached_property
-    def requirements(self) -> list[Reviewed]:
-        reviewer, solved = self.reviewer, self.solver_problems
+    def requirements(self) -> list[Dossier]:
+        analyst, solved = self.analyst, self.solver_diagnostics
         off = switched_off(self.document)
         return [
-            Reviewed(r, reviewer, solved.get(r, ()), r in off) for r in self.document.requirements
+            Dossier(r, analyst, solved.get(r, ()), r in off) for r in self.document.requirements
         ]
 
     @cached_property
-    def skipped(self) -> list[Reviewed]:
-        """What the document holds and is not read. Each has one problem at most."""
+    def skipped(self) -> list[Dossier]:
+        """What the document holds and is not read. Each has one diagnostic at most."""
         found = self.document.skipped
         off = switched_off(self.document) if found else ()
-        return [_LeftOut(each, self.reviewer, each.passage in off) for each in found]
+        return [_LeftOut(each, self.analyst, each.passage in off) for each in found]
 
     @property
-    def reported(self) -> list[Reviewed]:
-        """All that can have problems."""
+    def reported(self) -> list[Dossier]:
+        """All that can have diagnostics."""
         return [*self.requirements, *self.skipped]
 
     def index_at(self, offset: int) -> int:
@@ -294,82 +296,82 @@ class Review:
         found = self.document.requirements
         return bisect_right(found, offset, key=lambda r: r.extent.start) - 1
 
-    def within(self, start: int, end: int) -> list[Reviewed]:
+    def within(self, start: int, end: int) -> list[Dossier]:
         """The requirements whose text or notes touch this part of the source."""
         near = self.requirements[max(self.index_at(start), 0) : self.index_at(end) + 1]
-        return [reviewed for reviewed in near if reviewed.requirement.extent.end >= start]
+        return [dossier for dossier in near if dossier.requirement.extent.end >= start]
 
-    def at(self, offset: int) -> Reviewed | None:
+    def at(self, offset: int) -> Dossier | None:
         return next(iter(self.within(offset, offset)), None)
 
-    def labelled(self, label: str) -> Reviewed:
+    def labelled(self, label: str) -> Dossier:
         """By ID, or by where it stands if it has none."""
-        found = [reviewed for reviewed in self.requirements if reviewed.label == label]
+        found = [dossier for dossier in self.requirements if dossier.label == label]
         if len(found) != 1:
             how_many = f"{len(found)} requirements have" if found else "no requirement has"
             raise UserError(f"{self.path}: {how_many} the ID {label}")
         return found[0]
 
-    def section_of(self, reviewed: Reviewed) -> list[Reviewed]:
+    def section_of(self, dossier: Dossier) -> list[Dossier]:
         """Its neighbours under the same heading. A heading that recurs starts another section."""
         sections = (list(run) for _, run in groupby(self.requirements, _section))
-        return next(section for section in sections if reviewed in section)
+        return next(section for section in sections if dossier in section)
 
     def counts(self) -> dict[Status, int]:
-        counted = Counter(reviewed.status for reviewed in self.requirements if not reviewed.off)
+        counted = Counter(dossier.status for dossier in self.requirements if not dossier.off)
         return {status: counted[status] for status in STATUSES}
 
     def standings(self) -> Counter[Standing]:
-        return Counter(reviewed.standing for reviewed in self.requirements)
+        return Counter(dossier.standing for dossier in self.requirements)
 
     def count_findings(self) -> int:
-        return sum(p.is_finding for reviewed in self.reported for p in reviewed.problems)
+        return sum(d.is_finding for dossier in self.reported for d in dossier.diagnostics)
 
     def read_all(self, job: Job) -> None:
-        for done, reviewed in enumerate(self.requirements):
+        for done, dossier in enumerate(self.requirements):
             if not done % _SLICE:
                 job.raise_if_cancelled()
                 job.report("Reading requirements", done / len(self.requirements))
-            reviewed.assess()
-        self.reviewer.forget_all_but(self.document.requirements)
+            dossier.assess()
+        self.analyst.forget_all_but(self.document.requirements)
 
     def consulted(self, job: Job) -> Review:
         """With the models' results merged in. It is this same review if they had nothing to do."""
         if self.engine.instant:
             return self
-        wanted = (reviewed for reviewed in self.requirements if not reviewed.off)
+        wanted = (dossier for dossier in self.requirements if not dossier.off)
         if self.engine.name == "auto":  # which has nothing to add to a stored formula
             wanted = (r for r in wanted if not (r.requirement.notes.formula and r.formula))
-        requests = (request_for(reviewed.requirement) for reviewed in wanted)
-        return replace(self) if self.reviewer.consult(requests, job) else self
+        requests = (request_for(dossier.requirement) for dossier in wanted)
+        return replace(self) if self.analyst.consult(requests, job) else self
 
-    def reread(self, reviewed: Reviewed, text: str, job: Job | None = None) -> Analysis:
+    def reread(self, dossier: Dossier, text: str, job: Job | None = None) -> Analysis:
         """How the requirement would read with another text. Models take part if given a job."""
-        request = request_for(reviewed.requirement)._replace(text=text)
+        request = request_for(dossier.requirement)._replace(text=text)
         if job:
-            self.reviewer.consult([request], job)
-        return self.reviewer.read(request)
+            self.analyst.consult([request], job)
+        return self.analyst.read(request)
 
-    def read_plainly(self, reviewed: Reviewed, text: str) -> Analysis:
+    def read_plainly(self, dossier: Dossier, text: str) -> Analysis:
         """Like `reread`, by the built-in reader alone."""
-        return self.reviewer.read_plainly(request_for(reviewed.requirement)._replace(text=text))
+        return self.analyst.read_plainly(request_for(dossier.requirement)._replace(text=text))
 
     def _as_the_reader_asked(
-        self, reviewed: Reviewed, finding: Finding, text: str
+        self, dossier: Dossier, finding: Finding, text: str
     ) -> tuple[str, Finding]:
         """A question about a suggested wording is answered in that wording."""
-        analysis = reviewed.analysis if text == reviewed.text else self.reread(reviewed, text)
+        analysis = dossier.analysis if text == dossier.text else self.reread(dossier, text)
         for sentence in analysis.sentences:
             if finding in sentence.findings and sentence.rewording:
                 wording = sentence.rewording.rewrite
-                reading = self.read_plainly(reviewed, wording)
+                reading = self.read_plainly(dossier, wording)
                 if own := suggestions.as_the_reader_asked(finding, reading):
                     return wording, own
         raise UnsettledError("The sentence has changed since the question was asked.")
 
     def answer(
         self,
-        reviewed: Reviewed,
+        dossier: Dossier,
         finding: Finding,
         typed: str,
         *,
@@ -385,9 +387,9 @@ class Review:
                 return option.rewrite
         if finding.engine == separators.ENGINE:
             raise UnsettledError(f"Answer {' or '.join(o.label for o in finding.options)}.")
-        text, lead_in = reviewed.text if text is None else text, reviewed.requirement.lead_in
+        text, lead_in = dossier.text if text is None else text, dossier.requirement.lead_in
         if finding.engine == suggestions.ENGINE:
-            text, finding = self._as_the_reader_asked(reviewed, finding, text)
+            text, finding = self._as_the_reader_asked(dossier, finding, text)
         try:
             return self.engine.answer(text, finding, typed, lead_in=lead_in, job=job)
         except (UnsettledError, CancelledError):

@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from clarifystl import documents
-from clarifystl.codes import STALE_COMPANION
+from clarifystl.common.codes import STALE_COMPANION
+from clarifystl.common.errors import UserError
 from clarifystl.documents import Document
-from clarifystl.errors import UserError
+from clarifystl.loop.analyst import Analyst
 from clarifystl.loop.review import Review
-from clarifystl.loop.reviewer import Reviewer
 from clarifystl.settings import DEFAULTS, Settings, load_settings, settings_file_for
 from clarifystl_models.engines import (
     ConfigError,
@@ -103,15 +103,15 @@ class Session:
         self._load_settings.cache_clear()
         self._settings_file_for.cache_clear()
 
-    def reviewer(
-        self, document: Document, settings: Settings, previous: Reviewer | None = None
-    ) -> Reviewer:
+    def analyst(
+        self, document: Document, settings: Settings, previous: Analyst | None = None
+    ) -> Analyst:
         """`previous` itself, with all that it remembers, if it would read in the same way."""
         engine = self.engine(glossary_for(document, settings))
         wanted = (engine, settings, document.decimal_commas)
         if previous and (previous.engine, previous.settings, previous.decimal_commas) == wanted:
             return previous
-        return Reviewer(engine, settings, decimal_commas=document.decimal_commas)
+        return Analyst(engine, settings, decimal_commas=document.decimal_commas)
 
     def job(self) -> Job:
         return Job(progress=self._show_progress)
@@ -123,23 +123,23 @@ class Session:
         return review
 
     def review(self, document: Document, settings: Settings = DEFAULTS) -> Review:
-        return self.consulted(Review(document, self.reviewer(document, settings)))
+        return self.consulted(Review(document, self.analyst(document, settings)))
 
     def review_file(self, path: Path, format: str | None = None, *, consult: bool = True) -> Review:
         file = documents.load(path, format)
-        reviewer = self.reviewer(file.document, self.settings_for(path.parent))
-        review = Review(file.document, reviewer, str(path), file)
+        analyst = self.analyst(file.document, self.settings_for(path.parent))
+        review = Review(file.document, analyst, str(path), file)
         if not self.shows_skipped:
             self._mention_skipped(review)
         return self.consulted(review) if consult else review
 
     def _mention_skipped(self, review: Review) -> None:
         """A result must not pass for that of the whole document, when it is not."""
-        problems = [problem for each in review.skipped for problem in each.problems]
-        behind = [problem for problem in problems if problem.code == STALE_COMPANION]
-        for problem in behind:
-            self._notify(f"{review.path}: {problem.message}")
-        if count := len(problems) - len(behind):
+        diagnostics = [diagnostic for each in review.skipped for diagnostic in each.diagnostics]
+        behind = [diagnostic for diagnostic in diagnostics if diagnostic.code == STALE_COMPANION]
+        for diagnostic in behind:
+            self._notify(f"{review.path}: {diagnostic.message}")
+        if count := len(diagnostics) - len(behind):
             some = "1 passage is" if count == 1 else f"{count} passages are"
             self._notify(f"{review.path}: {some} not read; `clarifystl check` says which")
 
@@ -156,8 +156,8 @@ class Session:
             raise ValueError("this review is not of a file")
         file = review.file.save(edits)
         settings = self.settings_for(file.path.parent)
-        reviewer = self.reviewer(file.document, settings, review.reviewer)
-        review = Review(file.document, reviewer, review.path, file)
+        analyst = self.analyst(file.document, settings, review.analyst)
+        review = Review(file.document, analyst, review.path, file)
         return self.consulted(review) if consult else review
 
     def _show_progress(self, message: str, _done: float | None) -> None:

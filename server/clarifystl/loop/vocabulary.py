@@ -43,7 +43,7 @@ def _mismatches(formula: Formula, glossary: Glossary) -> Iterator[tuple[str, str
     }
     if not unit_of:
         return
-    from clarifystl.quantities import added_together
+    from clarifystl.formulas.quantities import added_together
 
     for node in walk(formula):
         if isinstance(node, Window):

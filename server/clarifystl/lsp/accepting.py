@@ -5,40 +5,40 @@ from __future__ import annotations
 from dataclasses import asdict
 from functools import partial
 
-from clarifystl.errors import UserError
+from clarifystl.common.errors import UserError
 from clarifystl.loop import edits, meaning
 from clarifystl.loop import form as guided
-from clarifystl.loop.review import Reviewed
+from clarifystl.loop.review import Dossier
 from clarifystl.lsp import steps
 from clarifystl.lsp.context import CHANGED, Context, Json, parameter, position_in
 from clarifystl_models.analysis import UnsettledError
 from clarifystl_models.engines.suggestions import suggested_text
 
 
-def proposal_json(context: Context, reviewed: Reviewed) -> Json:
-    reading = meaning.shown_reading(context.review, reviewed)
+def proposal_json(context: Context, dossier: Dossier) -> Json:
+    reading = meaning.shown_reading(context.review, dossier)
     return {
-        **waiting_json(context, reviewed),
-        **context.formula_json(reviewed.proposal, reading),
-        "wording": suggested_text(reviewed.analysis),
+        **waiting_json(context, dossier),
+        **context.formula_json(dossier.proposal, reading),
+        "wording": suggested_text(dossier.analysis),
         "parts": [{"text": words, "stl": stl} for words, stl in meaning.parts(reading)],
         "assumptions": meaning.assumptions(reading),
         "setAside": meaning.set_aside(reading),
-        "doubts": meaning.doubts(reviewed.analysis),
+        "doubts": meaning.doubts(dossier.analysis),
     }
 
 
-def waiting_json(context: Context, reviewed: Reviewed) -> Json:
+def waiting_json(context: Context, dossier: Dossier) -> Json:
     return {
-        "ref": context.reference(reviewed),
-        "label": reviewed.label,
-        "text": reviewed.text,
-        "range": context.positions.range_json(reviewed.requirement.span),
+        "ref": context.reference(dossier),
+        "label": dossier.label,
+        "text": dossier.text,
+        "range": context.positions.range_json(dossier.requirement.span),
     }
 
 
-def form_json(context: Context, reviewed: Reviewed) -> Json:
-    values = asdict(guided.started(reviewed))
+def form_json(context: Context, dossier: Dossier) -> Json:
+    values = asdict(guided.started(dossier))
     return {
         "fields": [field._asdict() | {"value": values[field.name]} for field in guided.FIELDS],
         "signals": guided.signal_names(context.review),
@@ -61,11 +61,11 @@ def approve(context: Context, params: Json) -> Json:
 
 def form(context: Context, params: Json) -> Json:
     """Changes nothing, so it can follow each key. Edits elsewhere in the document do it no harm."""
-    review, reviewed = context.review, context.under(position_in(params))
-    if reviewed is None or reviewed.text != parameter(params, "text", str):
+    review, dossier = context.review, context.under(position_in(params))
+    if dossier is None or dossier.text != parameter(params, "text", str):
         raise UserError(CHANGED)
     try:
-        tried = guided.tried(review, reviewed, guided.filled_in(parameter(params, "values", dict)))
+        tried = guided.tried(review, dossier, guided.filled_in(parameter(params, "values", dict)))
     except UnsettledError as error:
         return {"ok": False, "reason": str(error), "wording": None}
     if tried.complaint:
@@ -86,5 +86,5 @@ def form(context: Context, params: Json) -> Json:
         "difference": tried.difference or None,
         "passing": passing,
         "failing": failing,
-        "edit": context.workspace_edit(edits.adopt(review, reviewed, tried.wording)),
+        "edit": context.workspace_edit(edits.adopt(review, dossier, tried.wording)),
     }

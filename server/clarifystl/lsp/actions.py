@@ -8,11 +8,11 @@ from getpass import getuser
 
 from lsprotocol import types
 
-from clarifystl import codes
+from clarifystl.common import codes
 from clarifystl.documents import DocumentError, Edit
 from clarifystl.loop import edits, form, meaning, offers
-from clarifystl.loop.problems import Problem
-from clarifystl.loop.review import Reviewed, term_of
+from clarifystl.loop.diagnostics import Diagnostic
+from clarifystl.loop.review import Dossier, term_of
 from clarifystl.lsp import steps
 from clarifystl.lsp.client import APPROVE, ASK, SHOW_FORM, WAIVE
 from clarifystl.lsp.context import Context, Json
@@ -77,24 +77,24 @@ def _deferred(context: Context, title: str, named: Json) -> _Actions:
 class _Menu:
     """The actions of one requirement."""
 
-    def __init__(self, context: Context, reviewed: Reviewed) -> None:
+    def __init__(self, context: Context, dossier: Dossier) -> None:
         self.context = context
         self.review = context.review
-        self.reviewed = reviewed
+        self.dossier = dossier
 
     def _rewriting(self, title: str, text: str) -> _Actions:
         return _editing(
-            self.context, title, partial(edits.rewrite, self.review, self.reviewed, text)
+            self.context, title, partial(edits.rewrite, self.review, self.dossier, text)
         )
 
     def _step(self, name: str, finding: Finding | None = None, **details: object) -> Json:
-        return steps.step(self.context, name, self.reviewed, finding, **details)
+        return steps.step(self.context, name, self.dossier, finding, **details)
 
     def _scopes(self, finding: Finding) -> Iterator[tuple[str, str]]:
         """Where one answer would settle more than this question, and how to say so."""
         if not (finding.missing_deadline or finding.definable):
             return
-        in_section = len(edits.asking_alike(self.review.section_of(self.reviewed), finding))
+        in_section = len(edits.asking_alike(self.review.section_of(self.dossier), finding))
         in_file = len(edits.asking_alike(self.context.read_all(), finding))
         what = "with no deadline" if finding.missing_deadline else f"that say “{term_of(finding)}”"
         if 1 < in_section < in_file:
@@ -108,13 +108,13 @@ class _Menu:
             yield from _deferred(self.context, f"Answer “{answer}” for {whom}", named)
 
     def typed_answer(self) -> _Actions:
-        line, finding = self.reviewed.requirement.notes.answer, edits.asked_on_line(self.reviewed)
+        line, finding = self.dossier.requirement.notes.answer, edits.asked_on_line(self.dossier)
         if line is None:
             return
         typed = line.text.strip()
         if finding and typed:
             try:
-                text = self.review.answer(self.reviewed, finding, typed, job=Job(allow_llm=False))
+                text = self.review.answer(self.dossier, finding, typed, job=Job(allow_llm=False))
             except UnsettledError:
                 if not self.review.engine.instant:
                     named = self._step("answerByModel", finding, answer=typed)
@@ -127,9 +127,9 @@ class _Menu:
                 if finding.definable:
                     title = f"Define “{term_of(finding)}” as {typed} in the glossary"
                     yield _running(title, steps.APPLY, self._step("define", finding, answer=typed))
-            waive = partial(edits.waive, self.review, self.reviewed, finding, typed)
+            waive = partial(edits.waive, self.review, self.dossier, finding, typed)
             yield from _editing(self.context, f"This is {_not(finding)}, because: {typed}", waive)
-        close = partial(edits.close_answer_line, self.review, self.reviewed)
+        close = partial(edits.close_answer_line, self.review, self.dossier)
         yield from _editing(self.context, "Remove the answer line", close)
 
     def question(self, finding: Finding) -> _Actions:
@@ -139,11 +139,11 @@ class _Menu:
             finding.code in QUESTION_CODES,
         )
         has_input_box = ASK in context.client.commands
-        reference = context.reference(self.reviewed, finding)
+        reference = context.reference(self.dossier, finding)
         if has_input_box and is_question:
             title = "Pick a reading…" if ambiguous else f"Answer: {finding.question}"
             yield _running(title, ASK, reference)
-        held = offers.held_answers(self.review, self.reviewed, finding)
+        held = offers.held_answers(self.review, self.dossier, finding)
         verb = "Read as: " if ambiguous else "Answer: " if is_question else ""
         for option in (*finding.options, *(option for _, option in held)):
             yield from self._rewriting(verb + option.label, option.rewrite)
@@ -154,8 +154,8 @@ class _Menu:
                 yield _running(f"Answer for {whom}…", ASK, reference | {"scope": scope})
         else:
             yield from self._by_trace(finding)
-            if not edits.is_line_for(self.reviewed.requirement.notes.answer, finding):
-                opening = partial(edits.open_answer_line, self.review, self.reviewed, finding)
+            if not edits.is_line_for(self.dossier.requirement.notes.answer, finding):
+                opening = partial(edits.open_answer_line, self.review, self.dossier, finding)
                 yield from _editing(context, f"Type an answer: {finding.question}", opening)
             if finding.missing_deadline:
                 yield from self._for_all(finding, "immediately")
@@ -166,7 +166,7 @@ class _Menu:
             return
         cache = self.context.cache
         trace = self.context.solved(
-            partial(meaning.trace_question, self.review, self.reviewed, finding, cache)
+            partial(meaning.trace_question, self.review, self.dossier, finding, cache)
         )
         if trace is None:
             return
@@ -181,47 +181,47 @@ class _Menu:
         context = self.context
         title = f"“{finding.phrase}” is {_not(finding)}"
         if WAIVE in context.client.commands:
-            yield _running(f"{title}…", WAIVE, context.reference(self.reviewed, finding))
+            yield _running(f"{title}…", WAIVE, context.reference(self.dossier, finding))
         else:
             reason = steps.DEFAULT_REASON
-            waive = partial(edits.waive, self.review, self.reviewed, finding, reason)
+            waive = partial(edits.waive, self.review, self.dossier, finding, reason)
             yield from _editing(context, title, waive)
         if finding.definable and any(scope == "file" for scope, _ in self._scopes(finding)):
             named = self._step("waiveAll", finding)
             yield from _deferred(context, f"{title} anywhere in this file", named)
 
     def formula(self) -> _Actions:
-        context, review, reviewed = self.context, self.review, self.reviewed
-        stored = reviewed.stored
-        if note := edits.formula_to_insert(reviewed, replace_persons=True):
+        context, review, dossier = self.context, self.review, self.dossier
+        stored = dossier.stored
+        if note := edits.formula_to_insert(dossier, replace_persons=True):
             verb = "Update STL" if stored else "Insert STL"
             if stored and stored.by_person:
                 verb = "Replace the edited formula with the sentence's STL"
-            insert = partial(edits.insert, review, [reviewed], replace_persons=True)
+            insert = partial(edits.insert, review, [dossier], replace_persons=True)
             yield from _editing(context, f"{verb}: {note.stl}", insert)
-        if reviewed.proposal is not None:
-            title = f"Accept the proposed STL: {to_text(reviewed.proposal)}"
-            yield from _editing(context, title, partial(edits.accept, review, reviewed))
+        if dossier.proposal is not None:
+            title = f"Accept the proposed STL: {to_text(dossier.proposal)}"
+            yield from _editing(context, title, partial(edits.accept, review, dossier))
         if stored and stored.state == "stale":
-            yield from _editing(context, "Keep this formula", partial(edits.keep, review, reviewed))
+            yield from _editing(context, "Keep this formula", partial(edits.keep, review, dossier))
         elif stored and stored.state == "current" and stored.by_person:
             title = "Keep this formula, and warn when the sentence changes"
-            yield from _editing(context, title, partial(edits.keep, review, reviewed))
+            yield from _editing(context, title, partial(edits.keep, review, dossier))
 
     def unread(self) -> _Actions:
-        context, review, reviewed = self.context, self.review, self.reviewed
-        for sentence in reviewed.analysis.sentences:
+        context, review, dossier = self.context, self.review, self.dossier
+        for sentence in dossier.analysis.sentences:
             if sentence.status == "unread" and (option := sentence.rewording):
                 yield from self._rewriting(f"Reword as: “{option.rewrite}”", option.rewrite)
-        lacks_reading = reviewed.standing in ("unread", "proposed")
+        lacks_reading = dossier.standing in ("unread", "proposed")
         if lacks_reading and SHOW_FORM in context.client.commands:
-            yield _running("Say it in parts…", SHOW_FORM, context.place(reviewed))
-        elif lacks_reading and reviewed.interpretation is None:
-            wording = form.wording(reviewed, form.started(reviewed))
-            opening = partial(edits.open_interpretation, review, reviewed, wording)
+            yield _running("Say it in parts…", SHOW_FORM, context.place(dossier))
+        elif lacks_reading and dossier.interpretation is None:
+            wording = form.wording(dossier, form.started(dossier))
+            opening = partial(edits.open_interpretation, review, dossier, wording)
             yield from _editing(context, "Write an interpretation", opening)
-        if reviewed.requirement.notes.proposal:
-            remove = partial(edits.propose, review, reviewed, None)
+        if dossier.requirement.notes.proposal:
+            remove = partial(edits.propose, review, dossier, None)
             yield from _editing(context, "Remove the assistant's proposal", remove)
         if context.snapshot.session.engines.config.uses_llm and (
             lacks_reading or review.engine.name == "llm"
@@ -230,29 +230,29 @@ class _Menu:
             yield _running(title, steps.APPLY, self._step("consult"))
 
     def interpretation(self) -> _Actions:
-        context, interpreted = self.context, self.reviewed.interpretation
+        context, interpreted = self.context, self.dossier.interpretation
         if interpreted and (interpreted.state == "stale" or interpreted.drift):
-            keep = partial(edits.keep_interpretation, self.review, self.reviewed)
+            keep = partial(edits.keep_interpretation, self.review, self.dossier)
             yield from _editing(context, "Keep this interpretation", keep)
-            remove = partial(edits.remove_interpretation, self.review, self.reviewed)
+            remove = partial(edits.remove_interpretation, self.review, self.dossier)
             yield from _editing(context, "Remove this interpretation", remove)
 
     def approval(self) -> _Actions:
-        context, review, reviewed = self.context, self.review, self.reviewed
-        if reviewed.stored and reviewed.formula is not None and not reviewed.is_approved:
+        context, review, dossier = self.context, self.review, self.dossier
+        if dossier.stored and dossier.formula is not None and not dossier.is_approved:
             if APPROVE in context.client.commands:
-                yield _running("Approve this formula…", APPROVE, context.reference(reviewed))
+                yield _running("Approve this formula…", APPROVE, context.reference(dossier))
             elif name := context.options.approver or _login_name():
-                approve = partial(edits.approve, review, [reviewed], name)
+                approve = partial(edits.approve, review, [dossier], name)
                 yield from _editing(context, f"Approve this formula as {name}", approve)
-        if reviewed.approval and not reviewed.is_approved:
-            remove = partial(edits.remove_approvals, review, reviewed)
+        if dossier.approval and not dossier.is_approved:
+            remove = partial(edits.remove_approvals, review, dossier)
             yield from _editing(context, "Remove the lapsed approval", remove)
 
-    def problems_at(self, start: int, end: int) -> list[Problem]:
+    def diagnostics_at(self, start: int, end: int) -> list[Diagnostic]:
         """Those under the cursor or, with none there, all of the requirement's."""
-        asking = [problem for problem in self.reviewed.problems if problem.finding]
-        spans = map(self.reviewed.source_span, asking)
+        asking = [diagnostic for diagnostic in self.dossier.diagnostics if diagnostic.finding]
+        spans = map(self.dossier.source_span, asking)
         touched = [p for p, (a, b) in zip(asking, spans, strict=True) if a <= end and start <= b]
         return touched or asking
 
@@ -271,7 +271,7 @@ def _linked(
 
 
 def _whole_file(context: Context, *, at_least: int) -> _Actions:
-    count = sum(edits.formula_to_insert(reviewed) is not None for reviewed in context.read_all())
+    count = sum(edits.formula_to_insert(dossier) is not None for dossier in context.read_all())
     if count >= at_least:
         title = f"Insert or update the STL of {plural(count, 'requirement')} in this file"
         yield from _deferred(context, title, steps.step(context, "insertAll"))
@@ -284,19 +284,19 @@ def _quick_fixes(context: Context, params: types.CodeActionParams) -> _Actions:
     automatic = params.context.trigger_kind == types.CodeActionTriggerKind.Automatic
     interpretation_codes = (codes.STALE_INTERPRETATION, codes.INTERPRETATION_DIFFERS)
     approval_codes = (codes.STALE_APPROVAL, codes.FORMULA_DIFFERS)
-    for reviewed in selected:
-        menu = _Menu(context, reviewed)
+    for dossier in selected:
+        menu = _Menu(context, dossier)
         yield from _linked(menu.typed_answer(), ("answer",), None, params.context)
-        for problem in menu.problems_at(start, end):
-            if problem.finding:
-                span = context.positions.range(reviewed.source_span(problem))
-                actions = menu.question(problem.finding)
-                yield from _linked(actions, (problem.code,), span, params.context)
+        for diagnostic in menu.diagnostics_at(start, end):
+            if diagnostic.finding:
+                span = context.positions.range(dossier.source_span(diagnostic))
+                actions = menu.question(diagnostic.finding)
+                yield from _linked(actions, (diagnostic.code,), span, params.context)
         yield from _linked(menu.formula(), (*formula_codes, codes.PROPOSED), None, params.context)
         yield from _linked(menu.unread(), (codes.UNREAD, codes.PROPOSED), None, params.context)
         yield from _linked(menu.interpretation(), interpretation_codes, None, params.context)
         # Unasked, it would put a light bulb on every finished requirement.
-        if reviewed.problems or not automatic:
+        if dossier.diagnostics or not automatic:
             yield from _linked(menu.approval(), approval_codes, None, params.context)
     if any(map(edits.formula_to_insert, selected)):
         yield from _whole_file(context, at_least=2)

@@ -6,18 +6,15 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable
 from types import SimpleNamespace
-from typing import TYPE_CHECKING
 
 from lsprotocol import types
 
-from clarifystl.errors import UserError
-from clarifystl.loop.reviewer import log_fault
+from clarifystl.common.errors import UserError
+from clarifystl.loop.analyst import log_fault
 from clarifystl.lsp import diagnostics
+from clarifystl.lsp.connection import Connection
 from clarifystl.lsp.context import Context, Json
 from clarifystl.lsp.snapshot import Snapshot
-
-if TYPE_CHECKING:
-    from clarifystl.lsp.server import Server
 
 # Seconds without a keystroke, on top of the debounce, before slow work starts. In a large
 # document it could not end between two words, and would only hold up the next keystroke.
@@ -29,8 +26,8 @@ def _solve(context: Context) -> bool:
     from clarifystl.loop.crosschecks import cross_check
 
     review = context.review
-    solved = cross_check(review, context.cache, context.job, _logger.warning).solver_problems
-    if solved == review.solver_problems:
+    solved = cross_check(review, context.cache, context.job, _logger.warning).solver_diagnostics
+    if solved == review.solver_diagnostics:
         return False
     context.snapshot.merge(solved)
     return True
@@ -48,8 +45,9 @@ def _identity(diagnostic: Json) -> object:
 
 
 class Checker:
-    def __init__(self, server: Server) -> None:
+    def __init__(self, server: Connection, report_settings_errors: Callable[[], None]) -> None:
         self._server = server
+        self._report_settings_errors = report_settings_errors
         self._tasks: dict[str, asyncio.Task[None]] = {}
         self._pushed: set[str] = set()
         # A client that may pull is sent diagnostics until it does.
@@ -101,7 +99,7 @@ class Checker:
             if typing:
                 await asyncio.sleep(server.options.debounce)
             await self._report(snapshot, late=again)
-            server.report_settings_errors()
+            self._report_settings_errors()
             review = await server.work(snapshot, lambda context: context.review)
             slow: list[Callable[[Context], bool]] = []
             if server.options.solver and review.requirements:

@@ -9,11 +9,11 @@ from typing import Any, TypeAlias, TypeVar
 
 from lsprotocol import types
 
+from clarifystl.common.errors import UserError
 from clarifystl.documents import Edit
 from clarifystl.documents.model import in_order
-from clarifystl.errors import UserError
 from clarifystl.loop.english import in_english
-from clarifystl.loop.review import Review, Reviewed
+from clarifystl.loop.review import Dossier, Review
 from clarifystl.lsp.client import Client, Options
 from clarifystl.lsp.positions import Positions
 from clarifystl.lsp.snapshot import Snapshot
@@ -74,14 +74,14 @@ class Context:
             self._review = self.snapshot.review(self.job)
         return self._review
 
-    def read_all(self) -> list[Reviewed]:
+    def read_all(self) -> list[Dossier]:
         self.snapshot.read_review(self.job)
         return self.review.requirements
 
-    def on_lines(self, start: int, end: int) -> list[Reviewed]:
+    def on_lines(self, start: int, end: int) -> list[Dossier]:
         return self.review.within(*self.positions.whole_lines(start, end))
 
-    def under(self, position: types.Position) -> Reviewed | None:
+    def under(self, position: types.Position) -> Dossier | None:
         offset = self.positions.offset(position)
         return self.review.at(offset) or next(iter(self.on_lines(offset, offset)), None)
 
@@ -115,36 +115,36 @@ class Context:
         finally:
             timer.cancel()
 
-    def reference(self, reviewed: Reviewed | None = None, finding: Finding | None = None) -> Json:
+    def reference(self, dossier: Dossier | None = None, finding: Finding | None = None) -> Json:
         """Names a requirement, or one of its questions, in this version of the document."""
         reference: Json = {"uri": self.uri, "version": self.snapshot.version}
-        if reviewed:
-            reference["requirement"] = self.review.index_at(reviewed.requirement.extent.start)
-        if reviewed and finding:
+        if dossier:
+            reference["requirement"] = self.review.index_at(dossier.requirement.extent.start)
+        if dossier and finding:
             # Not an index: a model's findings may be merged in while the user is typing.
             reference["finding"] = f"{finding.code}:{finding.span.start}:{finding.span.end}"
             if finding.engine == suggestions.ENGINE:  # several may point at the whole sentence
                 reference["finding"] += f":{finding.phrase}"
         return reference
 
-    def place(self, reviewed: Reviewed) -> Json:
-        start = self.positions.range_json(reviewed.requirement.span)["start"]
+    def place(self, dossier: Dossier) -> Json:
+        start = self.positions.range_json(dossier.requirement.span)["start"]
         return {"uri": self.uri, "position": start}
 
     def require_version(self, reference: Json) -> None:
         if parameter(reference, "version", int) != self.snapshot.version:
             raise UserError(CHANGED)
 
-    def requirement(self, reference: Json) -> Reviewed:
+    def requirement(self, reference: Json) -> Dossier:
         self.require_version(reference)
         index = parameter(reference, "requirement", int)
         if not 0 <= index < len(self.review.requirements):
             raise UserError(CHANGED)
         return self.review.requirements[index]
 
-    def question(self, reference: Json) -> tuple[Reviewed, Finding]:
-        reviewed = self.requirement(reference)
-        for finding in reviewed.analysis.findings:
-            if self.reference(reviewed, finding)["finding"] == reference.get("finding"):
-                return reviewed, finding
+    def question(self, reference: Json) -> tuple[Dossier, Finding]:
+        dossier = self.requirement(reference)
+        for finding in dossier.analysis.findings:
+            if self.reference(dossier, finding)["finding"] == reference.get("finding"):
+                return dossier, finding
         raise UserError("This question is no longer open.")

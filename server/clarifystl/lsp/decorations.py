@@ -7,10 +7,10 @@ from collections.abc import Sequence
 
 from lsprotocol import types
 
-from clarifystl import codes
+from clarifystl.common import codes
 from clarifystl.loop import edits, meaning
-from clarifystl.loop.problems import Problem
-from clarifystl.loop.review import Reviewed
+from clarifystl.loop.diagnostics import Diagnostic
+from clarifystl.loop.review import Dossier
 from clarifystl.lsp import steps
 from clarifystl.lsp.client import ASK, SHOW_PANEL
 from clarifystl.lsp.context import Context
@@ -29,69 +29,69 @@ _TOKEN = re.compile(
 )
 
 
-def _state(context: Context, reviewed: Reviewed, problems: Sequence[Problem]) -> str:
-    stored, questions = reviewed.stored, reviewed.questions
-    if reviewed.off:
+def _state(context: Context, dossier: Dossier, diagnostics: Sequence[Diagnostic]) -> str:
+    stored, questions = dossier.stored, dossier.questions
+    if dossier.off:
         return "checking off"
-    settled = reviewed.standing == "done" and reviewed.status != "clear"
-    words = [] if settled else [reviewed.status.replace("-", " ")]
-    if reviewed.interpretation:
-        words.append("interpretation stale" if reviewed.has_stale_interpretation else "interpreted")
+    settled = dossier.standing == "done" and dossier.status != "clear"
+    words = [] if settled else [dossier.status.replace("-", " ")]
+    if dossier.interpretation:
+        words.append("interpretation stale" if dossier.has_stale_interpretation else "interpreted")
     if questions:
         words.append(plural(len(questions), "question"))
-    elif reviewed.status in ("vague", "ambiguous"):
-        words.append("waived" if reviewed.requirement.notes.waivers else "no formula")
+    elif dossier.status in ("vague", "ambiguous"):
+        words.append("waived" if dossier.requirement.notes.waivers else "no formula")
     if stored and stored.state != "current":
         words.append(f"formula {stored.state}")
     elif stored and stored.by_person:
-        words.append("accepted" if stored.formula == reviewed.analysis.proposal else "own formula")
+        words.append("accepted" if stored.formula == dossier.analysis.proposal else "own formula")
     elif stored:
         words.append("formula stored")
-    if reviewed.approval:
-        words.append("approved" if reviewed.is_approved else "approval lapsed")
+    if dossier.approval:
+        words.append("approved" if dossier.is_approved else "approval lapsed")
     # "clear" alone would read as "fine" above a requirement that conflicts with another.
-    errors = {problem.code for problem in problems if problem.severity == "error"}
+    errors = {diagnostic.code for diagnostic in diagnostics if diagnostic.severity == "error"}
     words += sorted(errors - {codes.INVALID_FORMULA})
-    if (shown := meaning.shown_formula(reviewed)) and shown.coverage:
+    if (shown := meaning.shown_formula(dossier)) and shown.coverage:
         words.append(shown.coverage)
-    if verdict := context.snapshot.document.verdict_of(reviewed):
+    if verdict := context.snapshot.document.verdict_of(dossier):
         words.append(f"log: {verdict.brief}")
         words += [plural(len(verdict.notes), "note")] if verdict.notes else []
     return " · ".join(words)
 
 
-def _state_command(context: Context, reviewed: Reviewed, title: str) -> types.Command:
+def _state_command(context: Context, dossier: Dossier, title: str) -> types.Command:
     commands = context.client.commands
-    finding = next(iter(reviewed.questions), None)
+    finding = next(iter(dossier.questions), None)
     if finding and ASK in commands:
-        argument = context.reference(reviewed, finding)
+        argument = context.reference(dossier, finding)
         return types.Command(title=title, command=ASK, arguments=[argument])
     if finding and context.client.can("workspace.apply_edit"):
-        return steps.command(title, steps.step(context, "openLine", reviewed, finding))
+        return steps.command(title, steps.step(context, "openLine", dossier, finding))
     if SHOW_PANEL in commands:
-        return types.Command(title=title, command=SHOW_PANEL, arguments=[context.place(reviewed)])
-    return steps.command(title, steps.step(context, "describe", reviewed))
+        return types.Command(title=title, command=SHOW_PANEL, arguments=[context.place(dossier)])
+    return steps.command(title, steps.step(context, "describe", dossier))
 
 
 def code_lenses(context: Context, _: types.CodeLensParams) -> list[types.CodeLens]:
     lenses = []
     mirrored = other_sides(context.review)
-    for reviewed in context.read_all() if context.options.code_lens else ():
-        if reviewed.status == "not-temporal" and not reviewed.stored:
+    for dossier in context.read_all() if context.options.code_lens else ():
+        if dossier.status == "not-temporal" and not dossier.stored:
             continue
-        start = reviewed.requirement.span.start
+        start = dossier.requirement.span.start
         where = context.positions.range((start, start))
-        problems = [*reviewed.problems, *mirrored.get(reviewed.requirement, ())]
-        state = _state_command(context, reviewed, _state(context, reviewed, problems))
+        diagnostics = [*dossier.diagnostics, *mirrored.get(dossier.requirement, ())]
+        state = _state_command(context, dossier, _state(context, dossier, diagnostics))
         lenses.append(types.CodeLens(range=where, command=state))
-        if reviewed.standing == "proposed" and context.client.can("workspace.apply_edit"):
+        if dossier.standing == "proposed" and context.client.can("workspace.apply_edit"):
             accept = steps.command(
-                "Accept", steps.step(context, "accept", reviewed, stl=stl_of(reviewed.proposal))
+                "Accept", steps.step(context, "accept", dossier, stl=stl_of(dossier.proposal))
             )
             lenses.append(types.CodeLens(range=where, command=accept))
-        if edits.formula_to_insert(reviewed) and context.client.can("workspace.apply_edit"):
-            title = "Update STL" if reviewed.stored else "Insert STL"
-            insert = steps.command(title, steps.step(context, "insert", reviewed))
+        if edits.formula_to_insert(dossier) and context.client.can("workspace.apply_edit"):
+            title = "Update STL" if dossier.stored else "Insert STL"
+            insert = steps.command(title, steps.step(context, "insert", dossier))
             lenses.append(types.CodeLens(range=where, command=insert))
     return lenses
 
@@ -99,16 +99,16 @@ def code_lenses(context: Context, _: types.CodeLensParams) -> list[types.CodeLen
 def inlay_hints(context: Context, params: types.InlayHintParams) -> list[types.InlayHint]:
     hints = []
     start, end = context.positions.span(params.range)
-    for reviewed in context.review.within(start, end) if context.options.inlay_hints else ():
+    for dossier in context.review.within(start, end) if context.options.inlay_hints else ():
         context.job.raise_if_cancelled()
-        shown = meaning.shown_formula(reviewed)
+        shown = meaning.shown_formula(dossier)
         # After the English that it was read from, but not inside an interpretation's line.
         at = (
-            reviewed.requirement.extent.end
-            if reviewed.interpretation
-            else reviewed.requirement.span.end
+            dossier.requirement.extent.end
+            if dossier.interpretation
+            else dossier.requirement.span.end
         )
-        if reviewed.stored or reviewed.off or shown is None or not start <= at <= end:
+        if dossier.stored or dossier.off or shown is None or not start <= at <= end:
             continue
         label = to_text(shown.formula) + (f" ({shown.coverage})" if shown.coverage else "")
         hints.append(
@@ -116,7 +116,7 @@ def inlay_hints(context: Context, params: types.InlayHintParams) -> list[types.I
                 position=context.positions.position(at),
                 label=f"proposed: {label}" if shown.origin == "proposal" else label,
                 tooltip=meaning.in_english(
-                    shown.formula, reviewed.analysis, context.review.glossary
+                    shown.formula, dossier.analysis, context.review.glossary
                 ),
                 padding_left=True,
             )

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from clarifystl.codes import SEVERITIES, Severity
+from clarifystl.common.codes import SEVERITIES, Severity
+from clarifystl.common.errors import UserError
 from clarifystl.documents import Requirement
-from clarifystl.errors import UserError
 from clarifystl.loop import edits
+from clarifystl.loop.diagnostics import Diagnostic, Related
 from clarifystl.loop.interpretation import wording_of
-from clarifystl.loop.problems import Problem, Related
-from clarifystl.loop.review import Review, Reviewed, label_of
+from clarifystl.loop.review import Dossier, Review, label_of
 from clarifystl.lsp.context import Context, Json
 from clarifystl.settings import SettingsError
 from clarifystl_models.analysis import Span, UnsettledError
@@ -38,46 +38,48 @@ def of_settings(error: SettingsError) -> Json:
     return _diagnostic(_whole_line(error.line - 1), "error", "invalid-settings", error.reason)
 
 
-def _of_problem(context: Context, reviewed: Reviewed, problem: Problem) -> Json:
+def _as_lsp(context: Context, dossier: Dossier, diagnostic: Diagnostic) -> Json:
     positions = context.positions
-    where = positions.range_json(reviewed.source_span(problem))
-    diagnostic = _diagnostic(where, problem.severity, problem.code, problem.message)
-    if problem.related and (
+    where = positions.range_json(dossier.source_span(diagnostic))
+    sent = _diagnostic(where, diagnostic.severity, diagnostic.code, diagnostic.message)
+    if diagnostic.related and (
         context.client.can("text_document.publish_diagnostics.related_information")
         or context.client.can("text_document.diagnostic.related_information")
     ):
-        diagnostic["relatedInformation"] = [
+        sent["relatedInformation"] = [
             {
                 "location": {"uri": context.uri, "range": positions.range_json(other.span)},
                 "message": f"{label_of(other)}: {note}",
             }
-            for other, note in problem.related
+            for other, note in diagnostic.related
         ]
-    return diagnostic
+    return sent
 
 
-def other_sides(review: Review) -> dict[Requirement, list[Problem]]:
+def other_sides(review: Review) -> dict[Requirement, list[Diagnostic]]:
     """A conflict is reported once, but an editor shows it on each of its requirements."""
-    mirrored: dict[Requirement, list[Problem]] = {}
-    for owner, problems in review.solver_problems.items():
-        for problem in (problem for problem in problems if problem.code == "conflict"):
-            for other, _ in problem.related:
+    mirrored: dict[Requirement, list[Diagnostic]] = {}
+    for owner, diagnostics in review.solver_diagnostics.items():
+        for diagnostic in (
+            diagnostic for diagnostic in diagnostics if diagnostic.code == "conflict"
+        ):
+            for other, _ in diagnostic.related:
                 message = (
-                    f"This is in conflict with {label_of(owner)}, which says: {problem.message}"
+                    f"This is in conflict with {label_of(owner)}, which says: {diagnostic.message}"
                 )
                 link = (Related(owner, "the other side of the conflict"),)
                 span = Span(0, len(wording_of(other)))
-                side = Problem(problem.code, problem.severity, message, span, related=link)
+                side = Diagnostic(diagnostic.code, diagnostic.severity, message, span, related=link)
                 mirrored.setdefault(other, []).append(side)
     return mirrored
 
 
-def _of_answer_line(context: Context, reviewed: Reviewed) -> Iterator[Json]:
+def _of_answer_line(context: Context, dossier: Dossier) -> Iterator[Json]:
     """Says, as the answer is typed, what it would do or why it does not do."""
-    line = reviewed.requirement.notes.answer
+    line = dossier.requirement.notes.answer
     if line is None:
         return
-    finding = edits.asked_on_line(reviewed)
+    finding = edits.asked_on_line(dossier)
     severity: Severity = "information"
     if finding is None:
         message = "This question is no longer open. Remove the line."
@@ -85,11 +87,11 @@ def _of_answer_line(context: Context, reviewed: Reviewed) -> Iterator[Json]:
         message = f"{finding.question} Type the answer at the end of this line."
     else:
         try:
-            text = context.review.answer(reviewed, finding, line.text, job=Job(allow_llm=False))
+            text = context.review.answer(dossier, finding, line.text, job=Job(allow_llm=False))
             message = f"Apply this answer with a quick fix: “{text}”"
         except UnsettledError as error:
             severity, message = "warning", str(error)
-    span = next(note.span for note in reviewed.requirement.located_notes if note.value == line)
+    span = next(note.span for note in dossier.requirement.located_notes if note.value == line)
     yield _diagnostic(context.positions.range_json(span), severity, "answer", message)
 
 
@@ -101,18 +103,18 @@ def of_document(context: Context) -> list[Json]:
     document = context.snapshot.document
     found = []
     mirrored = other_sides(context.review)
-    for reviewed in requirements:
-        for problem in (*reviewed.problems, *mirrored.get(reviewed.requirement, ())):
-            found.append(_of_problem(context, reviewed, problem))
-        if reviewed.requirement.stored:
-            found += _of_answer_line(context, reviewed)
-        verdict = document.verdict_of(reviewed)
+    for dossier in requirements:
+        for diagnostic in (*dossier.diagnostics, *mirrored.get(dossier.requirement, ())):
+            found.append(_as_lsp(context, dossier, diagnostic))
+        if dossier.requirement.stored:
+            found += _of_answer_line(context, dossier)
+        verdict = document.verdict_of(dossier)
         if verdict and (verdict.verdict == "fail" or verdict.mismatch):
-            where = context.positions.range_json(reviewed.requirement.span)
+            where = context.positions.range_json(dossier.requirement.span)
             code = "unit-mismatch" if verdict.mismatch else "fail"
             found.append(_diagnostic(where, "error", code, verdict.message))
     for left_out in context.review.skipped:
-        found += (_of_problem(context, left_out, problem) for problem in left_out.problems)
+        found += (_as_lsp(context, left_out, diagnostic) for diagnostic in left_out.diagnostics)
     return found
 
 
@@ -125,7 +127,7 @@ def status(context: Context, *, busy: bool) -> Json:
         "engine": review.engine.name,
         "total": len(review.requirements),
         "counts": review.counts(),
-        "open": sum(bool(reviewed.questions) for reviewed in review.requirements),
+        "open": sum(bool(dossier.questions) for dossier in review.requirements),
         "standings": dict(review.standings()),
         "busy": busy,
     }

@@ -6,24 +6,22 @@ import asyncio
 import time
 from collections.abc import Sequence
 from concurrent.futures import wait
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from uuid import uuid4
 
 from lsprotocol import types
 
+from clarifystl.lsp.protocol import Protocol
 from clarifystl_models.engines.job import EngineError, Job, RequestError
 from clarifystl_models.llm.chat import REFUSED, Message, Reply, Sampling, make_reply, without_system
-
-if TYPE_CHECKING:
-    from clarifystl.lsp.server import Server
 
 _POLL_SECONDS = 0.05
 
 
 class EditorChat:
-    def __init__(self, server: Server, model: str, timeout: float) -> None:
+    def __init__(self, protocol: Protocol, model: str, timeout: float) -> None:
         self.identity = ("editor", model)
-        self._server = server
+        self._protocol = protocol
         self._loop = asyncio.get_running_loop()
         self._model = model
         self._timeout = timeout
@@ -36,7 +34,7 @@ class EditorChat:
         return [self._reply(self._ask(params, job)) for _ in range(sampling.n)]
 
     def _ask(self, params: object, job: Job) -> object:
-        protocol, request_id = self._server.protocol, str(uuid4())
+        protocol, request_id = self._protocol, str(uuid4())
 
         async def send() -> object:
             return await asyncio.wrap_future(

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from lsprotocol import types
 
 from clarifystl.loop import meaning
-from clarifystl.loop.problems import asked
-from clarifystl.loop.review import Reviewed
+from clarifystl.loop.diagnostics import asked
+from clarifystl.loop.review import Dossier
 from clarifystl.lsp.context import Context
 from stl_grammar.printer import to_text
 
@@ -67,25 +67,25 @@ class _Page:
         self.code(draw(scenario["diagram"]))
 
 
-def _readings(page: _Page, context: Context, reviewed: Reviewed, offset: int) -> None:
-    ambiguities = [f for f in reviewed.questions if f.code.startswith("ambiguous") and f.options]
+def _readings(page: _Page, context: Context, dossier: Dossier, offset: int) -> None:
+    ambiguities = [f for f in dossier.questions if f.code.startswith("ambiguous") and f.options]
     if not ambiguities:
         return
-    at = reviewed.text_offset(offset)
+    at = dossier.text_offset(offset)
     finding = next((f for f in ambiguities if f.span.start <= at <= f.span.end), ambiguities[0])
     for number, option in enumerate(finding.options, 1):
         page.text(option.label, f"Reading {number}:")
         if option.formula is not None:
             page.code(to_text(option.formula), "stl")
-    ask = partial(meaning.trace_question, context.review, reviewed, finding, context.cache)
+    ask = partial(meaning.trace_question, context.review, dossier, finding, context.cache)
     if trace := context.solved(ask):
         page.scenario("To tell them apart:", trace["question"], trace["scenario"])
         yes, no = (" or ".join(str(n + 1) for n in side) for side in (trace["yes"], trace["no"]))
         page.text(f"If it is, you mean reading {yes}. If not, reading {no}.")
 
 
-def _examples(page: _Page, context: Context, reviewed: Reviewed, shown: meaning.Shown) -> None:
-    ask = partial(meaning.examples, context.review, reviewed, shown.formula, context.cache)
+def _examples(page: _Page, context: Context, dossier: Dossier, shown: meaning.Shown) -> None:
+    ask = partial(meaning.examples, context.review, dossier, shown.formula, context.cache)
     if found := context.solved(ask):
         for heading, scenario in (("Passes:", found["passing"]), ("Fails:", found["failing"])):
             if scenario:
@@ -95,47 +95,47 @@ def _examples(page: _Page, context: Context, reviewed: Reviewed, shown: meaning.
 
 def hover(context: Context, params: types.HoverParams) -> types.Hover | None:
     offset = context.positions.offset(params.position)
-    reviewed = context.review.at(offset)
-    if reviewed is None:
+    dossier = context.review.at(offset)
+    if dossier is None:
         return None
     markdown = context.client.lists("text_document.hover.content_format", types.MarkupKind.Markdown)
     page = _Page(markdown)
     analysis, shown = (
-        meaning.shown_reading(context.review, reviewed),
-        meaning.shown_formula(reviewed),
+        meaning.shown_reading(context.review, dossier),
+        meaning.shown_formula(dossier),
     )
-    notes = [reviewed.status.replace("-", " ")]
+    notes = [dossier.status.replace("-", " ")]
     if shown:
         notes += filter(None, (_ORIGINS[shown.origin], shown.coverage))
-    if reviewed.stored and reviewed.stored.state != "current":
-        notes.append(f"its stored formula is {reviewed.stored.state}")
-    if reviewed.interpretation:
-        notes.append(f"its interpretation is {reviewed.interpretation.state}")
-    if reviewed.approval:
-        notes.append(reviewed.approval.summary)
-    if reviewed.off:
+    if dossier.stored and dossier.stored.state != "current":
+        notes.append(f"its stored formula is {dossier.stored.state}")
+    if dossier.interpretation:
+        notes.append(f"its interpretation is {dossier.interpretation.state}")
+    if dossier.approval:
+        notes.append(dossier.approval.summary)
+    if dossier.off:
         notes.append("checking off")
-    page.text("· " + " · ".join(notes), reviewed.requirement.id or "Requirement")
+    page.text("· " + " · ".join(notes), dossier.requirement.id or "Requirement")
     if shown:
         page.code(to_text(shown.formula), "stl")
         page.text(meaning.in_english(shown.formula, analysis, context.review.glossary))
-    if verdict := context.snapshot.document.verdict_of(reviewed):
+    if verdict := context.snapshot.document.verdict_of(dossier):
         page.text(verdict.message, "On the log:")
-    if reviewed.proposal is not None:
+    if dossier.proposal is not None:
         page.items("Parts:", [f"“{words}” is {stl}" for words, stl in meaning.parts(analysis)])
-        page.items("Unsure:", meaning.doubts(reviewed.analysis))
+        page.items("Unsure:", meaning.doubts(dossier.analysis))
     if meaning.is_of_the_reading(shown, analysis):
         page.items("Assumed:", meaning.assumptions(analysis))
         page.items("Set aside:", [f"“{words}”" for words in meaning.set_aside(analysis)])
         page.items("Left out:" if shown else "No formula:", meaning.reasons(analysis))
-    page.items("To answer:", [asked(finding) for finding in reviewed.questions])
-    waivers = reviewed.requirement.notes.waivers
+    page.items("To answer:", [asked(finding) for finding in dossier.questions])
+    waivers = dossier.requirement.notes.waivers
     page.items("Waived:", [f"“{waiver.phrase}”: {waiver.reason}" for waiver in waivers])
-    _readings(page, context, reviewed, offset)
+    _readings(page, context, dossier, offset)
     if shown:
-        _examples(page, context, reviewed, shown)
+        _examples(page, context, dossier, shown)
     kind = types.MarkupKind.Markdown if markdown else types.MarkupKind.PlainText
     return types.Hover(
         contents=types.MarkupContent(kind=kind, value="\n\n".join(page.blocks)),
-        range=context.positions.range(reviewed.requirement.extent),
+        range=context.positions.range(dossier.requirement.extent),
     )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from clarifystl.loop.review import Reviewed
+from clarifystl.loop.review import Dossier
 from clarifystl.lsp.context import Context, Json
 from stl_grammar.printer import to_text
 from stl_grammar.rules import conjuncts
@@ -14,16 +14,16 @@ if TYPE_CHECKING:
     from clarifystl.insight.machines import Machine, Transition
 
 
-def machines_json(context: Context, reviewed: Reviewed) -> list[Json]:
+def machines_json(context: Context, dossier: Dossier) -> list[Json]:
     """Those with a transition, of which the requirement names a state."""
-    formula = reviewed.formula or reviewed.proposal
+    formula = dossier.formula or dossier.proposal
     if not (formula and context.review.has_context and any(map(_is_a_test, walk(formula)))):
         return []
     from clarifystl.loop.modes import modes_of
 
     context.read_all()
     requirements, machines = modes_of(context.review)
-    own = next((n for n, r in enumerate(requirements) if r.requirement is reviewed.requirement), -1)
+    own = next((n for n, r in enumerate(requirements) if r.requirement is dossier.requirement), -1)
     return [
         {
             "name": machine.name,
@@ -47,7 +47,7 @@ def _is_a_test(node: object) -> bool:
 
 
 def _transition(
-    context: Context, machine: Machine, transition: Transition, owner: Reviewed, current: bool
+    context: Context, machine: Machine, transition: Transition, owner: Dossier, current: bool
 ) -> Json:
     def is_source(part: Formula) -> bool:
         return isinstance(part, Compare) and machine.name in operands(part)

@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
-from clarifystl.errors import UserError
+from clarifystl.common.errors import UserError
 from clarifystl.lsp import (
     accepting,
     actions,

@@ -71,12 +71,12 @@ def completions(context: Context, params: types.CompletionParams) -> list[types.
     review, offset = context.review, context.positions.offset(params.position)
     if not review.document.requirements:
         return []
-    reviewed = review.at(offset)
-    body = reviewed.requirement.formula_span if reviewed else None
+    dossier = review.at(offset)
+    body = dossier.requirement.formula_span if dossier else None
     in_formula = body is not None and body.start <= offset <= body.end
     items = {}
-    if reviewed and in_formula:
-        for use in reviewed.analysis.signals:
+    if dossier and in_formula:
+        for use in dossier.analysis.signals:
             items[use.name] = types.CompletionItem(label=use.name, kind=_KINDS["signals"])
     for table, name, aliases, detail in _entries(review.glossary):
         if table != "terms" or not in_formula:
@@ -96,9 +96,9 @@ def _entry_at(context: Context, offset: int) -> _Entry | None:
     """The longest name or alias under the cursor, or else the signal that the words became."""
     review = context.review
     entries = list(_entries(review.glossary))
-    reviewed = review.at(offset)
+    dossier = review.at(offset)
     start, end = (
-        reviewed.requirement.extent if reviewed else context.positions.whole_lines(offset, offset)
+        dossier.requirement.extent if dossier else context.positions.whole_lines(offset, offset)
     )
     written = [
         (len(match[0]), entry)
@@ -109,13 +109,13 @@ def _entry_at(context: Context, offset: int) -> _Entry | None:
     ]
     if written:
         return max(written)[1]
-    if reviewed is None:
+    if dossier is None:
         return None
-    first, last = reviewed.span_of(Span(0, len(reviewed.text)))
+    first, last = dossier.span_of(Span(0, len(dossier.text)))
     if not first <= offset <= last:
         return None
-    at = reviewed.text_offset(offset)
-    names = {use.name for use in reviewed.analysis.signals if use.span.start <= at <= use.span.end}
+    at = dossier.text_offset(offset)
+    names = {use.name for use in dossier.analysis.signals if use.span.start <= at <= use.span.end}
     return next((entry for entry in entries if entry.name in names), None)
 
 

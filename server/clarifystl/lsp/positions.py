@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from lsprotocol import types
 
-from clarifystl.lines import Lines
+from clarifystl.common.lines import Lines
 
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 

@@ -4,23 +4,23 @@ from __future__ import annotations
 
 from functools import partial
 
-from clarifystl.errors import UserError
+from clarifystl.common.errors import UserError
 from clarifystl.loop import edits, meaning, offers
 from clarifystl.loop.definitions import affected_by, definition_from, file_for, take_back
-from clarifystl.loop.problems import asked
-from clarifystl.loop.review import Reviewed, term_of
+from clarifystl.loop.diagnostics import asked
+from clarifystl.loop.review import Dossier, term_of
 from clarifystl.lsp import accepting, steps
 from clarifystl.lsp.context import Context, Json, parameter, position_in
 from clarifystl.lsp.machines import machines_json
 from clarifystl_models.analysis import Finding, Option, UnsettledError
 
 
-def _question(context: Context, reviewed: Reviewed, finding: Finding) -> Json:
+def _question(context: Context, dossier: Dossier, finding: Finding) -> Json:
     return {
-        "ref": context.reference(reviewed, finding),
-        "label": reviewed.label,
-        "text": reviewed.text,
-        "range": context.positions.range_json(reviewed.span_of(finding.span)),
+        "ref": context.reference(dossier, finding),
+        "label": dossier.label,
+        "text": dossier.text,
+        "range": context.positions.range_json(dossier.span_of(finding.span)),
         "code": finding.code,
         "phrase": finding.phrase,
         "question": asked(finding),
@@ -31,25 +31,25 @@ def _question(context: Context, reviewed: Reviewed, finding: Finding) -> Json:
     }
 
 
-def _option(context: Context, reviewed: Reviewed, option: Option) -> Json:
-    analysis = context.review.reread(reviewed, option.rewrite)
+def _option(context: Context, dossier: Dossier, option: Option) -> Json:
+    analysis = context.review.reread(dossier, option.rewrite)
     formula = context.formula_json(option.formula, analysis)
     return {"label": option.label, "rewrite": option.rewrite, **formula}
 
 
 def _trace(
-    context: Context, reviewed: Reviewed, finding: Finding, among: list[int] | None = None
+    context: Context, dossier: Dossier, finding: Finding, among: list[int] | None = None
 ) -> object:
     review, cache = context.review, context.cache
     return context.solved(
-        lambda job: meaning.trace_question(review, reviewed, finding, cache, job, among)
+        lambda job: meaning.trace_question(review, dossier, finding, cache, job, among)
     )
 
 
 def questions(context: Context, _: Json) -> Json:
     requirements = context.read_all()
     # An answer would replace a stale interpretation, so that is listed as stale first.
-    askable = [reviewed for reviewed in requirements if not reviewed.has_stale_interpretation]
+    askable = [dossier for dossier in requirements if not dossier.has_stale_interpretation]
     return {
         "version": context.snapshot.version,
         "questions": [_question(context, r, f) for r in askable for f in r.questions],
@@ -68,43 +68,43 @@ def questions(context: Context, _: Json) -> Json:
 
 def question(context: Context, params: Json) -> Json:
     review = context.review
-    reviewed, finding = context.question(params)
+    dossier, finding = context.question(params)
     options = [
-        _option(context, reviewed, option)
-        | {"edit": context.workspace_edit(edits.rewrite(review, reviewed, option.rewrite))}
-        for option in offers.options(review, reviewed, finding)
+        _option(context, dossier, option)
+        | {"edit": context.workspace_edit(edits.rewrite(review, dossier, option.rewrite))}
+        for option in offers.options(review, dossier, finding)
     ]
-    trace = _trace(context, reviewed, finding, parameter(params, "among", list, []) or None)
-    return _question(context, reviewed, finding) | {"options": options, "trace": trace}
+    trace = _trace(context, dossier, finding, parameter(params, "among", list, []) or None)
+    return _question(context, dossier, finding) | {"options": options, "trace": trace}
 
 
 def _answered(context: Context, params: Json) -> Json:
     review, job = context.review, context.job
-    reviewed, finding = context.question(params)
+    dossier, finding = context.question(params)
     typed, final = parameter(params, "answer", str), parameter(params, "final", bool, False)
     job.allow_llm = final
-    text = review.answer(reviewed, finding, typed, job=job)
-    texts = [(reviewed, text)]
+    text = review.answer(dossier, finding, typed, job=job)
+    texts = [(dossier, text)]
     if (scope := parameter(params, "scope", str, "requirement")) != "requirement":
-        within = steps.in_scope(context, reviewed, scope)
+        within = steps.in_scope(context, dossier, scope)
         texts = edits.answered_alike(review, within, finding, typed) or texts
-    analysis = review.reread(reviewed, text, job if final else None)
+    analysis = review.reread(dossier, text, job if final else None)
     result = {"ok": True, "rewrite": text, "status": analysis.status, "count": len(texts)}
     result |= context.formula_json(analysis.formula or analysis.proposal, analysis)
     if not parameter(params, "define", bool, False):
         return result | {"edit": context.workspace_edit(edits.rewrite_all(review, texts))}
     definition, folder = (
-        definition_from(review, reviewed, finding, typed),
+        definition_from(review, dossier, finding, typed),
         steps.glossary_folder(context),
     )
     if parameter(params, "reach", bool, False):
-        affected = affected_by(review, reviewed, definition, folder, job)
+        affected = affected_by(review, dossier, definition, folder, job)
         result |= {
             "file": str(file_for(review, folder)),
             "affected": [a._asdict() for a in affected],
         }
-    saved = steps.define(context, reviewed, finding, typed) if final else None
-    return result | {"rewrite": reviewed.text, "edit": None, "saved": saved}
+    saved = steps.define(context, dossier, finding, typed) if final else None
+    return result | {"rewrite": dossier.text, "edit": None, "saved": saved}
 
 
 def answer(context: Context, params: Json) -> Json:
@@ -135,46 +135,44 @@ def insert(context: Context, params: Json) -> Json:
     else:
         requirements = list(filter(None, [context.under(position_in(params))]))
     changes = edits.insert(context.review, requirements)
-    count = sum(edits.formula_to_insert(reviewed) is not None for reviewed in requirements)
+    count = sum(edits.formula_to_insert(dossier) is not None for dossier in requirements)
     return {"count": count, "edit": context.workspace_edit(changes) if changes else None}
 
 
 def explain(context: Context, params: Json) -> Json | None:
-    reviewed = context.under(position_in(params))
-    if reviewed is None:
+    dossier = context.under(position_in(params))
+    if dossier is None:
         return None
     analysis, shown = (
-        meaning.shown_reading(context.review, reviewed),
-        meaning.shown_formula(reviewed),
+        meaning.shown_reading(context.review, dossier),
+        meaning.shown_formula(dossier),
     )
     engines = context.snapshot.session.engines.config
-    lacks_reading = reviewed.formula is None and reviewed.status in ("unread", "proposed")
+    lacks_reading = dossier.formula is None and dossier.status in ("unread", "proposed")
     formula = context.formula_json(shown.formula if shown else None, analysis)
     in_text, in_stl = meaning.matching_parts(analysis, formula["stl"] or "")
     traces = None
     if shown:
         review, cache = context.review, context.cache
-        traces = context.solved(partial(meaning.examples, review, reviewed, shown.formula, cache))
-    ambiguity = next((f for f in reviewed.questions if f.code.startswith("ambiguous")), None)
-    verdict = context.snapshot.document.verdict_of(reviewed)
+        traces = context.solved(partial(meaning.examples, review, dossier, shown.formula, cache))
+    ambiguity = next((f for f in dossier.questions if f.code.startswith("ambiguous")), None)
+    verdict = context.snapshot.document.verdict_of(dossier)
     return {
-        "ref": context.reference(reviewed),
-        "label": reviewed.label,
-        "range": context.positions.range_json(reviewed.requirement.extent),
-        "status": reviewed.status,
-        "standing": reviewed.standing,
-        "text": reviewed.text,
-        "source": reviewed.requirement.text if analysis.text != reviewed.requirement.text else None,
-        "approval": reviewed.approval and reviewed.approval.summary,
-        "approvable": reviewed.formula is not None and not reviewed.is_approved,
+        "ref": context.reference(dossier),
+        "label": dossier.label,
+        "range": context.positions.range_json(dossier.requirement.extent),
+        "status": dossier.status,
+        "standing": dossier.standing,
+        "text": dossier.text,
+        "source": dossier.requirement.text if analysis.text != dossier.requirement.text else None,
+        "approval": dossier.approval and dossier.approval.summary,
+        "approvable": dossier.formula is not None and not dossier.is_approved,
         "accepted": shown is not None
         and shown.origin == "person"
         and shown.formula == analysis.proposal,
-        "doubts": meaning.doubts(reviewed.analysis) if reviewed.proposal else [],
-        "form": None
-        if reviewed.has_stale_interpretation
-        else accepting.form_json(context, reviewed),
-        "consult": steps.step(context, "consult", reviewed)
+        "doubts": meaning.doubts(dossier.analysis) if dossier.proposal else [],
+        "form": None if dossier.has_stale_interpretation else accepting.form_json(context, dossier),
+        "consult": steps.step(context, "consult", dossier)
         if lacks_reading and engines.uses_llm
         else None,
         **formula,
@@ -188,13 +186,13 @@ def explain(context: Context, params: Json) -> Json | None:
         "setAside": meaning.set_aside(analysis),
         "reasons": meaning.reasons(analysis),
         "problems": [
-            {"code": p.code, "severity": p.severity, "message": p.message}
-            for p in reviewed.problems
+            {"code": d.code, "severity": d.severity, "message": d.message}
+            for d in dossier.diagnostics
         ],
-        "questions": [_question(context, reviewed, finding) for finding in reviewed.questions],
+        "questions": [_question(context, dossier, finding) for finding in dossier.questions],
         "verdict": verdict.message if verdict else None,
-        "readings": [_option(context, reviewed, o) for o in ambiguity.options] if ambiguity else [],
-        "trace": _trace(context, reviewed, ambiguity) if ambiguity else None,
+        "readings": [_option(context, dossier, o) for o in ambiguity.options] if ambiguity else [],
+        "trace": _trace(context, dossier, ambiguity) if ambiguity else None,
         **(traces or {"passing": None, "failing": None, "undecided": []}),
-        "machines": machines_json(context, reviewed),
+        "machines": machines_json(context, dossier),
     }

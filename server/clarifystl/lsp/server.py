@@ -3,39 +3,28 @@
 from __future__ import annotations
 
 import asyncio
-import logging
-import re
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
-from importlib.metadata import version
 from pathlib import Path
-from typing import Any, TypeVar
 
 from lsprotocol import types
-from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
+from clarifystl.common.errors import UserError
 from clarifystl.documents import EDITOR_FORMATS, format_for
-from clarifystl.errors import UserError
 from clarifystl.loop.session import Session
 from clarifystl.lsp import diagnostics
 from clarifystl.lsp.checker import Checker
-from clarifystl.lsp.client import INSTALL_EXTRA, Client, Options, client_commands, read_options
-from clarifystl.lsp.context import Context
+from clarifystl.lsp.client import Client, client_commands, read_options
+from clarifystl.lsp.connection import Connection
 from clarifystl.lsp.positions import Positions
-from clarifystl.lsp.progress import in_thread
 from clarifystl.lsp.projects import Projects
-from clarifystl.lsp.protocol import Protocol
 from clarifystl.lsp.snapshot import OpenDocument, Snapshot
 from clarifystl_models.engines import ConfigError, EngineConfig, load_config
 from clarifystl_models.glossary import Glossary
 
-T = TypeVar("T")
-
 # Editors differ in whether they watch files, and none watches above its workspace. So we look.
 _SETTINGS_POLL = 1.0  # seconds
-_MISSING_EXTRA = re.compile(r"pip install '(?:\.|clarifystl)\[(\w+)\]'")
-_logger = logging.getLogger("clarifystl")
 
 
 def _path_of(uri: str | None) -> Path | None:
@@ -43,55 +32,16 @@ def _path_of(uri: str | None) -> Path | None:
     return Path(path) if path else None
 
 
-class Server(LanguageServer):
-    protocol: Protocol
-
+class Server(Connection):
     def __init__(self, engine_flags: Mapping[str, object]) -> None:
-        super().__init__("clarifystl", version("clarifystl"), protocol_cls=Protocol)
-        self.client = Client()
-        self.options = Options()
-        self.snapshots: dict[str, Snapshot] = {}
-        self.checker = Checker(self)
+        super().__init__()
+        self.checker = Checker(self, self.report_settings_errors)
         self.session = Session(EngineConfig(engine="builtin"))
         self._engine_flags = engine_flags
         self._engine_settings: tuple[Mapping[str, object], str] | None = None
         self._projects = Projects()
         self._settings_errors: dict[Path, str] = {}
-        self._background: set[asyncio.Future[Any]] = set()
         self._root: Path | None = None
-
-    def tell(self, message: str, level: types.MessageType = types.MessageType.Warning) -> None:
-        if self.offer_extra(message):
-            return
-        # Some editors turn [text](command:…) in a message into a link.
-        text = f"ClarifySTL: {message}".replace("](", "] (")
-        self.window_show_message(types.ShowMessageParams(type=level, message=text))
-
-    def offer_extra(self, message: str) -> bool:
-        """A client that set the server up can install what a message says is missing."""
-        extra = _MISSING_EXTRA.search(message)
-        if extra is None or INSTALL_EXTRA not in self.client.commands:
-            return False
-        self.protocol.notify_json("clarifystl/needsExtra", {"extra": extra[1], "message": message})
-        return True
-
-    def in_background(self, work: Awaitable[object]) -> None:
-        def finished(task: asyncio.Future[Any]) -> None:
-            self._background.discard(task)
-            if not task.cancelled() and task.exception():
-                _logger.warning("Background work failed: %r", task.exception())
-
-        task = asyncio.ensure_future(work)
-        self._background.add(task)
-        task.add_done_callback(finished)
-
-    async def work(
-        self, snapshot: Snapshot, handler: Callable[[Context], T], *, allow_llm: bool = False
-    ) -> T:
-        client, options = self.client, self.options
-        return await in_thread(
-            self, lambda job: handler(Context(snapshot, client, options, job)), allow_llm=allow_llm
-        )
 
     def initialize(self, params: types.InitializeParams) -> None:
         encoding = self.workspace.position_encoding or "utf-16"
@@ -145,7 +95,7 @@ class Server(LanguageServer):
             if model := self.options.editor_model:
                 from clarifystl.lsp.editor_model import EditorChat
 
-                config = replace(config, chat=EditorChat(self, model, config.llm_timeout))
+                config = replace(config, chat=EditorChat(self.protocol, model, config.llm_timeout))
             session = Session(config, notify=notify)
             session.engine(Glossary())
         except (ConfigError, UserError) as error:

@@ -13,8 +13,8 @@ from typing import NamedTuple
 from clarifystl import documents
 from clarifystl.documents import Requirement
 from clarifystl.loop.definitions import Saved
-from clarifystl.loop.problems import Problem
-from clarifystl.loop.review import Review, Reviewed
+from clarifystl.loop.diagnostics import Diagnostic
+from clarifystl.loop.review import Dossier, Review
 from clarifystl.loop.session import Session
 from clarifystl.lsp.positions import Positions
 from clarifystl.settings import Settings
@@ -31,9 +31,9 @@ class Verdict(NamedTuple):
     mismatch: bool  # of units
 
 
-def verdict_key(reviewed: Reviewed) -> object:
+def verdict_key(dossier: Dossier) -> object:
     """A verdict stands for as long as its requirement and its formula do."""
-    return reviewed.requirement.id, reviewed.requirement.text, reviewed.formula or reviewed.proposal
+    return dossier.requirement.id, dossier.requirement.text, dossier.formula or dossier.proposal
 
 
 @dataclass(eq=False)
@@ -49,8 +49,8 @@ class OpenDocument:
     last_review: Review | None = None
     verdicts: dict[object, Verdict] = field(default_factory=dict)
 
-    def verdict_of(self, reviewed: Reviewed) -> Verdict | None:
-        return self.verdicts.get(verdict_key(reviewed)) if self.verdicts else None
+    def verdict_of(self, dossier: Dossier) -> Verdict | None:
+        return self.verdicts.get(verdict_key(dossier)) if self.verdicts else None
 
 
 @contextmanager
@@ -103,12 +103,12 @@ class Snapshot:
             review.read_all(job)
             return review
 
-    def merge(self, solved: Mapping[Requirement, tuple[Problem, ...]] | None = None) -> None:
-        """Takes in the solver's problems, and whatever the models have read since."""
+    def merge(self, solved: Mapping[Requirement, tuple[Diagnostic, ...]] | None = None) -> None:
+        """Takes in the solver's diagnostics, and whatever the models have read since."""
         with self._parsing:
             if old := self._review:
-                problems = old.solver_problems if solved is None else solved
-                self._review = replace(old, solver_problems=problems)
+                diagnostics = old.solver_diagnostics if solved is None else solved
+                self._review = replace(old, solver_diagnostics=diagnostics)
                 if self.document.last_review is old:
                     self.document.last_review = self._review
 
@@ -116,9 +116,9 @@ class Snapshot:
         opened, last = self.document, self.document.last_review
         document = documents.parse(self.text, opened.format, path=opened.path)
         settings = self._settings_for(opened.folder)
-        reviewer = self.session.reviewer(document, settings, last.reviewer if last else None)
-        review = Review(document, reviewer, str(opened.path or opened.uri))
-        if last and last.solver_problems:
+        analyst = self.session.analyst(document, settings, last.analyst if last else None)
+        review = Review(document, analyst, str(opened.path or opened.uri))
+        if last and last.solver_diagnostics:
             from clarifystl.loop.crosschecks import carried_over
 
             review = carried_over(last, review)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from clarifystl.errors import UserError
+from clarifystl.common.errors import UserError
 from clarifystl.lsp.context import Context, Json, parameter
 from clarifystl.lsp.snapshot import Verdict, verdict_key
 
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def export(context: Context, params: Json) -> Json:
-    from clarifystl.exporting import export_review
+    from clarifystl.exchange.exporting import export_review
 
     context.read_all()
     exported = export_review(context.review, parameter(params, "to", str))
@@ -67,18 +67,18 @@ def verify(context: Context, params: Json) -> Json:
     read_none = len(report.errors) == len(report.runs)
     if read_none and not (choices and params.get("offer")):
         raise UserError(report.errors[0])
-    verdicts = [] if read_none else [(o.reviewed, o, _verdict(o)) for o in report.outcomes]
-    document.verdicts = {verdict_key(reviewed): verdict for reviewed, _, verdict in verdicts}
+    verdicts = [] if read_none else [(o.dossier, o, _verdict(o)) for o in report.outcomes]
+    document.verdicts = {verdict_key(dossier): verdict for dossier, _, verdict in verdicts}
     requirements = [
         {
-            "label": reviewed.label,
-            "range": context.positions.range_json(reviewed.requirement.span),
+            "label": dossier.label,
+            "range": context.positions.range_json(dossier.requirement.span),
             "verdict": verdict.verdict,
             "proposed": outcome.is_proposal,
             "message": verdict.message,
             "notes": verdict.notes,
         }
-        for reviewed, outcome, verdict in verdicts
+        for dossier, outcome, verdict in verdicts
     ]
     notes = [note for run in report.runs for note in run.notes] if len(report.runs) == 1 else []
     return {

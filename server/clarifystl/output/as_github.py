@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from clarifystl.loop.review import Review
 from clarifystl.output.as_text import printable, totals_line
-from clarifystl.output.findings import Found, Totals, region_of, relative_path
+from clarifystl.output.findings import ReportItem, Totals, region_of, relative_path
 
 _LEVELS = {"error": "error", "warning": "warning", "information": "notice", "hint": "notice"}
 
@@ -24,17 +24,19 @@ def _annotate(level: str, properties: Mapping[str, object], message: str) -> Non
 
 
 class GithubWriter:
-    def add(self, review: Review, findings: Sequence[Found]) -> None:
+    def add(self, review: Review, findings: Sequence[ReportItem]) -> None:
         file = relative_path(review.path).as_posix()
         for found in findings:
-            reviewed, problem = found
+            dossier, diagnostic = found
             where: dict[str, object] = {"file": file}
-            if not reviewed.requirement.place:
-                region = region_of(review, reviewed.source_span(problem))
+            if not dossier.requirement.place:
+                region = region_of(review, dossier.source_span(diagnostic))
                 where |= {"line": region.line, "endLine": region.end_line}
                 if region.line == region.end_line:  # GitHub takes columns only within one line
                     where |= {"col": region.column, "endColumn": region.end_column}
-            _annotate(_LEVELS[problem.severity], where | {"title": problem.code}, found.message)
+            _annotate(
+                _LEVELS[diagnostic.severity], where | {"title": diagnostic.code}, found.message
+            )
 
     def finish(self, totals: Totals) -> None:
         for path, message in totals.errors:

@@ -6,12 +6,12 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
-from clarifystl.codes import PROPOSED, SEVERITIES, UNREAD
+from clarifystl.common.codes import PROPOSED, SEVERITIES, UNREAD
 from clarifystl.loop import meaning, offers
 from clarifystl.loop.approval import Approved
-from clarifystl.loop.problems import Problem
-from clarifystl.loop.review import STATUSES, Review, Reviewed
-from clarifystl.output.findings import Found, Totals, by_requirement, findings_of
+from clarifystl.loop.diagnostics import Diagnostic
+from clarifystl.loop.review import STATUSES, Dossier, Review
+from clarifystl.output.findings import ReportItem, Totals, by_requirement, findings_of
 from clarifystl_models.analysis import Option, Sentence, Span
 from stl_grammar.printer import to_text
 from stl_grammar.tree import Formula
@@ -49,31 +49,32 @@ def _approval(approved: Approved) -> Json:
     return {"by": by, "date": date, "reason": reason or None, "state": state}
 
 
-def _finding(review: Review, reviewed: Reviewed, problem: Problem) -> Json:
-    line, column = review.lines.locate(reviewed.source_span(problem).start)
-    options = offers.options(review, reviewed, problem.finding) if problem.finding else []
+def _finding(review: Review, dossier: Dossier, diagnostic: Diagnostic) -> Json:
+    line, column = review.lines.locate(dossier.source_span(diagnostic).start)
+    options = offers.options(review, dossier, diagnostic.finding) if diagnostic.finding else []
     return {
-        "code": problem.code,
-        "severity": problem.severity,
-        "phrase": reviewed.phrase(problem),
-        "question": problem.message,
+        "code": diagnostic.code,
+        "severity": diagnostic.severity,
+        "phrase": dossier.phrase(diagnostic),
+        "question": diagnostic.message,
         "line": line + 1,
         "column": column + 1,
         "options": [_option(option) for option in options],
         "related": [
-            {"id": other.id, "line": other.line, "message": note} for other, note in problem.related
+            {"id": other.id, "line": other.line, "message": note}
+            for other, note in diagnostic.related
         ],
     }
 
 
 def requirement_json(
-    review: Review, reviewed: Reviewed, problems: Sequence[Problem] | None = None
+    review: Review, dossier: Dossier, diagnostics: Sequence[Diagnostic] | None = None
 ) -> Json:
-    problems = reviewed.problems if problems is None else problems
-    requirement, analysis, stored = reviewed.requirement, reviewed.analysis, reviewed.stored
+    diagnostics = dossier.diagnostics if diagnostics is None else diagnostics
+    requirement, analysis, stored = dossier.requirement, dossier.analysis, dossier.stored
     text, sentences, status = analysis.text, analysis.sentences, analysis.status
     formula, proposal = analysis.formula, analysis.proposal
-    interpreted, approved = reviewed.interpretation, reviewed.approval
+    interpreted, approved = dossier.interpretation, dossier.approval
     meant = formula or proposal
     return {
         "id": requirement.id,
@@ -82,7 +83,7 @@ def requirement_json(
         "text": requirement.text,
         "interpretation": interpreted and {"text": interpreted.text, "state": interpreted.state},
         "status": status,
-        "off": reviewed.off,
+        "off": dossier.off,
         "stl": stl_of(formula),
         "proposal": stl_of(proposal),
         "read_back": meant and meaning.in_english(meant, analysis, review.glossary),
@@ -94,28 +95,28 @@ def requirement_json(
         and {"stl": stored.text, "state": stored.state, "by_person": stored.by_person},
         "approval": approved and _approval(approved),
         "sentences": [_sentence(text, sentence) for sentence in sentences],
-        "findings": [_finding(review, reviewed, p) for p in problems if p.is_finding],
+        "findings": [_finding(review, dossier, p) for p in diagnostics if p.is_finding],
         # The status and the sentences already tell what is unread or proposed.
         "hints": [
-            _finding(review, reviewed, p)
-            for p in reviewed.problems
-            if not p.is_finding and p.code not in (UNREAD, PROPOSED)
+            _finding(review, dossier, d)
+            for d in dossier.diagnostics
+            if not d.is_finding and d.code not in (UNREAD, PROPOSED)
         ],
     }
 
 
 def file_json(review: Review) -> Json:
-    requirements = [requirement_json(review, reviewed) for reviewed in review.requirements]
+    requirements = [requirement_json(review, dossier) for dossier in review.requirements]
     skipped = _skipped(review, by_requirement(findings_of(review)))
     return {"path": review.path, "requirements": requirements, "skipped": skipped}
 
 
-def _skipped(review: Review, shown: Mapping[Reviewed, Sequence[Problem]]) -> list[Json]:
+def _skipped(review: Review, shown: Mapping[Dossier, Sequence[Diagnostic]]) -> list[Json]:
     return [
-        {"place": each.requirement.place or None} | _finding(review, each, problem)
+        {"place": each.requirement.place or None} | _finding(review, each, diagnostic)
         for each in review.skipped
-        for problem in each.problems
-        if not problem.is_finding or problem in shown.get(each, ())
+        for diagnostic in each.diagnostics
+        if not diagnostic.is_finding or diagnostic in shown.get(each, ())
     ]
 
 
@@ -128,7 +129,7 @@ class JsonWriter:
     def __init__(self) -> None:
         self._files: list[Json] = []
 
-    def add(self, review: Review, findings: Sequence[Found]) -> None:
+    def add(self, review: Review, findings: Sequence[ReportItem]) -> None:
         shown = by_requirement(findings)
         requirements = [requirement_json(review, each, shown[each]) for each in review.requirements]
         skipped = _skipped(review, shown)

@@ -9,11 +9,11 @@ from importlib.metadata import version
 from pathlib import Path
 from urllib.parse import quote
 
-from clarifystl.codes import CODES, MISSING_DEADLINE
+from clarifystl.common.codes import CODES, MISSING_DEADLINE
 from clarifystl.documents import Requirement
 from clarifystl.loop.review import Review, label_of
 from clarifystl.output.as_json import Json, print_json
-from clarifystl.output.findings import Found, Totals, hints_of, region_of, relative_path
+from clarifystl.output.findings import ReportItem, Totals, hints_of, region_of, relative_path
 from clarifystl_models.analysis import Span
 
 _SCHEMA = (
@@ -61,35 +61,35 @@ class SarifWriter:
         self._results: list[Json] = []
         self._hints: list[Json] = []
 
-    def add(self, review: Review, findings: Sequence[Found]) -> None:
+    def add(self, review: Review, findings: Sequence[ReportItem]) -> None:
         artifact = _artifact(review.path)
         # Not results, which a service would count as alerts; but a report must not hide them.
         for hint in hints_of(review):
-            span = hint.reviewed.source_span(hint.problem)
+            span = hint.dossier.source_span(hint.diagnostic)
             self._hints.append(
                 {
                     "level": "note",
-                    "associatedRule": {"id": hint.problem.code},
+                    "associatedRule": {"id": hint.diagnostic.code},
                     "message": _message(hint.message),
-                    "locations": [_location(review, artifact, hint.reviewed.requirement, span)],
+                    "locations": [_location(review, artifact, hint.dossier.requirement, span)],
                 }
             )
         seen: Counter[str] = Counter()
         for found in findings:
-            reviewed, problem = found
+            dossier, diagnostic = found
             fingerprint = found.fingerprint
             seen[fingerprint] += 1
-            span = reviewed.source_span(problem)
+            span = dossier.source_span(diagnostic)
             related = [
                 _location(review, artifact, other, other.span)
                 | {"id": number, "message": _message(f"{label_of(other)}: {note}")}
-                for number, (other, note) in enumerate(problem.related, 1)
+                for number, (other, note) in enumerate(diagnostic.related, 1)
             ]
             result = {
-                "ruleId": problem.code,
-                "level": _LEVELS[problem.severity],
+                "ruleId": diagnostic.code,
+                "level": _LEVELS[diagnostic.severity],
                 "message": _message(found.message),
-                "locations": [_location(review, artifact, reviewed.requirement, span)],
+                "locations": [_location(review, artifact, dossier.requirement, span)],
                 "partialFingerprints": {"clarifystl/v1": f"{fingerprint}:{seen[fingerprint]}"},
             }
             self._results.append(result | ({"relatedLocations": related} if related else {}))

@@ -10,10 +10,10 @@ from collections.abc import Iterator, Sequence
 from shutil import get_terminal_size
 from typing import NamedTuple
 
-from clarifystl.codes import SKIPPED, STALE_COMPANION
-from clarifystl.loop.review import Review, Reviewed
+from clarifystl.common.codes import SKIPPED, STALE_COMPANION
+from clarifystl.loop.review import Dossier, Review
 from clarifystl.output.as_text import formula_line, printable
-from clarifystl.output.findings import Found, Totals, by_requirement
+from clarifystl.output.findings import ReportItem, Totals, by_requirement
 
 _NARROWEST_RESULT = 40
 _PHRASE = 200  # characters
@@ -22,7 +22,7 @@ _PHRASE = 200  # characters
 class Row(NamedTuple):
     """A finding, or a requirement that has none."""
 
-    reviewed: Reviewed
+    dossier: Dossier
     severity: str = ""
     code: str = ""
     phrase: str = ""
@@ -30,35 +30,41 @@ class Row(NamedTuple):
 
     @property
     def status(self) -> str:
-        return "" if self.code in (SKIPPED, STALE_COMPANION) else self.reviewed.status
+        return "" if self.code in (SKIPPED, STALE_COMPANION) else self.dossier.status
 
 
-def _rows(review: Review, findings: Sequence[Found]) -> Iterator[Row]:
-    problems = by_requirement(findings)
-    for reviewed in review.requirements:
-        for problem in problems[reviewed]:
-            phrase = reviewed.phrase(problem)
-            yield Row(reviewed, problem.severity, problem.code, phrase, problem.message)
-        if not problems[reviewed]:
-            yield Row(reviewed)
+def _rows(review: Review, findings: Sequence[ReportItem]) -> Iterator[Row]:
+    diagnostics = by_requirement(findings)
+    for dossier in review.requirements:
+        for diagnostic in diagnostics[dossier]:
+            phrase = dossier.phrase(diagnostic)
+            yield Row(dossier, diagnostic.severity, diagnostic.code, phrase, diagnostic.message)
+        if not diagnostics[dossier]:
+            yield Row(dossier)
     for left_out in review.skipped:
-        for problem in left_out.problems:
-            if not problem.is_finding or problem in problems[left_out]:
-                yield Row(left_out, problem.severity, problem.code, left_out.text, problem.message)
+        for diagnostic in left_out.diagnostics:
+            if not diagnostic.is_finding or diagnostic in diagnostics[left_out]:
+                yield Row(
+                    left_out,
+                    diagnostic.severity,
+                    diagnostic.code,
+                    left_out.text,
+                    diagnostic.message,
+                )
 
 
 def _result(row: Row) -> str:
     if not row.code:
-        return formula_line(row.reviewed)
-    is_whole = row.phrase == row.reviewed.requirement.text and row.code != SKIPPED
+        return formula_line(row.dossier)
+    is_whole = row.phrase == row.dossier.requirement.text and row.code != SKIPPED
     phrase = "" if is_whole or not row.phrase else f" “{textwrap.shorten(row.phrase, _PHRASE)}”"
     return f"{row.severity}[{row.code}]{phrase}: {row.message}"
 
 
-def print_table(review: Review, findings: Sequence[Found]) -> None:
+def print_table(review: Review, findings: Sequence[ReportItem]) -> None:
     table = [["Place", "ID", "Status", "Result"]]
     for row in _rows(review, findings):
-        requirement = row.reviewed.requirement
+        requirement = row.dossier.requirement
         shown = (requirement.place, requirement.id or "", row.status, _result(row))
         table.append([printable(cell) for cell in shown])
     if all(id in ("", place) for place, id, *_ in table[1:]):
@@ -87,15 +93,15 @@ class CsvWriter:
         self._writer = csv.writer(sys.stdout, lineterminator="\n")
         self._started = False
 
-    def add(self, review: Review, findings: Sequence[Found]) -> None:
+    def add(self, review: Review, findings: Sequence[ReportItem]) -> None:
         self._start()
         for row in _rows(review, findings):
-            reviewed, *finding = row
-            requirement = reviewed.requirement
+            dossier, *finding = row
+            requirement = dossier.requirement
             place = requirement.place or str(requirement.line)
-            if reviewed.proposal is not None and not any(finding):
-                finding[-1] = formula_line(reviewed)
-            stl = "" if reviewed.formula is None else formula_line(reviewed)
+            if dossier.proposal is not None and not any(finding):
+                finding[-1] = formula_line(dossier)
+            stl = "" if dossier.formula is None else formula_line(dossier)
             cells = (review.path, place, requirement.id or "", requirement.text, row.status)
             self._writer.writerow(_inert(str(cell)) for cell in (*cells, stl, *finding))
 

@@ -10,13 +10,13 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from clarifystl.codes import PROPOSED, UNREAD
+from clarifystl.common.codes import PROPOSED, UNREAD
 from clarifystl.documents import Requirement
 from clarifystl.loop import edits, meaning
-from clarifystl.loop.problems import Problem
-from clarifystl.loop.review import Review, Reviewed, Standing, label_of
+from clarifystl.loop.diagnostics import Diagnostic
+from clarifystl.loop.review import Dossier, Review, Standing, label_of
 from clarifystl.loop.stored import coverage_note
-from clarifystl.output.findings import Found, Totals, by_requirement, findings_of
+from clarifystl.output.findings import ReportItem, Totals, by_requirement, findings_of
 from clarifystl_models.analysis import Analysis, Status
 from stl_grammar.printer import to_text
 
@@ -57,8 +57,8 @@ def _underlined(line: str, start: int, end: int) -> tuple[str, int, int]:
     return shown.rstrip(), _cells(before), max(_cells(line[start : min(end, last)]), 1)
 
 
-def _excerpt(review: Review, reviewed: Reviewed, problem: Problem) -> Iterator[str]:
-    start, end = reviewed.source_span(problem)
+def _excerpt(review: Review, dossier: Dossier, diagnostic: Diagnostic) -> Iterator[str]:
+    start, end = dossier.source_span(diagnostic)
     if not end:
         return  # a whole page or file
     first, last = review.lines.locate(start)[0], review.lines.locate(max(end - 1, start))[0]
@@ -68,8 +68,8 @@ def _excerpt(review: Review, reviewed: Reviewed, problem: Problem) -> Iterator[s
         if line.strip():
             begin = max(start - offset, len(line) - len(line.lstrip()))
             shown, indent, length = _underlined(line, begin, end - offset)
-            yield f" {'' if reviewed.requirement.place else number + 1:>{gutter}} | {shown}"
-            yield f" {'':>{gutter}} | {' ' * indent}{paint('^' * length, problem.severity)}"
+            yield f" {'' if dossier.requirement.place else number + 1:>{gutter}} | {shown}"
+            yield f" {'':>{gutter}} | {' ' * indent}{paint('^' * length, diagnostic.severity)}"
 
 
 def place_of(review: Review, requirement: Requirement) -> str:
@@ -87,54 +87,56 @@ def proposal_notes(analysis: Analysis) -> list[str]:
     ]
 
 
-def problem_text(
-    review: Review, reviewed: Reviewed, problem: Problem, *, options: bool = True
+def diagnostic_text(
+    review: Review, dossier: Dossier, diagnostic: Diagnostic, *, options: bool = True
 ) -> str:
-    requirement = reviewed.requirement
-    line, column = review.lines.locate(reviewed.source_span(problem).start)
+    requirement = dossier.requirement
+    line, column = review.lines.locate(dossier.source_span(diagnostic).start)
     place = f"{review.path or '<text>'}:{requirement.place or f'{line + 1}:{column + 1}'}"
-    kind = paint(f"{problem.severity}[{problem.code}]", problem.severity)
-    message = f"{requirement.id}: {problem.message}" if requirement.id else problem.message
+    kind = paint(f"{diagnostic.severity}[{diagnostic.code}]", diagnostic.severity)
+    message = f"{requirement.id}: {diagnostic.message}" if requirement.id else diagnostic.message
     lines = [f"{paint(printable(place), 'bold')}: {kind}: {printable(message)}"]
-    lines += _excerpt(review, reviewed, problem)
-    if options and problem.finding:
-        kind = "reading" if problem.code.startswith("ambiguous") else "option"
-        lines += [f"      = {kind}: {printable(o.label)}" for o in problem.finding.options]
-    if problem.code == PROPOSED:
+    lines += _excerpt(review, dossier, diagnostic)
+    if options and diagnostic.finding:
+        kind = "reading" if diagnostic.code.startswith("ambiguous") else "option"
+        lines += [f"      = {kind}: {printable(o.label)}" for o in diagnostic.finding.options]
+    if diagnostic.code == PROPOSED:
         own = [
-            sentence for sentence in reviewed.analysis.sentences if sentence.span == problem.span
+            sentence for sentence in dossier.analysis.sentences if sentence.span == diagnostic.span
         ]
-        about = proposal_notes(replace(reviewed.analysis, sentences=tuple(own)))
+        about = proposal_notes(replace(dossier.analysis, sentences=tuple(own)))
         lines += [f"      = {printable(note)}" for note in about]
-    for other, note in problem.related:
+    for other, note in diagnostic.related:
         lines.append(f"      = {place_of(review, other)}: {printable(label_of(other))}: {note}")
     return "\n".join(lines)
 
 
-def formula_line(reviewed: Reviewed) -> str:
-    formula, note = reviewed.formula, reviewed.coverage_note
-    if formula is None and edits.formula_to_insert(reviewed):
-        formula, note = reviewed.analysis.formula, coverage_note(reviewed.analysis)
+def formula_line(dossier: Dossier) -> str:
+    formula, note = dossier.formula, dossier.coverage_note
+    if formula is None and edits.formula_to_insert(dossier):
+        formula, note = dossier.analysis.formula, coverage_note(dossier.analysis)
     if formula is not None:
-        note = "; ".join(filter(None, (note, reviewed.approval and reviewed.approval.summary)))
+        note = "; ".join(filter(None, (note, dossier.approval and dossier.approval.summary)))
         return f"{to_text(formula)}  ({note})" if note else to_text(formula)
-    if reviewed.proposal is not None:
-        notes = filter(None, ("proposed, not accepted", coverage_note(reviewed.analysis)))
-        return f"no formula ({'; '.join(notes)}): {to_text(reviewed.proposal)}"
-    return f"no formula ({reviewed.why_no_formula})"
+    if dossier.proposal is not None:
+        notes = filter(None, ("proposed, not accepted", coverage_note(dossier.analysis)))
+        return f"no formula ({'; '.join(notes)}): {to_text(dossier.proposal)}"
+    return f"no formula ({dossier.why_no_formula})"
 
 
-def print_problems(review: Review, findings: Sequence[Found] | None = None) -> None:
+def print_diagnostics(review: Review, findings: Sequence[ReportItem] | None = None) -> None:
     """The hints, and these findings; by default, all."""
     shown = by_requirement(findings_of(review) if findings is None else findings)
-    for reviewed in review.reported:
+    for dossier in review.reported:
         # A long requirement can have a dozen unread sentences, which would bury its questions.
-        unread = [p for p in reviewed.problems if p.code == UNREAD and not p.is_finding]
-        for problem in reviewed.problems:
-            if problem in unread[1:] or (problem.is_finding and problem not in shown[reviewed]):
+        unread = [d for d in dossier.diagnostics if d.code == UNREAD and not d.is_finding]
+        for diagnostic in dossier.diagnostics:
+            if diagnostic in unread[1:] or (
+                diagnostic.is_finding and diagnostic not in shown[dossier]
+            ):
                 continue
-            print(problem_text(review, reviewed, problem))
-            if problem in unread and unread[1:]:
+            print(diagnostic_text(review, dossier, diagnostic))
+            if diagnostic in unread and unread[1:]:
                 print(f"      = and {plural(len(unread) - 1, 'more unread sentence')}")
             print()
 
@@ -158,16 +160,3 @@ def totals_line(totals: Totals) -> str:
 
 def has_no_lines(review: Review) -> bool:
     return any(requirement.place for requirement in review.document.requirements)
-
-
-class TextWriter:
-    def add(self, review: Review, findings: Sequence[Found]) -> None:
-        if has_no_lines(review):
-            from clarifystl.output.as_table import print_table
-
-            print_table(review, findings)
-        else:
-            print_problems(review, findings)
-
-    def finish(self, totals: Totals) -> None:
-        print(totals_line(totals))

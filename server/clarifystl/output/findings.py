@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from clarifystl.documents import Requirement
-from clarifystl.loop.problems import Problem
-from clarifystl.loop.review import Review, Reviewed, Standing
+from clarifystl.loop.diagnostics import Diagnostic
+from clarifystl.loop.review import Dossier, Review, Standing
 from clarifystl_models.analysis import Span, Status
 
 
@@ -23,29 +23,29 @@ def _whole(requirement: Requirement) -> str:
     return _words(f"{requirement.lead_in} {requirement.text}")
 
 
-class Found(NamedTuple):
-    reviewed: Reviewed
-    problem: Problem
+class ReportItem(NamedTuple):
+    dossier: Dossier
+    diagnostic: Diagnostic
 
     @property
     def phrase(self) -> str:
-        return _words(self.reviewed.phrase(self.problem))
+        return _words(self.dossier.phrase(self.diagnostic))
 
     @property
     def fingerprint(self) -> str:
         """Free of lines, IDs and our own wording. Baselines keep it, so it must never change."""
-        involved = [self.reviewed.requirement, *(other for other, _ in self.problem.related)]
+        involved = [self.dossier.requirement, *(other for other, _ in self.diagnostic.related)]
         # Which of two conflicting requirements gets the finding depends on their order.
-        phrase = "" if self.problem.related else self.phrase
-        parts = [self.problem.code, phrase, *sorted(map(_whole, involved))]
+        phrase = "" if self.diagnostic.related else self.phrase
+        parts = [self.diagnostic.code, phrase, *sorted(map(_whole, involved))]
         return sha256("\n".join(parts).encode("utf-8", "replace")).hexdigest()[:16]
 
     @property
     def message(self) -> str:
         """With the requirement's ID, and its cell where lines mean nothing."""
-        requirement = self.reviewed.requirement
+        requirement = self.dossier.requirement
         names = dict.fromkeys(filter(None, (requirement.place, requirement.id)))
-        return ": ".join([*names, self.problem.message])
+        return ": ".join([*names, self.diagnostic.message])
 
 
 class Region(NamedTuple):
@@ -62,19 +62,19 @@ def region_of(review: Review, span: Span) -> Region:
     return Region(line + 1, column + 1, end_line + 1, end_column + 1)
 
 
-def findings_of(review: Review) -> list[Found]:
-    return [Found(r, p) for r in review.reported for p in r.problems if p.is_finding]
+def findings_of(review: Review) -> list[ReportItem]:
+    return [ReportItem(r, d) for r in review.reported for d in r.diagnostics if d.is_finding]
 
 
-def hints_of(review: Review) -> list[Found]:
+def hints_of(review: Review) -> list[ReportItem]:
     """What is unread, skipped or only proposed, where that is no finding."""
-    return [Found(r, p) for r in review.reported for p in r.problems if not p.is_finding]
+    return [ReportItem(r, d) for r in review.reported for d in r.diagnostics if not d.is_finding]
 
 
-def by_requirement(findings: Iterable[Found]) -> defaultdict[Reviewed, list[Problem]]:
+def by_requirement(findings: Iterable[ReportItem]) -> defaultdict[Dossier, list[Diagnostic]]:
     grouped = defaultdict(list)
-    for reviewed, problem in findings:
-        grouped[reviewed].append(problem)
+    for dossier, diagnostic in findings:
+        grouped[dossier].append(diagnostic)
     return grouped
 
 
@@ -99,6 +99,6 @@ class Totals:
 class Writer(Protocol):
     """One output format."""
 
-    def add(self, review: Review, findings: Sequence[Found]) -> None: ...
+    def add(self, review: Review, findings: Sequence[ReportItem]) -> None: ...
 
     def finish(self, totals: Totals) -> None: ...

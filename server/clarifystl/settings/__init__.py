@@ -1,7 +1,7 @@
 """A project's settings and glossary: `clarifystl.toml`, or `[tool.clarifystl]`."""
 
-from clarifystl.settings.files import FILE_NAME, find_settings, load_settings, settings_file_for
-from clarifystl.settings.model import DEFAULTS, Settings, SettingsError
+from clarifystl.settings.files import find_settings, load_settings, settings_file_for
+from clarifystl.settings.model import DEFAULTS, FILE_NAME, Settings, SettingsError
 
 __all__ = [
     "DEFAULTS",

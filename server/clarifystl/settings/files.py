@@ -7,10 +7,7 @@ import re
 from pathlib import Path
 
 from clarifystl.documents import DocumentError, read_text
-from clarifystl.settings.model import DEFAULTS, Settings, SettingsError
-
-FILE_NAME = "clarifystl.toml"
-PYPROJECT = "pyproject.toml"
+from clarifystl.settings.model import DEFAULTS, FILE_NAME, PYPROJECT, Settings, SettingsError
 
 # Looked for as text: a broken pyproject.toml that never mentions us is not ours to complain about.
 _OUR_TABLE = re.compile(
@@ -18,11 +15,6 @@ _OUR_TABLE = re.compile(
     r"|^[ \t]*\[tool\][^[]*?^[ \t]*clarifystl\s*[.=]",
     re.MULTILINE,
 )
-
-
-def table_prefix(path: Path) -> tuple[str, ...]:
-    """The table of the file that holds our settings."""
-    return ("tool", "clarifystl") if path.name == PYPROJECT else ()
 
 
 def _has_our_table(path: Path) -> bool:

@@ -6,9 +6,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from clarifystl.codes import CODES, Severity
-from clarifystl.errors import UserError
+from clarifystl.common.codes import CODES, Severity
+from clarifystl.common.errors import UserError
 from clarifystl_models.glossary import Glossary
+
+FILE_NAME = "clarifystl.toml"
+PYPROJECT = "pyproject.toml"
+
+
+def table_prefix(path: Path) -> tuple[str, ...]:
+    """The table of the file that holds our settings."""
+    return ("tool", "clarifystl") if path.name == PYPROJECT else ()
 
 
 class SettingsError(UserError):

@@ -11,10 +11,9 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from clarifystl.codes import CODES, MISSING_DEADLINE, SEVERITIES, Severity
-from clarifystl.settings.files import table_prefix
+from clarifystl.common.codes import CODES, MISSING_DEADLINE, SEVERITIES, Severity
 from clarifystl.settings.formulas import derivation, needed_by
-from clarifystl.settings.model import LogSettings, Settings, SettingsError
+from clarifystl.settings.model import LogSettings, Settings, SettingsError, table_prefix
 from clarifystl.settings.places import Key, key_on_line, line_of
 from clarifystl_models.glossary import Definition, Glossary, NamedValue, Signal
 from clarifystl_models.units import kind_of, parse_quantity, seconds_per

@@ -12,7 +12,7 @@ import tomlkit
 
 from clarifystl.documents import write_atomically
 from clarifystl.documents.common.encoding import Encoding, decode
-from clarifystl.settings.files import table_prefix
+from clarifystl.settings.model import table_prefix
 from clarifystl.settings.parsing import parse_settings
 from clarifystl_models.glossary import Definition
 

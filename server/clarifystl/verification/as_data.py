@@ -32,7 +32,7 @@ def _requirement(outcome: Outcome) -> Json:
     verified = any(one.obligations for one in outcome.judged)
     pairs = zip(outcome.runs, outcome.judged, strict=True)
     return {
-        **requirement_json(outcome.review, outcome.reviewed),
+        **requirement_json(outcome.review, outcome.dossier),
         **_judged(outcome.worst),
         "robustness": outcome.robustness,
         "notes": outcome.notes,
@@ -58,10 +58,10 @@ def json(report: Report) -> Json:
 
 
 def _case(suite: Element, name: str, outcome: Outcome) -> None:
-    reviewed, reason = outcome.reviewed, outcome.worst.reason
-    case = SubElement(suite, "testcase", classname=name, name=reviewed.label, file=name)
-    case.set("line", str(reviewed.requirement.line))
-    lines = (reviewed.requirement.text, outcome.stl, tally(outcome), *remarks(outcome))
+    dossier, reason = outcome.dossier, outcome.worst.reason
+    case = SubElement(suite, "testcase", classname=name, name=dossier.label, file=name)
+    case.set("line", str(dossier.requirement.line))
+    lines = (dossier.requirement.text, outcome.stl, tally(outcome), *remarks(outcome))
     told = "\n".join(filter(None, lines))
     if outcome.verdict == "fail":
         SubElement(case, "failure", message=headline(outcome)).text = told
@@ -97,6 +97,6 @@ def junit(report: Report) -> str:
 
 
 def _is_broken(outcome: Outcome) -> bool:
-    stored = outcome.reviewed.stored
-    mismatch = any(problem.code == "unit-mismatch" for problem in outcome.reviewed.problems)
+    stored = outcome.dossier.stored
+    mismatch = any(diagnostic.code == "unit-mismatch" for diagnostic in outcome.dossier.diagnostics)
     return mismatch or (stored is not None and stored.state != "current")

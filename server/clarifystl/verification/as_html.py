@@ -7,7 +7,7 @@ from html import escape
 from pathlib import Path
 
 from clarifystl.loop import meaning
-from clarifystl.loop.problems import asked
+from clarifystl.loop.diagnostics import asked
 from clarifystl.output.as_text import plural, printable
 from clarifystl.verification import as_text
 from clarifystl.verification.checks import formula_to_judge
@@ -63,7 +63,7 @@ def _badge(outcome: Outcome) -> str:
 
 
 def _link(index: int, outcome: Outcome) -> str:
-    return f'<a href="#r{index}">{_safe(outcome.reviewed.label)}</a>'
+    return f'<a href="#r{index}">{_safe(outcome.dossier.label)}</a>'
 
 
 def _body(report: Report, pack: Pack) -> Iterator[str]:
@@ -99,12 +99,12 @@ def _body(report: Report, pack: Pack) -> Iterator[str]:
 
 
 def _standing(report: Report) -> str:
-    asked_of = [outcome.reviewed for outcome in report.outcomes if outcome.reviewed.is_behavioural]
+    asked_of = [outcome.dossier for outcome in report.outcomes if outcome.dossier.is_behavioural]
     counts = {
-        "With a formula": sum(reviewed.formula is not None for reviewed in asked_of),
+        "With a formula": sum(dossier.formula is not None for dossier in asked_of),
         "only a proposal": sum(outcome.is_proposal for outcome in report.outcomes),
-        "an open question": sum(bool(reviewed.questions) for reviewed in asked_of),
-        "an approval": sum(reviewed.is_approved for reviewed in asked_of),
+        "an open question": sum(bool(dossier.questions) for dossier in asked_of),
+        "an approval": sum(dossier.is_approved for dossier in asked_of),
     }
     told = "; ".join(f"{what}: {count}" for what, count in counts.items())
     logs = "" if report.runs else " No log was given, so nothing was checked."
@@ -119,9 +119,7 @@ def _listed(outcomes: Iterable[_Numbered]) -> list[str]:
             if why or outcome.is_proposal
             else ""
         )
-        return (
-            f"<tr><td>{_link(index, outcome)}<td>{_safe(outcome.reviewed.requirement.text)}{told}"
-        )
+        return f"<tr><td>{_link(index, outcome)}<td>{_safe(outcome.dossier.requirement.text)}{told}"
 
     rows = [row(*each) for each in outcomes]
     return ["<table>", *rows, "</table>"] if rows else []
@@ -170,15 +168,15 @@ def _inputs(pack: Pack) -> Iterator[str]:
 
 def _facts(outcome: Outcome) -> dict[str, Iterable[str]]:
     """As text, under their headings."""
-    reviewed, formula = outcome.reviewed, formula_to_judge(outcome.reviewed)
+    dossier, formula = outcome.dossier, formula_to_judge(outcome.dossier)
     requirement, analysis, wording = (
-        reviewed.requirement,
-        reviewed.analysis,
-        reviewed.interpretation,
+        dossier.requirement,
+        dossier.analysis,
+        dossier.interpretation,
     )
     is_read = formula is not None and formula == (analysis.formula or analysis.proposal)
-    approval = reviewed.approval
-    others = (p for p in reviewed.problems if p.is_finding and p.finding not in reviewed.questions)
+    approval = dossier.approval
+    others = (d for d in dossier.diagnostics if d.is_finding and d.finding not in dossier.questions)
     on_runs = bool(outcome.runs) and formula is not None
     return {
         "Source": [" ".join(filter(None, (requirement.lead_in, requirement.text)))],
@@ -186,14 +184,14 @@ def _facts(outcome: Outcome) -> dict[str, Iterable[str]]:
         if wording
         else [],
         "Proposed formula" if outcome.is_proposal else "Formula": [outcome.stl or ""],
-        "No formula": [] if formula else [reviewed.why_no_formula],
+        "No formula": [] if formula else [dossier.why_no_formula],
         "Reads as": [meaning.in_english(formula, analysis, outcome.review.glossary)]
         if formula
         else [],
         "Assumed": meaning.assumptions(analysis) if is_read else [],
         "Set aside": [f"“{words}”" for words in meaning.set_aside(analysis)] if is_read else [],
-        "Questions": map(asked, reviewed.questions),
-        "Findings": (f"{problem.code}: {problem.message}" for problem in others),
+        "Questions": map(asked, dossier.questions),
+        "Findings": (f"{diagnostic.code}: {diagnostic.message}" for diagnostic in others),
         "Waivers": (f"“{w.phrase}” ({w.code}): {w.reason}" for w in requirement.notes.waivers),
         "Approval": [": ".join(filter(None, (approval.summary, approval.reason)))]
         if approval
@@ -212,19 +210,19 @@ def _facts(outcome: Outcome) -> dict[str, Iterable[str]]:
 
 
 def _card(report: Report, pack: Pack, index: int, outcome: Outcome) -> Iterator[str]:
-    reviewed = outcome.reviewed
-    place = reviewed.requirement.place or f"line {reviewed.requirement.line}"
-    where = _safe(", ".join(filter(None, (outcome.review.path, place, reviewed.status))))
+    dossier = outcome.dossier
+    place = dossier.requirement.place or f"line {dossier.requirement.line}"
+    where = _safe(", ".join(filter(None, (outcome.review.path, place, dossier.status))))
     badge = _badge(outcome) if report.runs else ""
     yield f'<section id="r{index}">'
-    yield f'<h3>{_safe(reviewed.label)} {badge} <span class="quiet">{where}</span></h3><dl>'
+    yield f'<h3>{_safe(dossier.label)} {badge} <span class="quiet">{where}</span></h3><dl>'
     for heading, texts in _facts(outcome).items():
         if lines := [_safe(text) for text in texts if text]:
             is_code = heading in ("Formula", "Proposed formula")
             cells = (f"<dd><code>{line}</code>" if is_code else f"<dd>{line}" for line in lines)
             yield f"<dt>{heading}</dt>{'</dd>'.join(cells)}</dd>"
     yield "</dl>" + outcome.worst.plot
-    if examples := pack.examples.get(reviewed):
+    if examples := pack.examples.get(dossier):
         yield f'<div class="examples">{"".join(map(_figure, examples))}</div>'
     yield "</section>"
 

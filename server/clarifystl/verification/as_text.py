@@ -29,7 +29,7 @@ def summary(report: Report) -> str:
 
 
 def unchecked(report: Report) -> str:
-    labels = ", ".join(outcome.reviewed.label for outcome in report.unchecked)
+    labels = ", ".join(outcome.dossier.label for outcome in report.unchecked)
     return f"Decided by no run: {labels}." if labels else ""
 
 
@@ -69,8 +69,11 @@ def tally(outcome: Outcome) -> str:
 def remarks(outcome: Outcome) -> list[str]:
     """Its notes, and each finding that the reason for skipping it has not told already."""
     told = outcome.verdict == "skipped"
-    problems = (p for p in outcome.reviewed.problems if p.is_finding and not told)
-    return [*outcome.notes, *(f"{problem.code}: {problem.message}" for problem in problems)]
+    diagnostics = (d for d in outcome.dossier.diagnostics if d.is_finding and not told)
+    return [
+        *outcome.notes,
+        *(f"{diagnostic.code}: {diagnostic.message}" for diagnostic in diagnostics),
+    ]
 
 
 def verdict_of(outcome: Outcome) -> str:
@@ -96,7 +99,7 @@ def other_failures(outcome: Outcome) -> list[str]:
 
 def details(outcome: Outcome) -> Iterator[str]:
     if outcome.verdict == "fail":
-        yield outcome.reviewed.requirement.text
+        yield outcome.dossier.requirement.text
     if outcome.verdict == "fail" or (outcome.is_proposal and outcome.verdict != "skipped"):
         yield outcome.stl or ""
     if len({one.verdict for one in outcome.judged}) > 1 or outcome.verdict == "fail":
@@ -112,7 +115,7 @@ def text(report: Report) -> str:
         for outcome in report.of(review):
             verdict = "FAIL" if outcome.verdict == "fail" else outcome.verdict
             proposed = verdict_of(outcome).removeprefix(outcome.verdict)
-            label = ": ".join(filter(None, (outcome.reviewed.label + proposed, headline(outcome))))
+            label = ": ".join(filter(None, (outcome.dossier.label + proposed, headline(outcome))))
             lines.append(verdict.ljust(len(_INDENT)) + label)
             lines += (_INDENT + line for line in details(outcome))
     lines += ["", *map(about_run, report.runs)]

@@ -9,7 +9,7 @@ from functools import partial
 
 import numpy as np
 
-from clarifystl import quantities
+from clarifystl.formulas import quantities
 from clarifystl.logs import Column, ColumnError, Log
 from clarifystl.logs.headers import key
 from clarifystl.logs.model import TRUTH_WORDS

@@ -14,9 +14,8 @@ from functools import cache
 from pathlib import Path
 from typing import TypeAlias
 
-import clarifystl
 import stl_grammar
-from clarifystl.errors import UserError
+from clarifystl.common.errors import UserError
 from clarifystl.logs import Reading, formats
 from clarifystl.verification import executors, runs
 from clarifystl.verification.checks import Plan
@@ -105,10 +104,10 @@ def _code_digest() -> str:
     """Of all that a verdict depends on besides its inputs."""
     import numpy
 
-    ours, grammar = Path(clarifystl.__path__[0]), Path(stl_grammar.__path__[0])
-    folders = (ours / "logs", ours / "verification", ours / "settings", grammar)
-    files = [file for folder in folders for file in sorted(folder.glob("*.py"))]
-    files += [ours / "quantities.py", Path(units.__file__)]
+    ours, grammar = Path(__file__).parents[1], Path(stl_grammar.__path__[0])
+    folders = (ours / "logs", ours / "verification", ours / "settings", ours / "formulas", grammar)
+    files = [file for folder in folders for file in sorted(folder.rglob("*.py"))]
+    files.append(Path(units.__file__))
     installed = os.listdir(Path(numpy.__file__).parent.parent)
     releases = sorted(name for name in installed if _LIBRARIES.match(name))
     return make_key([hashlib.sha256(file.read_bytes()).hexdigest() for file in files], releases)

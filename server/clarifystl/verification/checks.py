@@ -7,8 +7,9 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import TYPE_CHECKING, NamedTuple
 
-from clarifystl import cycles, quantities
+from clarifystl.formulas import cycles, quantities
 from clarifystl.logs.headers import Header
+from clarifystl.loop.variables import variables_of
 from clarifystl.settings.formulas import derivation, needed_by
 from clarifystl.verification import modes
 from clarifystl.verification.matching import Names
@@ -19,7 +20,7 @@ from stl_grammar.tree import ZERO, Compare, Flag, Formula, Name, Node, Number, t
 
 if TYPE_CHECKING:
     from clarifystl.insight.machines import Machine
-    from clarifystl.loop.review import Review, Reviewed
+    from clarifystl.loop.review import Dossier, Review
 
 
 class Check(NamedTuple):
@@ -42,15 +43,15 @@ class Plan(NamedTuple):
     spellings: Mapping[str, tuple[str, ...]]  # of each name that may be a signal
 
 
-def formula_to_judge(reviewed: Reviewed) -> Formula | None:
+def formula_to_judge(dossier: Dossier) -> Formula | None:
     """A proposal is judged too, so that doubt about a reading cannot hide a failure."""
-    return reviewed.formula or reviewed.proposal
+    return dossier.formula or dossier.proposal
 
 
 def plan_for(review: Review) -> Plan:
     glossary = review.glossary
     definitions = {signal.name: signal.define for signal in glossary.signals if signal.define}
-    formulas = [formula_to_judge(reviewed) for reviewed in review.requirements]
+    formulas = [formula_to_judge(dossier) for dossier in review.requirements]
     names = {name for formula in formulas if formula for name in _names(formula, definitions)}
     names = names.union(*(modes.flag_names(formula) for formula in formulas if formula))
     limits = [
@@ -63,8 +64,8 @@ def plan_for(review: Review) -> Plan:
         terms=(),
     )
     checks = tuple(
-        _check(reviewed, formula, used, definitions) if formula else None
-        for reviewed, formula in zip(review.requirements, formulas, strict=True)
+        _check(dossier, formula, used, definitions) if formula else None
+        for dossier, formula in zip(review.requirements, formulas, strict=True)
     )
     picked, aliases = dict(review.settings.logs.channels), {s.name: s.aliases for s in used.signals}
     spellings = {n: (*picked.get(n, ()), n, *aliases.get(n, ())) for n in sorted(names)}
@@ -102,10 +103,10 @@ def _names(formula: Formula, definitions: Mapping[str, str]) -> set[str]:
 
 
 def _check(
-    reviewed: Reviewed, formula: Formula, glossary: Glossary, definitions: Mapping[str, str]
+    dossier: Dossier, formula: Formula, glossary: Glossary, definitions: Mapping[str, str]
 ) -> Check:
     names = _names(formula, definitions)
-    known = {n: v for n, v in quantities.variables(reviewed, glossary).items() if n in names}
+    known = {n: v for n, v in variables_of(dossier, glossary).items() if n in names}
     notes = [f"{name} is {definitions[name]}" for name in sorted(names & set(definitions))]
     for name in sorted(names & set(definitions)):
         # A quantity in a definition gives a unit to a signal that has none.
@@ -117,16 +118,16 @@ def _check(
             for other in (n for n in together if unit and n not in unit_of):
                 if not (variable := known.get(other, Variable(other))).unit:
                     known[other] = replace(variable, unit=unit)
-    if "time unit" in reviewed.text:
+    if "time unit" in dossier.text:
         notes.append("a time unit is taken to be one second")
-    steps = quantities.counted_in(formula, reviewed.text, glossary)
-    mismatch = _offset_in_a_difference(formula, reviewed.text, glossary)
+    steps = quantities.counted_in(formula, dossier.text, glossary)
+    mismatch = _offset_in_a_difference(formula, dossier.text, glossary)
     cycle = None
     if glossary.cycle:
-        formula = cycles.in_seconds(formula, reviewed.text, glossary.cycle)
-        cycle = glossary.cycle if cycles.counts_cycles(formula, reviewed.text, glossary) else None
+        formula = cycles.in_seconds(formula, dossier.text, glossary.cycle)
+        cycle = glossary.cycle if cycles.counts_cycles(formula, dossier.text, glossary) else None
     written_out = _written_out(formula, definitions)
-    return Check(reviewed.label, written_out, known, steps, tuple(notes), mismatch, cycle)
+    return Check(dossier.label, written_out, known, steps, tuple(notes), mismatch, cycle)
 
 
 def _comparisons(formula: Formula | None) -> Iterable[Compare]:

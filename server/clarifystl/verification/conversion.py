@@ -7,7 +7,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from clarifystl import quantities
+from clarifystl.formulas import quantities
 from clarifystl.logs import Column
 from clarifystl.logs.headers import key
 from clarifystl_models import units

@@ -10,10 +10,10 @@ from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
-from clarifystl import quantities
 from clarifystl.documents import DocumentError, read_text
+from clarifystl.formulas import quantities
 from clarifystl.loop import meaning
-from clarifystl.loop.review import Review, Reviewed
+from clarifystl.loop.review import Dossier, Review
 from clarifystl.verification import example_plot
 from clarifystl.verification.campaign import digest_of
 from clarifystl.verification.checks import formula_to_judge
@@ -33,7 +33,7 @@ class Pack(NamedTuple):
     version: str
     date: str
     inputs: Sequence[tuple[str, str | None]]  # with the SHA-256 of each
-    examples: Mapping[Reviewed, Sequence[Example]]
+    examples: Mapping[Dossier, Sequence[Example]]
 
 
 def pack_for(report: Report, cache: Cache | None = None, job: Job | None = None) -> Pack:
@@ -46,7 +46,7 @@ def pack_for(report: Report, cache: Cache | None = None, job: Job | None = None)
         assert job
         job.raise_if_cancelled()
         job.report("Drawing examples", done / len(report.outcomes))
-        examples[outcome.reviewed] = _examples(outcome, cache, job)
+        examples[outcome.dossier] = _examples(outcome, cache, job)
     settings = (review.settings.path for review in report.reviews)
     paths = dict.fromkeys([*filter(None, settings), *report.inputs])
     inputs = [_document(review, cache) for review in report.reviews if review.path]
@@ -71,11 +71,11 @@ def _shown(path: Path) -> str:
 
 
 def _examples(outcome: Outcome, cache: Cache, job: Job) -> list[Example]:
-    review, reviewed = outcome.review, outcome.reviewed
-    if (formula := formula_to_judge(reviewed)) is None:
+    review, dossier = outcome.review, outcome.dossier
+    if (formula := formula_to_judge(dossier)) is None:
         return []
-    scenarios = meaning.example_traces(review, reviewed, formula, cache, job)
-    unit_of = {use.name: use.unit for use in reviewed.analysis.signals}
+    scenarios = meaning.example_traces(review, dossier, formula, cache, job)
+    unit_of = {use.name: use.unit for use in dossier.analysis.signals}
     with suppress(UnitError):
         formula = quantities.with_constants(formula, review.glossary, unit_of)
     return [

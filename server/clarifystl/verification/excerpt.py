@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from clarifystl import quantities
+from clarifystl.formulas import quantities
 from clarifystl.verification.binding import Binding
 from clarifystl.verification.wording import awaits_response
 from stl_grammar.evidence import Episode

@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from clarifystl.errors import UserError
+from clarifystl.common.errors import UserError
 from clarifystl.logs import Reading
 from clarifystl.verification.checks import Plan
 from clarifystl.verification.runs import Run, judge_files, name_of

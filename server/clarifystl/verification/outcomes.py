@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import cast
 
 from clarifystl.logs import Log, Reading
-from clarifystl.loop.problems import Problem
-from clarifystl.loop.review import Review, Reviewed
+from clarifystl.loop.diagnostics import Diagnostic
+from clarifystl.loop.review import Dossier, Review
 from clarifystl.loop.stored import coverage_note
 from clarifystl.verification.campaign import Campaign
 from clarifystl.verification.checks import formula_to_judge, plan_for
@@ -32,7 +32,7 @@ def _rank(judged: Judged) -> tuple[object, ...]:
 @dataclass(frozen=True)
 class Outcome:
     review: Review
-    reviewed: Reviewed
+    dossier: Dossier
     runs: Sequence[Run]
     judged: Sequence[Judged]  # on each run
 
@@ -46,7 +46,7 @@ class Outcome:
     def worst(self) -> Judged:
         if self.deciding is not None:
             return self.judged[self.deciding]
-        return Judged("skipped", self.reviewed.why_no_formula or "no log was given")
+        return Judged("skipped", self.dossier.why_no_formula or "no log was given")
 
     @property
     def trace(self) -> str | None:
@@ -63,19 +63,19 @@ class Outcome:
 
     @property
     def stl(self) -> str | None:
-        formula = formula_to_judge(self.reviewed)
+        formula = formula_to_judge(self.dossier)
         return to_text(formula) if formula else None
 
     @property
     def is_proposal(self) -> bool:
-        return self.reviewed.formula is None and self.reviewed.proposal is not None
+        return self.dossier.formula is None and self.dossier.proposal is not None
 
     @property
     def is_unchecked(self) -> bool:
         """No run passed or failed it, although one could. A proposal that passes proves nothing."""
         deciding = ("fail",) if self.is_proposal else ("fail", "pass")
         decided = any(one.verdict in deciding for one in self.judged)
-        return self.reviewed.is_behavioural and not decided
+        return self.dossier.is_behavioural and not decided
 
     @property
     def is_untriggered(self) -> bool:
@@ -86,13 +86,13 @@ class Outcome:
     @property
     def notes(self) -> list[str]:
         """What the formula covers, and what was converted or left out in the deciding run."""
-        reviewed, notes = self.reviewed, []
+        dossier, notes = self.dossier, []
         if self.is_proposal:
-            notes += [PROPOSAL_NOTE, coverage_note(reviewed.analysis)]
-        elif reviewed.formula is not None:
-            notes.append(reviewed.coverage_note)
-            fresh = reviewed.analysis.formula
-            if reviewed.stored and fresh is not None and to_text(fresh) != self.stl:
+            notes += [PROPOSAL_NOTE, coverage_note(dossier.analysis)]
+        elif dossier.formula is not None:
+            notes.append(dossier.coverage_note)
+            fresh = dossier.analysis.formula
+            if dossier.stored and fresh is not None and to_text(fresh) != self.stl:
                 notes.append(f"the stored formula is used; the sentence reads as {to_text(fresh)}")
         pairs = zip(self.runs, self.judged, strict=True)
         skipped = [
@@ -193,28 +193,31 @@ def _report(
     reviews, outcomes = [], []
     for review, (runs, plan) in found.items():
         rows = [
-            [_on(run, plan, check, reviewed) for run in runs]
-            for check, reviewed in enumerate(review.requirements)
+            [_on(run, plan, check, dossier) for run in runs]
+            for check, dossier in enumerate(review.requirements)
         ]
         reviews.append(_with_mismatches(review, runs, rows))
         pairs = zip(reviews[-1].requirements, rows, strict=True)
-        outcomes += [Outcome(reviews[-1], reviewed, runs, row) for reviewed, row in pairs]
+        outcomes += [Outcome(reviews[-1], dossier, runs, row) for dossier, row in pairs]
     return Report(reviews, shown, outcomes, inputs)
 
 
-def _on(run: Run, plan: int, check: int, reviewed: Reviewed) -> Judged:
+def _on(run: Run, plan: int, check: int, dossier: Dossier) -> Judged:
     if run.error:
         return Judged("skipped", run.error)
-    return run.judged[plan][check] or Judged("skipped", reviewed.why_no_formula)
+    return run.judged[plan][check] or Judged("skipped", dossier.why_no_formula)
 
 
 def _with_mismatches(review: Review, runs: Sequence[Run], rows: list[list[Judged]]) -> Review:
-    problems = dict(review.solver_problems)
+    diagnostics = dict(review.solver_diagnostics)
     level = review.settings.severity_of(UNIT_MISMATCH)
-    for reviewed, row in zip(review.requirements, rows, strict=True):
+    for dossier, row in zip(review.requirements, rows, strict=True):
         first = next((n for n, one in enumerate(row) if one.mismatch), None)
         if level and first is not None:
             message = f"In {runs[first].trace}, {row[first].reason}."
-            problem = Problem(UNIT_MISMATCH, level, message, Span(0, len(reviewed.text)))
-            problems[reviewed.requirement] = (*problems.get(reviewed.requirement, ()), problem)
-    return replace(review, solver_problems=problems)
+            diagnostic = Diagnostic(UNIT_MISMATCH, level, message, Span(0, len(dossier.text)))
+            diagnostics[dossier.requirement] = (
+                *diagnostics.get(dossier.requirement, ()),
+                diagnostic,
+            )
+    return replace(review, solver_diagnostics=diagnostics)

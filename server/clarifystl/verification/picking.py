@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from clarifystl import quantities
 from clarifystl.logs import Choice
 from clarifystl.logs.headers import key
 from clarifystl.loop.definitions import file_for
 from clarifystl.loop.review import Review
+from clarifystl.loop.variables import variables_of
 from clarifystl.verification.matching import best_first
 from clarifystl.verification.outcomes import Report
 
@@ -26,7 +26,7 @@ def open_choices(report: Report, review: Review) -> list[Choice]:
         for run, judged in zip(outcome.runs, outcome.judged, strict=True):
             for name in judged.unbound:
                 if name not in unbound:
-                    variable = quantities.variables(outcome.reviewed, review.glossary).get(name)
+                    variable = variables_of(outcome.dossier, review.glossary).get(name)
                     unbound[name] = (variable.unit if variable else None, {})
                 unbound[name][1].update(run.channels)
     for name, (unit, channels) in unbound.items():

@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from clarifystl import cycles, quantities
+from clarifystl.formulas import cycles, quantities
 from clarifystl.logs import Choice, ColumnError, Log, LogError, Reading, read_log
 from clarifystl.output.as_text import plural
 from clarifystl.verification.binding import Binder, Binding

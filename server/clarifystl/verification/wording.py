@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from datetime import datetime, timedelta
 from fractions import Fraction
 
-from clarifystl import quantities
+from clarifystl.formulas import quantities
 from clarifystl.logs.model import NO_DATE
 from stl_grammar.evidence import Deadline, Episode, Limit
 from stl_grammar.printer import to_text

@@ -11,7 +11,7 @@ import pytest
 import clarifystl
 from clarifystl.logs import delimited, read_log, tidy
 from clarifystl.logs.floats import restored
-from clarifystl.loop.reviewer import Reviewer
+from clarifystl.loop.analyst import Analyst
 from clarifystl_models.analysis import Analysis
 from tests.server.campaign.support import judged, table, verify, write
 from tests.server.support import CLEAR, CLEAR_STL, run
@@ -305,7 +305,7 @@ def test_the_quick_reader_and_the_careful_one_agree(monkeypatch):
 @pytest.fixture
 def unsure(monkeypatch):
     """The reader proposes whatever it would have called clear."""
-    read = Reviewer._read_now
+    read = Analyst._read_now
 
     def proposing(self, request):
         sentences = read(self, request).sentences
@@ -315,7 +315,7 @@ def unsure(monkeypatch):
         )
         return Analysis(request.text, tuple(doubted))
 
-    monkeypatch.setattr(Reviewer, "_read_now", proposing)
+    monkeypatch.setattr(Analyst, "_read_now", proposing)
     return write("spec.md", f"R-1: {CLEAR}\n")
 
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from clarifystl.documents import Notes, Requirement
 from clarifystl.loop import interpretation
 from clarifystl.loop.approval import Approved, examine_approvals
+from clarifystl.loop.diagnostics import Diagnostic, diagnostics_of, diagnostics_of_notes
 from clarifystl.loop.interpretation import Interpreted
-from clarifystl.loop.problems import Problem, problems_of, problems_of_notes
 from clarifystl.loop.proposals import with_proposal
 from clarifystl.loop.renaming import in_stored_names
 from clarifystl.loop.separators import question_separators
@@ -29,7 +29,7 @@ class Assessment(NamedTuple):
 
     analysis: Analysis
     stored: Stored | None
-    problems: tuple[Problem, ...]
+    diagnostics: tuple[Diagnostic, ...]
     interpreted: Interpreted | None = None
     approved: Approved | None = None
 
@@ -57,7 +57,7 @@ def log_fault(what: str) -> None:
     logging.getLogger("clarifystl").exception("Internal error while %s", what)
 
 
-class Reviewer:
+class Analyst:
     """Safe from several threads: at worst, two of them read the same text."""
 
     def __init__(self, engine: Engine, settings: Settings, *, decimal_commas: bool = False) -> None:
@@ -110,11 +110,11 @@ class Reviewer:
                 why = "The requirement has changed under its interpretation and this formula."
                 stored = stored._replace(state="stale", why=why)
         approved = examine_approvals(requirement, notes, stored)
-        problems = (
-            *problems_of(analysis, stored, self.settings, self.engine.glossary),
-            *problems_of_notes(interpreted, approved, self.settings),
+        diagnostics = (
+            *diagnostics_of(analysis, stored, self.settings, self.engine.glossary),
+            *diagnostics_of_notes(interpreted, approved, self.settings),
         )
-        return Assessment(analysis, stored, problems, interpreted, approved)
+        return Assessment(analysis, stored, diagnostics, interpreted, approved)
 
     def _interpreted(self, requirement: Requirement) -> Interpreted | None:
         note = requirement.notes.interpretation

@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING
 
 from clarifystl.batch.progress import Progress
 from clarifystl.batch.workers import ALLOCATIONS_PER_COLLECTION
+from clarifystl.common.errors import UserError
 from clarifystl.discovery import Selection, find_documents
-from clarifystl.errors import UserError
 from clarifystl.loop.review import Review
 from clarifystl.loop.session import Session, add_session_arguments
 from clarifystl.output.as_text import printable

@@ -5,9 +5,10 @@ from __future__ import annotations
 from dataclasses import replace
 from pathlib import PurePath
 
-from clarifystl import cycles, quantities
-from clarifystl.errors import UserError
-from clarifystl.loop.review import Review, Reviewed
+from clarifystl.common.errors import UserError
+from clarifystl.formulas import cycles, quantities
+from clarifystl.loop.review import Dossier, Review
+from clarifystl.loop.variables import variables_of
 from clarifystl_models.glossary import Glossary
 from clarifystl_models.units import UnitError
 from stl_grammar.export import DIALECTS, Entry, Exported, Omission, Specification, Variable, export
@@ -33,14 +34,14 @@ def export_review(review: Review, dialect: str) -> Exported:
         raise UserError(f"cannot export to {dialect}; choose from {', '.join(DIALECTS)}")
     shared: dict[str, Variable] = {}
     entries, omitted = [], []
-    for reviewed in review.requirements:
-        if reviewed.formula is not None:
+    for dossier in review.requirements:
+        if dossier.formula is not None:
             try:
-                entries.append(_entry(reviewed, reviewed.formula, review.glossary, shared))
+                entries.append(_entry(dossier, dossier.formula, review.glossary, shared))
             except UnitError as error:
-                omitted.append(Omission(reviewed.label, str(error)))
-        elif reviewed.stored or reviewed.status != "not-temporal":
-            omitted.append(Omission(reviewed.label, reviewed.why_no_formula))
+                omitted.append(Omission(dossier.label, str(error)))
+        elif dossier.stored or dossier.status != "not-temporal":
+            omitted.append(Omission(dossier.label, dossier.why_no_formula))
     title = PurePath(review.path).name
     return export(
         Specification(tuple(entries), tuple(shared.values()), title, tuple(omitted)), dialect
@@ -48,17 +49,17 @@ def export_review(review: Review, dialect: str) -> Exported:
 
 
 def _entry(
-    reviewed: Reviewed, formula: Formula, glossary: Glossary, shared: dict[str, Variable]
+    dossier: Dossier, formula: Formula, glossary: Glossary, shared: dict[str, Variable]
 ) -> Entry:
     """A file has one unit for each signal: the first that the document gives it."""
-    own = quantities.variables(reviewed, glossary)
+    own = variables_of(dossier, glossary)
     if glossary.cycle:
-        formula = cycles.in_seconds(formula, reviewed.text, glossary.cycle)
-    steps = quantities.counted_in(formula, reviewed.text, glossary)
+        formula = cycles.in_seconds(formula, dossier.text, glossary.cycle)
+    steps = quantities.counted_in(formula, dossier.text, glossary)
     formula = quantities.with_constants(formula, glossary, {n: v.unit for n, v in own.items()})
     wanted = {name: variable.unit for name, variable in own.items() if variable.unit}
     merged = {name: _merged(shared.get(name, variable), variable) for name, variable in own.items()}
-    notes = [reviewed.coverage_note] if reviewed.coverage_note else []
+    notes = [dossier.coverage_note] if dossier.coverage_note else []
     if steps:
         notes.append(f"its windows count {steps}, not seconds")
 
@@ -89,8 +90,8 @@ def _entry(
     formula = transform(formula, in_one_unit)
     used = {getattr(node, "name", None) for node in walk(formula)}
     shared |= {name: variable for name, variable in merged.items() if name in used}
-    text = " ".join(filter(None, (reviewed.requirement.lead_in, reviewed.requirement.text)))
-    return Entry(reviewed.label, formula, text, tuple(dict.fromkeys(notes)))
+    text = " ".join(filter(None, (dossier.requirement.lead_in, dossier.requirement.text)))
+    return Entry(dossier.label, formula, text, tuple(dict.fromkeys(notes)))
 
 
 def _merged(first: Variable, later: Variable) -> Variable:

@@ -6,7 +6,7 @@ import argparse
 from dataclasses import replace
 from importlib.util import find_spec
 
-from clarifystl.errors import UserError
+from clarifystl.common.errors import UserError
 from clarifystl_models.engines import ConfigError, load_config
 
 HELP = "Serve an assistant over the Model Context Protocol, inside the current folder"

@@ -8,10 +8,10 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from clarifystl.commands._campaign import add_reading_arguments
+from clarifystl.cli.commands._campaign import add_reading_arguments
+from clarifystl.common.errors import UserError
 from clarifystl.discovery import find_documents
 from clarifystl.documents import Document, DocumentError, load, read_text, write_atomically
-from clarifystl.errors import UserError
 from clarifystl.loop.session import Session
 from clarifystl.output import as_json, as_text
 from clarifystl.settings import DEFAULTS, FILE_NAME, Settings, load_settings, settings_file_for
@@ -57,7 +57,7 @@ def _documents(paths: list[Path]) -> Iterator[Document]:
 def _draft_of(paths: list[Path], settings: Settings = DEFAULTS) -> Draft:
     with Session(EngineConfig(engine="builtin")) as session:
         reviews = (session.review(document, settings) for document in _documents(paths))
-        return Draft(reviewed.analysis for review in reviews for reviewed in review.requirements)
+        return Draft(dossier.analysis for review in reviews for dossier in review.requirements)
 
 
 def _documents_beside(arguments: argparse.Namespace) -> list[Path]:

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from clarifystl.errors import UserError
+from clarifystl.common.errors import UserError
 from clarifystl_models.engines import (
     ConfigError,
     EngineError,

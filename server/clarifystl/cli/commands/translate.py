@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from clarifystl.batch.session import BatchSession, add_batch_arguments
+from clarifystl.common.errors import UserError
 from clarifystl.documents import DocumentError
-from clarifystl.errors import UserError
 from clarifystl.loop import edits
-from clarifystl.loop.review import Review, Reviewed
+from clarifystl.loop.review import Dossier, Review
 from clarifystl.loop.session import Session
 from clarifystl.output import as_json, as_table, as_text
 
@@ -28,9 +28,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_batch_arguments(parser)
 
 
-def _print_about(review: Review, reviewed: Reviewed, message: str) -> None:
-    name = f" {reviewed.requirement.id}:" if reviewed.requirement.id else ""
-    place = as_text.place_of(review, reviewed.requirement)
+def _print_about(review: Review, dossier: Dossier, message: str) -> None:
+    name = f" {dossier.requirement.id}:" if dossier.requirement.id else ""
+    place = as_text.place_of(review, dossier.requirement)
     print(as_text.printable(f"{place}:{name} {message}"))
 
 
@@ -38,24 +38,24 @@ def _print_formulas(review: Review) -> None:
     if as_text.has_no_lines(review):
         as_table.print_table(review, [])
         return
-    for reviewed in review.requirements:
-        _print_about(review, reviewed, as_text.formula_line(reviewed))
+    for dossier in review.requirements:
+        _print_about(review, dossier, as_text.formula_line(dossier))
 
 
-def _outdated(review: Review) -> Iterator[tuple[Reviewed, str, str]]:
+def _outdated(review: Review) -> Iterator[tuple[Dossier, str, str]]:
     """Each requirement whose formula is not as it should be, with its state and the remedy."""
-    for reviewed in review.requirements:
-        stored = None if reviewed.off else reviewed.stored
-        if review.document.writable and edits.formula_to_insert(reviewed):
-            yield reviewed, "stale" if stored else "missing", "--write puts that right."
+    for dossier in review.requirements:
+        stored = None if dossier.off else dossier.stored
+        if review.document.writable and edits.formula_to_insert(dossier):
+            yield dossier, "stale" if stored else "missing", "--write puts that right."
         elif stored and stored.state != "current":
-            yield reviewed, stored.state, stored.why
-        elif reviewed.has_stale_interpretation and not reviewed.off:
-            yield reviewed, "stale", "The requirement has changed under its interpretation."
+            yield dossier, stored.state, stored.why
+        elif dossier.has_stale_interpretation and not dossier.off:
+            yield dossier, "stale", "The requirement has changed under its interpretation."
 
 
 def _write(session: Session, review: Review) -> tuple[Review, int]:
-    written = sum(edits.formula_to_insert(reviewed) is not None for reviewed in review.requirements)
+    written = sum(edits.formula_to_insert(dossier) is not None for dossier in review.requirements)
     try:
         changes = edits.insert(review, review.requirements)
     except DocumentError as error:
@@ -65,12 +65,12 @@ def _write(session: Session, review: Review) -> tuple[Review, int]:
 
 def _print_written(review: Review, written: int) -> None:
     waiting = 0
-    for reviewed in review.requirements:
-        waiting += bool(reviewed.questions)
-        if reviewed.stored and reviewed.stored.state != "current":
-            place = as_text.place_of(review, reviewed.requirement)
-            whose = "a person's" if reviewed.stored.by_person else "a"
-            print(f"{place}: left {whose} formula as it is, although it is {reviewed.stored.state}")
+    for dossier in review.requirements:
+        waiting += bool(dossier.questions)
+        if dossier.stored and dossier.stored.state != "current":
+            place = as_text.place_of(review, dossier.requirement)
+            whose = "a person's" if dossier.stored.by_person else "a"
+            print(f"{place}: left {whose} formula as it is, although it is {dossier.stored.state}")
     remark = f"; open questions in {as_text.plural(waiting, 'requirement')}" if waiting else ""
     if proposed := review.standings()["proposed"]:
         remark += f"; {as_text.plural(proposed, 'proposal')} to accept with `clarifystl clarify`"
@@ -79,17 +79,17 @@ def _print_written(review: Review, written: int) -> None:
 
 def _translate_text(session: Session, arguments: argparse.Namespace) -> int:
     review = session.review_text(arguments.text)
-    [reviewed] = review.requirements
+    [dossier] = review.requirements
     if arguments.format == "json":
-        as_json.print_json(as_json.requirement_json(review, reviewed))
+        as_json.print_json(as_json.requirement_json(review, dossier))
     else:
-        if reviewed.formula is not None:
-            print(as_text.formula_line(reviewed))
-        elif not reviewed.problems:
-            print(as_text.printable(as_text.formula_line(reviewed)))
-        as_text.print_problems(review)
+        if dossier.formula is not None:
+            print(as_text.formula_line(dossier))
+        elif not dossier.diagnostics:
+            print(as_text.printable(as_text.formula_line(dossier)))
+        as_text.print_diagnostics(review)
     # A script that asks for one formula must be able to tell that it got none.
-    return 1 if review.count_findings() or reviewed.formula is None else 0
+    return 1 if review.count_findings() or dossier.formula is None else 0
 
 
 def _check_files(session: BatchSession, arguments: argparse.Namespace) -> int:
@@ -101,13 +101,13 @@ def _check_files(session: BatchSession, arguments: argparse.Namespace) -> int:
         proposed += review.standings()["proposed"]
         if arguments.format == "json":
             listed = [
-                {"id": reviewed.requirement.id, "line": reviewed.requirement.line, "state": state}
-                for reviewed, state, _ in outdated
+                {"id": dossier.requirement.id, "line": dossier.requirement.line, "state": state}
+                for dossier, state, _ in outdated
             ]
             files.append(as_json.file_json(review) | {"outdated": listed})
         else:
-            for reviewed, state, remedy in outdated:
-                _print_about(review, reviewed, f"The formula is {state}. {remedy}")
+            for dossier, state, remedy in outdated:
+                _print_about(review, dossier, f"The formula is {state}. {remedy}")
     if arguments.format == "json":
         as_json.print_json({"files": files})
     elif count or not session.errors:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
+from clarifystl.common.errors import UserError
 from clarifystl.documents import DocumentError
-from clarifystl.errors import UserError
 from clarifystl.loop import edits
 from clarifystl.loop.session import Session, add_session_arguments
 from clarifystl.output import as_json, as_text
@@ -32,7 +32,7 @@ def run(arguments: argparse.Namespace) -> int:
     with Session.from_arguments(arguments) as session:
         review = session.review_file(arguments.path, consult=False)
         chosen = [review.labelled(label) for label in dict.fromkeys(arguments.id)]
-        indices = [review.requirements.index(reviewed) for reviewed in chosen]
+        indices = [review.requirements.index(dossier) for dossier in chosen]
         try:
             changes = edits.approve(review, chosen, arguments.by, arguments.because)
         except (UnsettledError, DocumentError) as error:
@@ -40,11 +40,11 @@ def run(arguments: argparse.Namespace) -> int:
         review = session.saved(review, changes, consult=False)
         approved = [review.requirements[index] for index in indices]
         if arguments.format == "json":
-            listed = [as_json.requirement_json(review, reviewed) for reviewed in approved]
+            listed = [as_json.requirement_json(review, dossier) for dossier in approved]
             as_json.print_json({"files": [{"path": review.path, "requirements": listed}]})
         else:
-            for reviewed in approved:
-                place = as_text.place_of(review, reviewed.requirement)
-                line = f"{place}: {reviewed.label}: {as_text.formula_line(reviewed)}"
+            for dossier in approved:
+                place = as_text.place_of(review, dossier.requirement)
+                line = f"{place}: {dossier.label}: {as_text.formula_line(dossier)}"
                 print(as_text.printable(line))
     return 0

@@ -6,9 +6,9 @@ import argparse
 import sys
 from pathlib import Path
 
-from clarifystl.codes import CODES, MISSING_DEADLINE
+from clarifystl.common.codes import CODES, MISSING_DEADLINE
+from clarifystl.common.errors import UserError
 from clarifystl.documents import apply_edits
-from clarifystl.errors import UserError
 from clarifystl.loop.review import Review
 from clarifystl.loop.session import Session, add_session_arguments
 from clarifystl.output import as_json, as_text
@@ -47,12 +47,12 @@ def _scripted(session: Session, text: str, answers: list[tuple[str, str]]) -> tu
     review = session.review_text(text)
     all_taken = True
     for code, typed in answers:
-        [reviewed] = review.requirements
-        finding = next((f for f in reviewed.analysis.findings if f.code == code), None)
+        [dossier] = review.requirements
+        finding = next((f for f in dossier.analysis.findings if f.code == code), None)
         try:
             if finding is None:
                 raise UnsettledError("No open question has this code.")
-            rewrite = review.answer(reviewed, finding, typed, job=session.job())
+            rewrite = review.answer(dossier, finding, typed, job=session.job())
         except UnsettledError as error:
             print(as_text.printable(f"clarifystl: {code}={typed}: {error}"), file=sys.stderr)
             all_taken = False
@@ -66,29 +66,29 @@ def _clarify_text(session: Session, arguments: argparse.Namespace) -> tuple[Revi
     review, all_taken = _scripted(session, arguments.text, answers)
     # A program that asks for JSON may never close its pipe, and is not there to be asked.
     if not answers and (arguments.format == "text" or sys.stdin.isatty()):
-        from clarifystl.dialogue import Dialogue
+        from clarifystl.cli.dialogue import Dialogue
 
         review = Dialogue(
             session,
             review,
             lambda old, changes: session.review_text(apply_edits(old.document.source, changes)),
         ).run()
-    [reviewed] = review.requirements
+    [dossier] = review.requirements
     if arguments.format == "json":
-        as_json.print_json(as_json.requirement_json(review, reviewed))
+        as_json.print_json(as_json.requirement_json(review, dossier))
         return review, all_taken
-    print(as_text.printable(reviewed.requirement.text))
-    if reviewed.formula is not None:
-        note = f"  ({reviewed.coverage_note})" if reviewed.coverage_note else ""
-        print(to_text(reviewed.formula) + note)
-    elif reviewed.proposal is not None or not reviewed.problems:
-        print(as_text.printable(as_text.formula_line(reviewed)))
-    as_text.print_problems(review)
+    print(as_text.printable(dossier.requirement.text))
+    if dossier.formula is not None:
+        note = f"  ({dossier.coverage_note})" if dossier.coverage_note else ""
+        print(to_text(dossier.formula) + note)
+    elif dossier.proposal is not None or not dossier.diagnostics:
+        print(as_text.printable(as_text.formula_line(dossier)))
+    as_text.print_diagnostics(review)
     return review, all_taken
 
 
 def _clarify_file(session: Session, arguments: argparse.Namespace) -> Review:
-    from clarifystl.dialogue import Dialogue
+    from clarifystl.cli.dialogue import Dialogue
 
     review = session.review_file(arguments.path)
     if not review.document.writable:

@@ -10,10 +10,10 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from clarifystl import gitignore
+from clarifystl.common.errors import UserError
+from clarifystl.discovery import gitignore
 from clarifystl.documents import SUFFIXES, DocumentError, format_for, read_text
 from clarifystl.documents.formats import COMPANION_SUFFIX, advice_for
-from clarifystl.errors import UserError
 from clarifystl.settings import DEFAULTS, Settings
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ import argparse
 from pathlib import Path
 
 from clarifystl.batch.progress import Progress
-from clarifystl.commands._campaign import add_campaign_arguments, exit_status, judged
+from clarifystl.cli.commands._campaign import add_campaign_arguments, exit_status, judged
 from clarifystl.documents import write_atomically
 from clarifystl.loop.session import Session
 from clarifystl.output.as_json import print_json

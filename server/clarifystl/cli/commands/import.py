@@ -6,7 +6,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from clarifystl.errors import UserError
+from clarifystl.common.errors import UserError
 from clarifystl.exchange.importing import import_file
 from clarifystl.loop.session import Session, add_session_arguments
 from clarifystl.output.as_json import print_json

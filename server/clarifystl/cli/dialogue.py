@@ -11,9 +11,9 @@ from string import ascii_lowercase
 from clarifystl.documents import Edit
 from clarifystl.loop import edits, form, meaning, offers
 from clarifystl.loop.definitions import definition_from, save_definition
-from clarifystl.loop.review import Review, Reviewed
+from clarifystl.loop.review import Dossier, Review
 from clarifystl.loop.session import Session
-from clarifystl.output.as_text import plural, printable, problem_text, proposal_notes
+from clarifystl.output.as_text import diagnostic_text, plural, printable, proposal_notes
 from clarifystl_models.analysis import Analysis, Finding, Form, Option, UnsettledError
 from clarifystl_models.engines import suggestions
 from clarifystl_models.engines.suggestions import suggested_text
@@ -70,7 +70,7 @@ class Dialogue:
         self._commit = commit
 
     def run(self) -> Review:
-        if any(reviewed.questions for reviewed in self.review.requirements):
+        if any(dossier.questions for dossier in self.review.requirements):
             _say(_HELP)
         try:
             index = 0
@@ -94,51 +94,51 @@ class Dialogue:
                 return  # an answer would replace it
         skipped: list[tuple[str, str]] = []
         while index < len(self.review.requirements):
-            reviewed = self.review.requirements[index]
-            waiting = [f for f in reviewed.questions if (f.code, f.phrase) not in skipped]
+            dossier = self.review.requirements[index]
+            waiting = [f for f in dossier.questions if (f.code, f.phrase) not in skipped]
             if not waiting:
-                if not self._offer_reading(reviewed):
+                if not self._offer_reading(dossier):
                     return
                 continue
             before = self.review
-            self._ask(reviewed, waiting[0])
+            self._ask(dossier, waiting[0])
             if self.review is before:
                 skipped.append((waiting[0].code, waiting[0].phrase))
 
-    def _offer_reading(self, reviewed: Reviewed) -> bool:
+    def _offer_reading(self, dossier: Dossier) -> bool:
         """Tells whether there is more to ask about this requirement."""
-        if reviewed.off or reviewed.formula is not None:
+        if dossier.off or dossier.formula is not None:
             return False
-        if reviewed.proposal is not None:
-            return self._offer_proposal(reviewed) and self.review.file is not None
-        return reviewed.status == "unread" and self._offer_form(reviewed)
+        if dossier.proposal is not None:
+            return self._offer_proposal(dossier) and self.review.file is not None
+        return dossier.status == "unread" and self._offer_form(dossier)
 
-    def _ask(self, reviewed: Reviewed, finding: Finding) -> None:
-        problem = next(p for p in reviewed.problems if p.finding is finding)
-        _say("\n" + problem_text(self.review, reviewed, problem, options=False))
-        options = offers.options(self.review, reviewed, finding)[: len(_LETTERS)]
+    def _ask(self, dossier: Dossier, finding: Finding) -> None:
+        diagnostic = next(d for d in dossier.diagnostics if d.finding is finding)
+        _say("\n" + diagnostic_text(self.review, dossier, diagnostic, options=False))
+        options = offers.options(self.review, dossier, finding)[: len(_LETTERS)]
         for letter, option in zip(_LETTERS, options, strict=False):
             _say(f"  {letter}) {printable(option.label)}")
             if option.formula is not None and finding.code.startswith("ambiguous"):
                 _say(f"     {to_text(option.formula)}")
-        sides = self._show_trace(reviewed, finding, None)
+        sides = self._show_trace(dossier, finding, None)
         while typed := _prompt("> "):
             among = sides.get(_YES_NO.get(typed.lower(), ""))
             if among and len(among) > 1:
                 _say(f"That leaves {' and '.join(_LETTERS[n] for n in among)}.")
-                sides = self._show_trace(reviewed, finding, among)
+                sides = self._show_trace(dossier, finding, among)
                 continue
             try:
-                self._take(reviewed, finding, options, _LETTERS[among[0]] if among else typed)
+                self._take(dossier, finding, options, _LETTERS[among[0]] if among else typed)
                 return
             except UnsettledError as error:
                 _say(printable(str(error)))
 
     def _show_trace(
-        self, reviewed: Reviewed, finding: Finding, among: Sequence[int] | None
+        self, dossier: Dossier, finding: Finding, among: Sequence[int] | None
     ) -> dict[str, list[int]]:
         cache, job = self.session.engines.cache, self.session.job()
-        trace = meaning.trace_question(self.review, reviewed, finding, cache, job, among)
+        trace = meaning.trace_question(self.review, dossier, finding, cache, job, among)
         if trace is None or len(finding.options) > len(_LETTERS):
             return {}
         from clarifystl.insight import draw
@@ -149,103 +149,103 @@ class Dialogue:
         return {"yes": trace["yes"], "no": trace["no"]}
 
     def _take(
-        self, reviewed: Reviewed, finding: Finding, options: Sequence[Option], typed: str
+        self, dossier: Dossier, finding: Finding, options: Sequence[Option], typed: str
     ) -> None:
         command, _, rest = typed.partition(" ")
         lettered = dict(zip(_LETTERS, options, strict=False))
         if command == "/waive":
-            self._waive(reviewed, finding, rest)
+            self._waive(dossier, finding, rest)
         elif command == "/define":
-            self._define(reviewed, finding, rest)
+            self._define(dossier, finding, rest)
         elif command == "/all":
-            self._answer_all(reviewed, finding, rest)
+            self._answer_all(dossier, finding, rest)
         elif command.startswith("/"):
             raise UnsettledError(_HELP.splitlines()[0] + " Commands: /waive /define /all /quit")
         elif option := lettered.get(typed.lower().removesuffix(")")):
-            self._rewrite(reviewed, option.rewrite, confirm=finding.engine == suggestions.ENGINE)
+            self._rewrite(dossier, option.rewrite, confirm=finding.engine == suggestions.ENGINE)
         else:
-            text = self.review.answer(reviewed, finding, typed, job=self.session.job())
+            text = self.review.answer(dossier, finding, typed, job=self.session.job())
             # A model may have worded it, so the author sees it first.
             self._rewrite(
-                reviewed,
+                dossier,
                 text,
                 confirm=finding.engine == suggestions.ENGINE or not self.review.engine.instant,
             )
 
-    def _rewrite(self, reviewed: Reviewed, text: str, *, confirm: bool) -> None:
+    def _rewrite(self, dossier: Dossier, text: str, *, confirm: bool) -> None:
         _say(f"  {printable(text)}")
-        analysis = self.review.reread(reviewed, text, self.session.job())
+        analysis = self.review.reread(dossier, text, self.session.job())
         if analysis.formula is not None:  # a proposal is shown next, to be accepted
             self._show(analysis)
         if confirm and not _confirm("Use this wording?"):
             raise UnsettledError("Left as it was. Answer again, or press Enter to skip.")
-        self._apply(edits.rewrite(self.review, reviewed, text))
+        self._apply(edits.rewrite(self.review, dossier, text))
 
-    def _waive(self, reviewed: Reviewed, finding: Finding, reason: str) -> None:
+    def _waive(self, dossier: Dossier, finding: Finding, reason: str) -> None:
         if self.review.file is None:
             raise UnsettledError("A waiver is kept in a document, so it needs a file.")
         if not reason.strip():
             raise UnsettledError("Give the reason too: /waive REASON")
-        self._apply(edits.waive(self.review, reviewed, finding, reason))
+        self._apply(edits.waive(self.review, dossier, finding, reason))
 
-    def _define(self, reviewed: Reviewed, finding: Finding, typed: str) -> None:
-        definition = definition_from(self.review, reviewed, finding, typed)
+    def _define(self, dossier: Dossier, finding: Finding, typed: str) -> None:
+        definition = definition_from(self.review, dossier, finding, typed)
         file = save_definition(self.review, definition, Path(self.review.path).parent).file
         _say(f"  {file}: “{definition.term}” now means {definition.meaning}")
         self.session.forget_settings()
         self._apply([])
 
-    def _answer_all(self, reviewed: Reviewed, finding: Finding, typed: str) -> None:
-        self.review.answer(reviewed, finding, typed)  # so that a bad answer gets its reason
+    def _answer_all(self, dossier: Dossier, finding: Finding, typed: str) -> None:
+        self.review.answer(dossier, finding, typed)  # so that a bad answer gets its reason
         texts = edits.answered_alike(self.review, self.review.requirements, finding, typed)
         if not texts:
             raise UnsettledError("/all is for a missing deadline or a vague term.")
         _say(f"  Answered in {plural(len(texts), 'requirement')}.")
         self._apply(edits.rewrite_all(self.review, texts))
 
-    def _introduce(self, reviewed: Reviewed) -> None:
-        _say(f"\n{printable(reviewed.label)}: {printable(reviewed.requirement.text)}")
-        if reviewed.interpretation:
-            _say(f"  interpreted as: {printable(reviewed.interpretation.text)}")
+    def _introduce(self, dossier: Dossier) -> None:
+        _say(f"\n{printable(dossier.label)}: {printable(dossier.requirement.text)}")
+        if dossier.interpretation:
+            _say(f"  interpreted as: {printable(dossier.interpretation.text)}")
 
     def _show(self, analysis: Analysis) -> None:
         if formula := analysis.formula or analysis.proposal:
             _say(f"  {to_text(formula)}")
             _say(f"  {meaning.in_english(formula, analysis, self.review.glossary)}")
 
-    def _offer_interpretation(self, reviewed: Reviewed) -> None:
-        self._introduce(reviewed)
+    def _offer_interpretation(self, dossier: Dossier) -> None:
+        self._introduce(dossier)
         _say("  The requirement has changed since this interpretation was written.")
         reply = _choose("Does it still hold? y keeps it, n removes it, Enter skips:")
         if reply == "yes":
-            self._apply(edits.keep_interpretation(self.review, reviewed))
+            self._apply(edits.keep_interpretation(self.review, dossier))
         elif reply == "no":
-            self._apply(edits.remove_interpretation(self.review, reviewed))
+            self._apply(edits.remove_interpretation(self.review, dossier))
 
-    def _offer_proposal(self, reviewed: Reviewed) -> bool:
+    def _offer_proposal(self, dossier: Dossier) -> bool:
         """Tells whether the requirement was reworded, and may have new questions."""
-        self._introduce(reviewed)
-        self._show(reviewed.analysis)
-        for note in proposal_notes(reviewed.analysis):
+        self._introduce(dossier)
+        self._show(dossier.analysis)
+        for note in proposal_notes(dossier.analysis):
             _say(f"  {printable(note)}")
         reply = _choose("Is that what it means? y accepts, n corrects it, Enter skips:")
         # A lone sentence has no place for a formula, but it can take a model's wording.
-        if reply == "yes" and (self.review.file or suggested_text(reviewed.analysis)):
-            self._apply(edits.accept(self.review, reviewed))
-        return reply == "no" and self._fill_in(reviewed)
+        if reply == "yes" and (self.review.file or suggested_text(dossier.analysis)):
+            self._apply(edits.accept(self.review, dossier))
+        return reply == "no" and self._fill_in(dossier)
 
-    def _offer_form(self, reviewed: Reviewed) -> bool:
-        self._introduce(reviewed)
-        _say(f"  {printable(suggestions.complaint(reviewed.analysis) or '')}")
+    def _offer_form(self, dossier: Dossier) -> bool:
+        self._introduce(dossier)
+        _say(f"  {printable(suggestions.complaint(dossier.analysis) or '')}")
         return _choose("Say it in parts? y starts, Enter skips:") == "yes" and self._fill_in(
-            reviewed
+            dossier
         )
 
-    def _fill_in(self, reviewed: Reviewed) -> bool:
+    def _fill_in(self, dossier: Dossier) -> bool:
         _say("Enter keeps what is in brackets, and - empties it.")
         if names := form.signal_names(self.review)[:_MOST_NAMES]:
             _say(printable(f"Signals: {', '.join(names)}"))
-        values = asdict(form.started(reviewed))
+        values = asdict(form.started(dossier))
         while True:
             for name, opening, example in form.FIELDS:
                 shown = f"[{values[name]}]" if values[name] else f"(such as “{example}”)"
@@ -253,15 +253,15 @@ class Dialogue:
                 typed = _prompt(printable(f"  {title} {shown} > "))
                 values[name] = "" if typed == "-" else typed or values[name]
             try:
-                if self._take_form(reviewed, form.filled_in(values)):
+                if self._take_form(dossier, form.filled_in(values)):
                     return True
             except UnsettledError as error:
                 _say(f"  {printable(str(error))}")
             if _choose("Change it? y starts again, Enter skips:") != "yes":
                 return False
 
-    def _take_form(self, reviewed: Reviewed, filled: Form) -> bool:
-        tried = form.tried(self.review, reviewed, filled)
+    def _take_form(self, dossier: Dossier, filled: Form) -> bool:
+        tried = form.tried(self.review, dossier, filled)
         _say(f"  {printable(tried.wording)}")
         if tried.complaint:
             raise UnsettledError(tried.complaint)
@@ -269,7 +269,7 @@ class Dialogue:
         if tried.difference:
             _say(f"  Against the source, it {printable(tried.difference)}.")
         if accepted := _confirm("Use this wording?"):
-            self._apply(edits.adopt(self.review, reviewed, tried.wording))
+            self._apply(edits.adopt(self.review, dossier, tried.wording))
         return accepted
 
     def _offer_formulas(self) -> None:

@@ -9,8 +9,8 @@ import os
 import sys
 from collections.abc import Sequence
 
-from clarifystl import commands
-from clarifystl.errors import UserError
+from clarifystl.cli import commands
+from clarifystl.common.errors import UserError
 
 _DESCRIPTION = "Turns English requirements into Signal Temporal Logic, and asks where it cannot."
 _EPILOG = "Exit status: 0 nothing to report, 1 findings or a failed requirement, 2 an error."

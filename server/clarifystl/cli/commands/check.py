@@ -8,8 +8,8 @@ from pathlib import Path
 
 from clarifystl.batch.baseline import Baseline
 from clarifystl.batch.session import BatchSession, add_batch_arguments
-from clarifystl.codes import FORMULA_DIFFERS, MISSING_APPROVAL, MISSING_FORMULA, SEVERITIES
-from clarifystl.errors import UserError
+from clarifystl.common.codes import FORMULA_DIFFERS, MISSING_APPROVAL, MISSING_FORMULA, SEVERITIES
+from clarifystl.common.errors import UserError
 from clarifystl.loop.required import with_required
 from clarifystl.output.as_text import plural
 from clarifystl.output.findings import Totals, Writer, findings_of
@@ -17,7 +17,7 @@ from clarifystl.output.findings import Totals, Writer, findings_of
 HELP = "Find the vague, ambiguous and conflicting requirements in files and folders"
 
 _WRITERS = {
-    "text": ("as_text", "TextWriter"),
+    "text": ("for_terminal", "TextWriter"),
     "json": ("as_json", "JsonWriter"),
     "sarif": ("as_sarif", "SarifWriter"),
     "github": ("as_github", "GithubWriter"),
@@ -95,7 +95,7 @@ def run(arguments: argparse.Namespace) -> int:
             files += 1
             totals.statuses.update(review.counts())
             totals.standings.update(review.standings())
-            totals.severities.update(problem.severity for _, problem in findings)
+            totals.severities.update(diagnostic.severity for _, diagnostic in findings)
             totals.in_baseline += review.count_findings() - len(findings)
             writer.add(review, findings)
         if session.errors and not files and arguments.format in ("text", "json"):

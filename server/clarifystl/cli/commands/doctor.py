@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Literal, NamedTuple
 
-from clarifystl.errors import UserError
+from clarifystl.common.errors import UserError
 from clarifystl_models.engines import (
     ConfigError,
     EngineConfig,

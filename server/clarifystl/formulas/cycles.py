@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from fractions import Fraction
 
-from clarifystl.quantities import window_ends, written_in
+from clarifystl.formulas.quantities import window_ends, written_in
 from clarifystl_models import units
 from clarifystl_models.glossary import Glossary
 from stl_grammar.tree import Formula, Name, Node, Number, Window, transform

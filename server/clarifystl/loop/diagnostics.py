@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from clarifystl import codes
-from clarifystl.codes import Severity
+from clarifystl.common import codes
+from clarifystl.common.codes import Severity
 from clarifystl.documents import Approval, Interpretation, Requirement
 from clarifystl.loop import separators
 from clarifystl.loop.approval import Approved
@@ -27,7 +27,7 @@ class Related(NamedTuple):
     note: str
 
 
-class Problem(NamedTuple):
+class Diagnostic(NamedTuple):
     code: str
     severity: Severity
     message: str
@@ -65,19 +65,19 @@ def _notice(
     return None
 
 
-def problems_of(
+def diagnostics_of(
     analysis: Analysis, stored: Stored | None, settings: Settings, glossary: Glossary
-) -> Iterator[Problem]:
+) -> Iterator[Diagnostic]:
     for finding in analysis.findings:
         key = codes.MISSING_DEADLINE if finding.missing_deadline else finding.code
         if severity := settings.severity_of(key):
-            yield Problem(finding.code, severity, asked(finding), finding.span, finding=finding)
+            yield Diagnostic(finding.code, severity, asked(finding), finding.span, finding=finding)
 
     if stored and stored.state != "current":
         code = codes.STALE_FORMULA if stored.state == "stale" else codes.INVALID_FORMULA
         start = max(min(stored.column, len(stored.text)) - 1, 0)
         if severity := settings.severity_of(code):
-            yield Problem(code, severity, stored.why, Span(start, len(stored.text)), True)
+            yield Diagnostic(code, severity, stored.why, Span(start, len(stored.text)), True)
 
     if stored and stored.by_person and stored.formula is not None:
         # The findings of the sentence already speak of the formula that was read from it.
@@ -85,7 +85,7 @@ def problems_of(
         faults = () if accepted else faults_in(stored.formula, stored.text, glossary)
         for code, message, span in faults:
             if severity := settings.severity_of(code):
-                yield Problem(code, severity, message, span, True)
+                yield Diagnostic(code, severity, message, span, True)
 
     # A person's formula says what we could not read, and a stored one is no longer a proposal.
     current = stored is not None and stored.state == "current"
@@ -94,12 +94,12 @@ def problems_of(
         if notice is None or (current and notice[0] == codes.PROPOSED):
             continue
         if severity := settings.severity_of(notice[0]):
-            yield Problem(notice[0], severity, notice[1], notice[2])
+            yield Diagnostic(notice[0], severity, notice[1], notice[2])
 
 
-def problems_of_notes(
+def diagnostics_of_notes(
     interpreted: Interpreted | None, approved: Approved | None, settings: Settings
-) -> Iterator[Problem]:
+) -> Iterator[Diagnostic]:
     found: list[tuple[str, str, type]] = []
     if interpreted and interpreted.state == "stale":
         message = "The requirement has changed since this interpretation was written."
@@ -111,4 +111,4 @@ def problems_of_notes(
         found.append((codes.STALE_APPROVAL, approved.why, Approval))
     for code, message, kind in found:
         if severity := settings.severity_of(code):
-            yield Problem(code, severity, message, Span(0, 0), on_note=kind)
+            yield Diagnostic(code, severity, message, Span(0, 0), on_note=kind)

@@ -11,12 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 from clarifystl import documents
-from clarifystl.errors import UserError
-from clarifystl.loop import meaning
-from clarifystl.loop.review import Review, Reviewed
-from clarifystl.loop.session import Session
-from clarifystl.output.as_json import requirement_json, stl_of
-from clarifystl.results import (
+from clarifystl.api.results import (
     Example,
     Examples,
     Finding,
@@ -26,6 +21,11 @@ from clarifystl.results import (
     Verification,
     Violation,
 )
+from clarifystl.common.errors import UserError
+from clarifystl.loop import meaning
+from clarifystl.loop.review import Dossier, Review
+from clarifystl.loop.session import Session
+from clarifystl.output.as_json import requirement_json, stl_of
 from clarifystl_models.analysis import UnsettledError
 from clarifystl_models.engines import ConfigError, load_config
 
@@ -44,12 +44,12 @@ def translate(
     with _session(config) as session:
         review = session.review_text(text)
         for answer in [answers] if isinstance(answers, str) else answers:
-            reviewed = review.requirements[0]
-            if not reviewed.questions:
+            dossier = review.requirements[0]
+            if not dossier.questions:
                 raise UserError(f"no question is open for the answer “{answer}”")
-            question = reviewed.questions[0]
+            question = dossier.questions[0]
             try:
-                rewritten = review.answer(reviewed, question, answer, job=session.job())
+                rewritten = review.answer(dossier, question, answer, job=session.job())
             except UnsettledError as error:
                 raise UserError(
                     f"“{answer}” does not settle “{question.phrase}”: {error}"
@@ -66,7 +66,7 @@ def check(spec: Spec, *, solver: bool = True, config: FilePath | None = None) ->
             from clarifystl.loop.crosschecks import cross_check
 
             review = cross_check(review, session.engines.cache)
-        return [_requirement(review, reviewed) for reviewed in review.requirements]
+        return [_requirement(review, dossier) for dossier in review.requirements]
 
 
 def verify(
@@ -121,7 +121,7 @@ def _result(outcome: Outcome) -> Result:
         for run, one in zip(outcome.runs, outcome.judged, strict=True)
     )
     return Result(
-        _requirement(outcome.review, outcome.reviewed),
+        _requirement(outcome.review, outcome.dossier),
         outcome.verdict,
         outcome.worst.reason or None,
         outcome.robustness,
@@ -135,7 +135,7 @@ def _result(outcome: Outcome) -> Result:
 
 def export(spec: Spec, to: str, *, partial: bool = False, config: FilePath | None = None) -> str:
     """A file for `rtamt`, `breach`, `latex` or `json`. With `partial`, it may lack requirements."""
-    from clarifystl.exporting import export_review
+    from clarifystl.exchange.exporting import export_review
 
     with _session(config) as session:
         exported = export_review(_review(session, spec), to)
@@ -151,12 +151,12 @@ def examples(text: str, *, config: FilePath | None = None) -> Examples:
 
     with _session(config) as session:
         review = session.review_text(text)
-        reviewed = review.requirements[0]
-        formula = reviewed.formula or reviewed.proposal
+        dossier = review.requirements[0]
+        formula = dossier.formula or dossier.proposal
         if formula is None:
-            raise UserError(f"the requirement has no formula: {reviewed.why_no_formula}")
+            raise UserError(f"the requirement has no formula: {dossier.why_no_formula}")
         cache, job = session.engines.cache, session.job()
-        scenarios = meaning.example_traces(review, reviewed, formula, cache, job)
+        scenarios = meaning.example_traces(review, dossier, formula, cache, job)
     return Examples(*(Example(s["story"], draw(s["diagram"])) if s else None for s in scenarios))
 
 
@@ -185,25 +185,25 @@ def _review(session: Session, spec: Spec) -> Review:
     return session.review(document, session.settings_for(Path.cwd()))
 
 
-def _requirement(review: Review, reviewed: Reviewed) -> Requirement:
-    formula, analysis = reviewed.formula, reviewed.analysis
+def _requirement(review: Review, dossier: Dossier) -> Requirement:
+    formula, analysis = dossier.formula, dossier.analysis
     findings = tuple(
         Finding(f["code"], f["phrase"], f["question"], tuple(o["label"] for o in f["options"]))
-        for f in requirement_json(review, reviewed)["findings"]
+        for f in requirement_json(review, dossier)["findings"]
     )
-    meant, approval = formula or reviewed.proposal, reviewed.approval
+    meant, approval = formula or dossier.proposal, dossier.approval
     is_read = meant == (analysis.formula or analysis.proposal)
     assumed = meaning.assumptions(analysis) if is_read else []
     return Requirement(
-        reviewed.label,
-        reviewed.requirement.text,
-        reviewed.status,
+        dossier.label,
+        dossier.requirement.text,
+        dossier.status,
         stl_of(formula),
         None if meant is None else meaning.in_english(meant, analysis, review.glossary),
-        reviewed.why_no_formula or None,
-        tuple(filter(None, (reviewed.coverage_note, *assumed))),
+        dossier.why_no_formula or None,
+        tuple(filter(None, (dossier.coverage_note, *assumed))),
         findings,
-        stl_of(reviewed.proposal),
-        reviewed.text if reviewed.text != reviewed.requirement.text else None,
-        approval.by if approval and reviewed.is_approved else None,
+        stl_of(dossier.proposal),
+        dossier.text if dossier.text != dossier.requirement.text else None,
+        approval.by if approval and dossier.is_approved else None,
     )

@@ -4,14 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
-from clarifystl.loop.review import Reviewed
 from clarifystl_models import units
-from clarifystl_models.glossary import Glossary, NamedValue, Signal
-from stl_grammar.export import Variable
+from clarifystl_models.glossary import Glossary, NamedValue
 from stl_grammar.tree import (
     ZERO,
     Abs,
@@ -35,26 +32,6 @@ from stl_grammar.tree import (
 
 _QUANTITY = re.compile(r"(?<![\w.,])(\d{1,30}(?:\.\d{1,30})?)\s?([^\s\d.,;:()][^\s.,;:()]*)")
 SAME_UNIT = (Fraction(1), Fraction(0))  # as `scale` gives it
-
-
-def _declared(signal: Signal) -> Variable:
-    codes = tuple((value, code) for value, code in signal.codes if isinstance(code, int))
-    return Variable(signal.name, signal.type, signal.unit, signal.values, codes)
-
-
-def variables(reviewed: Reviewed, glossary: Glossary) -> dict[str, Variable]:
-    """Each with the unit of the formula's numbers. The reader converts to the glossary's."""
-    found = {signal.name: _declared(signal) for signal in glossary.signals}
-    for use in reviewed.analysis.signals:
-        known = found.get(use.name, Variable(use.name, use.kind))
-        values = tuple(dict.fromkeys(known.values + use.values))
-        found[use.name] = replace(known, unit=known.unit or use.unit, values=values)
-    if reviewed.stored and reviewed.formula is not None:
-        for name, unit in _units_in_words(reviewed.formula, reviewed.text):
-            known = found.get(name, Variable(name))
-            if known.kind == "number" and known.unit is None:
-                found[name] = replace(known, unit=unit)
-    return found
 
 
 def window_ends(formula: Formula) -> set[Number | Name]:
@@ -83,7 +60,7 @@ def written_in(text: str) -> list[tuple[Fraction, str]]:
     return [(Fraction(n), word) for n, word in _QUANTITY.findall(text) if units.is_unit(word)]
 
 
-def _units_in_words(formula: Formula, text: str) -> Iterator[tuple[str, str]]:
+def units_in_words(formula: Formula, text: str) -> Iterator[tuple[str, str]]:
     """A person's `age <= 10` under "at most 10 ms" is in ms, even if the sentence is unread."""
     lengths = {end.value for end in window_ends(formula) if isinstance(end, Number)}
     written: dict[Fraction, set[str]] = {}

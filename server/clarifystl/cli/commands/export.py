@@ -8,9 +8,9 @@ import shlex
 import sys
 from pathlib import Path
 
+from clarifystl.common.errors import UserError
 from clarifystl.documents import format_for, write_atomically
-from clarifystl.errors import UserError
-from clarifystl.exporting import DIALECTS, export_review
+from clarifystl.exchange.exporting import DIALECTS, export_review
 from clarifystl.loop.session import Session, add_session_arguments
 from clarifystl.output.as_json import print_json
 from clarifystl.output.as_text import plural, printable

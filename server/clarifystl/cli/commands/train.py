@@ -11,7 +11,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from clarifystl.errors import UserError
+from clarifystl.common.errors import UserError
 from clarifystl_models.learned.folder import PARTS, RECIPES, ModelFolderError
 
 if TYPE_CHECKING:

@@ -1,0 +1,1 @@
+"""A formula under a glossary: its units, its constants and its cycles."""
