@@ -123,6 +123,7 @@ class Sentence:
     rewording: Option | None = None  # of an unread sentence: a wording that can be read
     proposal: Formula | None = None  # only when proposed
     form: Form | None = None  # as far as the reader got; only when proposed or unread
+    unsure: bool = False  # of its questions, or that it is not temporal: it may be misread
 
 
 @dataclass(frozen=True, slots=True)

@@ -20,6 +20,7 @@ from clarifystl_models.reader.vocabulary import Vocabulary
 FAULT = "The reader failed on this sentence. Please report it."
 _LONGEST = 250
 _MOST_TRIES = 6
+_NEAR_MISS = 0.3  # of the least probability that a sentence is about behaviour
 
 _log = logging.getLogger(__name__)
 
@@ -32,6 +33,7 @@ class Judged(NamedTuple):
     lead: float = 0  # over the cheapest reading with another formula
     behaviour: float = 1
     sureness: float = 0
+    unsure: bool = False
 
 
 def judge(
@@ -100,17 +102,21 @@ def _status(span: Span, tokens: list[Token], reading: Reading, lead: float) -> J
     knows_signals = (
         bool(context.vocabulary.glossary.signals and context.signals) and not context.notes
     )
-    doubts = {doubt.kind for doubt in reading.frame.doubts} if reading.frame else set()
-    bare = (
-        any(
-            hole.slot and hole.code == VAGUE_CONDITIONAL and hole.unprompted
-            for hole in context.holes
-        )
-        or "bare state" in doubts
-    )
+    doubts = reading.frame.doubts if reading.frame else ()
+    bare = any(
+        hole.slot and hole.code == VAGUE_CONDITIONAL and hole.unprompted for hole in context.holes
+    ) or any(doubt.kind == "bare state" for doubt in doubts)
     least = limits.get("behaviour with no condition" if bare else "behaviour", 0)
-    if _is_statistic(tokens) or _only_permits(reading) or (behaviour < least and not knows_signals):
-        return judged._replace(reason=_why_not_temporal(tokens, reading))
+    beyond = _is_statistic(tokens) or _only_permits(reading)
+    if beyond or (behaviour < least and not knows_signals):
+        guarded = any(item.joint.guard or item.times for item in reading.items)
+        unsure = not beyond and guarded and behaviour >= least * _NEAR_MISS
+        return judged._replace(reason=_why_not_temporal(tokens, reading), unsure=unsure)
+    sureness = trust.sureness(tokens, reading, lead, behaviour) if reading.frame else 0
+    barring = next((doubt for doubt in doubts if doubt.kind in account.BARRING), None)
+    spelt_out = all(use.name in context.text for use in context.signals)
+    names = " with a glossary" if knows_signals else " with its own names" if spelt_out else ""
+    sure = barring is None and sureness >= limits.get(f"clear{names}", 0)
     if holes := (*context.holes, *context.waived):
         reason = (
             None
@@ -120,16 +126,13 @@ def _status(span: Span, tokens: list[Token], reading: Reading, lead: float) -> J
         return judged._replace(
             status="vague" if any(h.code.startswith("vague") for h in holes) else "ambiguous",
             reason=reason,
+            unsure=not sure,
         )
     if reading.frame is None:
         return judged._replace(
             status="unread", reason=reading.failure.reason if reading.failure else None
         )
-    sureness = trust.sureness(tokens, reading, lead, behaviour)
-    barring = next((doubt for doubt in reading.frame.doubts if doubt.kind in account.BARRING), None)
-    spelt_out = all(use.name in context.text for use in context.signals)
-    names = " with a glossary" if knows_signals else " with its own names" if spelt_out else ""
-    if barring is None and sureness >= limits.get(f"clear{names}", 0):
+    if sure:
         return judged._replace(status="clear", sureness=sureness)
     reason = "The wording is of a kind that is often misread"
     if barring:

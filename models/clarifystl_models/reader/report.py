@@ -41,7 +41,9 @@ def sentence_of(text: str, judged: Judged, findings: Sequence[Finding]) -> Sente
 
     asides = tuple(sorted({span for span in context.asides if inside(span) == span}))
     if status == "not-temporal":
-        return Sentence(judged.span, status, set_aside=asides, reason=judged.reason)
+        return Sentence(
+            judged.span, status, set_aside=asides, reason=judged.reason, unsure=judged.unsure
+        )
     notes = [
         replace(n, span=inside(n.span))
         for n in context.notes
@@ -53,6 +55,7 @@ def sentence_of(text: str, judged: Judged, findings: Sequence[Finding]) -> Sente
         return Sentence(
             judged.span, status, None, (*findings, *notes), set_aside=asides, reason=judged.reason,
             stopped_at=stopped if unread else None, form=_form(judged) if unread else None,
+            unsure=judged.unsure,
         )  # fmt: skip
     restricted = _restricted(frame)
     signals = (
@@ -77,6 +80,7 @@ def sentence_of(text: str, judged: Judged, findings: Sequence[Finding]) -> Sente
         judged.reason,
         proposal=reading.formula if status == "proposed" else None,
         form=_form(judged) if status == "proposed" else None,
+        unsure=judged.unsure,
     )
 
 
