@@ -11,7 +11,17 @@ import numpy as np
 
 from stl_grammar.steps import Steps
 from stl_grammar.trace import Array
-from stl_grammar.tree import Compare, Formula, Junction, Not, Temporal, Until, is_sloped, negation
+from stl_grammar.tree import (
+    TRUE,
+    Compare,
+    Formula,
+    Junction,
+    Not,
+    Temporal,
+    Until,
+    is_sloped,
+    negation,
+)
 from stl_grammar.verdict import Court, Hearing, Rule, least_within, spans
 
 EPISODES_KEPT = 1000
@@ -37,6 +47,7 @@ class Episode(NamedTuple):
     end: Fraction
     deadline: Deadline | None = None
     limit: Limit | None = None
+    cell: int = 0  # of `start`, in a violation
 
     @property
     def severity(self) -> tuple[float, float, float]:
@@ -45,6 +56,23 @@ class Episode(NamedTuple):
         if deadline := self.deadline:
             late = math.inf if deadline.came is None else float(deadline.came - deadline.due)
         return late, -self.limit.margin if self.limit else -math.inf, float(self.end - self.start)
+
+
+class Course(NamedTuple):
+    """How a violation came about."""
+
+    triggered: Fraction | None  # since when its trigger had held, if it has one
+    broken: Fraction | None  # when something that had to go on holding did not
+
+
+def course_of(court: Court, violation: Episode) -> Course:
+    rule, seconds = violation.rule, court.clock.seconds
+    if rule.trigger == TRUE:
+        return Course(None, None)
+    fired = spans(court.truth.of(rule.trigger).before(0, -1))[0]
+    onset = int(fired[np.searchsorted(fired, violation.cell, "right") - 1])
+    breach = _breach(court, rule.response, violation.cell)
+    return Course(seconds(onset), None if breach is None else seconds(breach))
 
 
 def violations(court: Court) -> list[Episode]:
@@ -91,6 +119,28 @@ def _limits(response: Formula) -> Iterator[tuple[Formula, Compare]]:
                 yield from _limits(part)
         case Temporal("G" | "H" as op, window, operand):
             yield from ((Temporal(op, window, held), atom) for held, atom in _limits(operand))
+
+
+def _breach(court: Court, response: Formula, cell: int) -> int | None:
+    """The first cell at which something that is to hold from `cell` on does not."""
+    match response:
+        case Junction("&", parts):
+            breaches = (_breach(court, part, cell) for part in parts)
+            return min((breach for breach in breaches if breach is not None), default=None)
+        case Temporal("G", window, held) | Until("U" | "W", window, held, _):
+            if _values_at(court.truth.of(response), np.array([cell]))[0] >= 0:
+                return None
+            reach, last = court.clock.reach(window), court.clock.last
+            first = cell + (reach.low + reach.low_open if response.op == "G" else 0)
+            end = last if reach.high is None else min(cell + reach.high, last)
+            part = court.truth.of(held).between(first, max(end, first) + 1)
+            index = int((part.values < 0).argmax())
+            return (
+                (int(part.breaks[index - 1]) if index else first)
+                if part.values[index] < 0
+                else None
+            )
+    return None
 
 
 def _values_at(signal: Steps, cells: Array) -> Array:
@@ -155,7 +205,7 @@ def _violations(court: Court, hearing: Hearing) -> Iterator[Episode]:
             limit = _limit(court, *limits[int(culprits[n])], start, stop)
         elif blamed := court.forbidden_stretch(rule):
             (start, stop), deadline = blamed, None
-        yield Episode(rule, clock.seconds(start), clock.seconds(stop), deadline, limit)
+        yield Episode(rule, clock.seconds(start), clock.seconds(stop), deadline, limit, start)
 
 
 def _close_calls(court: Court, hearing: Hearing) -> Iterator[Episode]:

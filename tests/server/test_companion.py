@@ -86,6 +86,29 @@ def test_a_changed_source_makes_even_what_was_typed_by_hand_stale(companion):
     assert "(my own)" in companion.read_text()
 
 
+def test_stale_notes_are_marked_with_what_changed_until_they_are_renewed(companion):
+    imported(CLEAR, OTHER)
+    run("translate", companion, "--write")
+    imported(CLEAR.replace("120", "110"), OTHER)
+    imported(CLEAR.replace("120", "100"), OTHER)
+    imported(CLEAR.replace("120", "100"), OTHER)
+    [mark] = [line for line in companion.read_text().splitlines() if "Stale" in line]
+    assert "“120” is now “110”; then “110” is now “100”" in mark
+    assert (checked()[0]["R-1"]["stored"]["state"], checked()[1]) == ("stale", [])
+    run("translate", companion, "--write")
+    assert "100 km/h.\n\nSTL: `G(speed <= 100)`" in companion.read_text()
+
+
+def test_the_mark_goes_when_the_source_has_its_old_words_again(companion):
+    imported(VAGUE)
+    run("clarify", companion, typed="200 ms\n")
+    before = companion.read_text().partition("\n")[2]
+    imported(VAGUE.replace("shall", "must"))
+    assert ("“shall” is now “must”" in companion.read_text(), checked()[1]) == (True, [])
+    assert imported(VAGUE)["stale"] == []
+    assert companion.read_text().partition("\n")[2] == before
+
+
 def test_the_work_on_a_requirement_that_went_is_kept_and_comes_back_with_it(companion):
     imported(CLEAR, VAGUE, OTHER)
     run("clarify", companion, typed="200 ms\n")

@@ -80,7 +80,8 @@ def test_every_verdict_in_text(run):
         "               G(a -> F[0,1] (x < 3))",
         "inconclusive   REQ-3: not violated, but an obligation from 11.5 s has no deadline and is still open when the log ends",
         "not-triggered  REQ-4: its trigger never occurs in the log",
-        "skipped        REQ-5: the log has no column for y",
+        "skipped        REQ-5: the log has no column for y; pick its channel in a terminal or "
+        "in VS Code, or name it under [logs.channels]",
         "",
         "log.csv: 3 rows, from 10 s to 14 s.",
         "5 requirements: 1 pass, 1 fail, 1 inconclusive, 1 not-triggered, 1 skipped.",
@@ -203,7 +204,7 @@ def test_columns_match_by_alias_and_are_never_guessed(verdict):
     assert verdict("G(speed <= 100)", log, settings)["verdict"] == "fail"
     assert "(nearest: “speeds”)" in verdict("G(speed <= 100)", "time,speeds\n0,1\n")["reason"]
     twice = verdict("G(speed <= 100)", "time,speed [mph],speed [m/s]\n0,1,1\n")
-    assert twice["reason"] == "speed matches the columns “speed [mph]” and “speed [m/s]”"
+    assert "speed matches the columns “speed [mph]” and “speed [m/s]”; pick" in twice["reason"]
 
 
 @pytest.mark.parametrize(
@@ -237,7 +238,10 @@ def test_a_vague_requirement_is_skipped_with_its_words(verdict):
     found = verdict(
         None, LOG, sentence="When a crash is detected, the doors shall unlock promptly."
     )
-    assert (found["verdict"], found["reason"]) == ("skipped", "still vague: “promptly”")
+    assert (found["verdict"], found["reason"]) == (
+        "skipped",
+        "still vague: “promptly”; settle that in the editor, or with `clarifystl clarify`",
+    )
 
 
 STALE = (
@@ -247,7 +251,10 @@ STALE = (
 
 def test_a_stale_formula_is_neither_verified_nor_exported(run):
     status, out, _ = run(STALE, log=LOG)
-    assert (status, out.splitlines()[1]) == (1, "skipped        REQ-2: its stored formula is stale")
+    assert (status, "skipped        REQ-2: its stored formula is stale; keep or renew" in out) == (
+        1,
+        True,
+    )
     status, out, err = run(STALE, "--to", "rtamt")
     assert (status, err) == (1, "clarifystl: REQ-2 is not exported: its stored formula is stale\n")
     assert "NOT EXPORTED: REQ-2" in out

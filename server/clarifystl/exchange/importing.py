@@ -26,7 +26,7 @@ from clarifystl.documents.formats.companion.format import (
     read_contents,
     stamp_of,
 )
-from clarifystl.documents.formats.companion.revisions import match
+from clarifystl.documents.formats.companion.revisions import changes, match
 from clarifystl.documents.formats.companion.writing import escaped, write_companion
 from clarifystl.documents.model import ImportedFormat, Reply
 from clarifystl.loop import edits, interpretation
@@ -87,6 +87,8 @@ def import_file(
             stamped = read_contents(apply_edits(old.document.source, ties))
             same = dict(zip(contents.entries, stamped.entries, strict=True))
             contents, kept = stamped, {new: same[entry] for new, entry in kept.items()}
+        kept = {new: _marked(entry, new) for new, entry in kept.items()}
+        result.stale = [new for new in result.changed if kept[new].changes]
     else:
         result.added = list(document.requirements)
     replies: defaultdict[Requirement, dict[str, Reply]] = defaultdict(dict)
@@ -171,8 +173,6 @@ def _compare(result: Imported, entries: Sequence[Entry], kept: Mapping[Requireme
             continue
         if _differs(entry, requirement):
             result.changed.append(requirement)
-            notes = entry.requirement.notes
-            result.stale += [requirement] if notes.interpretation or notes.formula else []
         if (entry.requirement.id or "").split() != (requirement.id or "").split():
             result.renumbered.append((entry.requirement, requirement))
 
@@ -182,17 +182,30 @@ def _differs(entry: Entry, new: Requirement) -> bool:
     return stamp_of(old.lead_in, old.text) != stamp_of(new.lead_in, new.text)
 
 
+def _marked(entry: Entry, new: Requirement) -> Entry:
+    """With what has changed in the source, for as long as its notes are of an earlier wording."""
+    differs = _differs(entry, new)
+    if not (differs or entry.changes):
+        return entry
+    notes = entry.requirement.notes
+    note = notes.interpretation or notes.formula
+    if not (note and note.fingerprints) or note.fingerprints[0] == interpretation.of_source(new):
+        return replace(entry, changes="")
+    latest = escaped(changes(entry.requirement, new)) if differs else ""
+    return replace(entry, changes="; then ".join(filter(None, (entry.changes, latest))))
+
+
 def _ties_to_old_text(companion: Document, kept: Mapping[Requirement, Entry]) -> list[Edit]:
     """What a person typed has no fingerprint, and would not go stale without one."""
-    changes: list[tuple[Requirement, Notes]] = []
+    tied_notes: list[tuple[Requirement, Notes]] = []
     for old in (entry.requirement for new, entry in kept.items() if _differs(entry, new)):
         formula = old.notes.formula
         if formula and not formula.fingerprints:
             read = (interpretation.wording_of(old), interpretation.above_wording(old))
             formula = vouched_for(formula.stl, formula.remark, *read)
         tied = interpretation.stamped(old)
-        changes.append((old, replace(old.notes, formula=formula, interpretation=tied)))
-    return companion.set_notes(changes)
+        tied_notes.append((old, replace(old.notes, formula=formula, interpretation=tied)))
+    return companion.set_notes(tied_notes)
 
 
 def _replies_in(copy: Path, source: Document) -> Iterator[Reply]:

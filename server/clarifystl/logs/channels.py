@@ -11,7 +11,7 @@ import numpy as np
 from clarifystl.logs.arrays import content_of
 from clarifystl.logs.floats import restored
 from clarifystl.logs.headers import Header
-from clarifystl.logs.model import NOT_LOADED, Column, ColumnError, Content, Log, LogError
+from clarifystl.logs.model import NOT_LOADED, Choice, Column, ColumnError, Content, Log, LogError
 from clarifystl.logs.timeline import EPOCH, EPOCH_SECONDS, NANOSECOND
 from stl_grammar.trace import Array
 
@@ -61,6 +61,11 @@ def deferred(ticks: Array, values: Array, invalid: Array | None = None) -> Calla
     return partial(samples, ticks, values, invalid)
 
 
+def refusal(why: str, notes: Sequence[str], choice: Choice | None = None) -> LogError:
+    """The notes tell what was not read, which is the likely cause."""
+    return LogError(" ".join((f"{why}.", *notes)).rstrip(".") if notes else why, choice)
+
+
 def log_of(
     source: object,
     headers: Sequence[Header],
@@ -71,7 +76,7 @@ def log_of(
 ) -> Log:
     """`span` is of the whole recording, so that a channel which stops early is seen to."""
     if not headers:
-        raise LogError("it has no channel with a value")
+        raise refusal("it has no channel with a value", notes)
     columns = tuple(Column(h, loaded.get(n, _not_loaded)) for n, h in enumerate(headers))
     ticks, start = np.array(span, np.int64), span[0] * NANOSECOND
     return Log(

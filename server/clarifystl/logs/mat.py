@@ -6,6 +6,7 @@ A vector is a channel if its struct, or one around it, has a time vector of the 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -20,6 +21,10 @@ from stl_grammar.trace import Array
 
 _MOST_COLUMNS = 256  # of a matrix that is a list of signals
 _MOST_NESTED = 12
+_AS_VECTORS = (
+    "In MATLAB, save plain vectors (t = ts.Time; speed = ts.Data) or a structure with time, "
+    "or write CSV with writetable or writetimetable."
+)
 
 
 class _Variable(NamedTuple):
@@ -53,13 +58,35 @@ def _classic(path: Path, objects: list[str]) -> Iterator[_Variable]:
         return scipy.io.loadmat(path, variable_names=[name], simplify_cells=True)[name]
 
     _require_whole(path)
-    for name, shape, kind in scipy.io.whosmat(path):
+    for name, shape, kind in _listing(path, objects):
         if kind in ("struct", "cell"):
-            yield from _within(load(name), (name,))
+            yield from _within(load(name), (name,), objects)
         elif kind in ("opaque", "object", "function", "unknown"):
             objects.append(name)
         elif kind not in ("char", "sparse") and not name.startswith("__"):
             yield _Variable((name,), _squeezed(shape), partial(load, name), kind == "logical")
+
+
+def _listing(path: Path, objects: list[str]) -> list[tuple[str, tuple[int, ...], str]]:
+    """SciPy cannot list a file that has an object, which has no shape. It can list its parts."""
+    from scipy.io import loadmat, whosmat
+    from scipy.io.matlab import varmats_from_mat
+
+    with suppress(TypeError):
+        return list(whosmat(path))
+    listed = []
+    with open(path, "rb") as file:
+        for name, part in varmats_from_mat(file):
+            try:
+                listed += whosmat(part)
+            except TypeError:
+                objects.append(_object_name(loadmat(part)[name], ""))
+    return listed
+
+
+def _object_name(opaque: Any, path: str) -> str:
+    name, _, kind = (bytes(text).decode("latin-1") for text in tuple(opaque.flat[0])[:3])
+    return f"{path or name} ({kind})"
 
 
 def _require_whole(path: Path) -> None:
@@ -73,13 +100,18 @@ def _require_whole(path: Path) -> None:
                 raise LogError("it is cut short: its last variable is not whole")
 
 
-def _within(value: Any, path: tuple[str, ...]) -> Iterator[_Variable]:
-    if isinstance(value, dict):
+def _within(value: Any, path: tuple[str, ...], objects: list[str]) -> Iterator[_Variable]:
+    from scipy.io.matlab import MatlabOpaque
+
+    if isinstance(value, MatlabOpaque):
+        objects.append(_object_name(value, ".".join(path)))
+    elif isinstance(value, dict):
         label, unit = value.get("label"), value.get("unit", value.get("units"))
         for name, inner in value.items():
             # Simulink's "structure with time" keeps each signal's name beside its values.
             labelled = name == "values" and isinstance(label, str) and label
-            found = _within(inner, (*path[:-1], str(label)) if labelled else (*path, name))
+            own = (*path[:-1], str(label)) if labelled else (*path, name)
+            found = _within(inner, own, objects)
             has_unit = isinstance(unit, str) and name.lower() in ("values", "value", "data")
             yield from (v._replace(unit=str(unit)) if has_unit else v for v in found)
     elif isinstance(value, list) or (isinstance(value, np.ndarray) and value.dtype == object):
@@ -87,7 +119,7 @@ def _within(value: Any, path: tuple[str, ...]) -> Iterator[_Variable]:
             yield _Variable(path, (len(value),), partial(np.array, value, object))
             return
         for n, inner in enumerate(value, 1):
-            yield from _within(inner, (*path[:-1], f"{path[-1]}{{{n}}}"))
+            yield from _within(inner, (*path[:-1], f"{path[-1]}{{{n}}}"), objects)
     elif isinstance(value, np.ndarray) and value.dtype.kind in "biuf":
         yield _Variable(path, _squeezed(value.shape), value.squeeze)
 
@@ -104,7 +136,7 @@ def _in_hdf(node: Any, path: tuple[str, ...], objects: list[str]) -> Iterator[_V
     ):
         return
     if "MATLAB_object_decode" in node.attrs:
-        objects.append(".".join(path))
+        objects.append(f"{'.'.join(path)} ({kind})")
     elif isinstance(node, h5py.Group):
         for name in node:
             # A link may lead into another file.
@@ -160,13 +192,14 @@ def _log(
 ) -> Log:
     notes = []
     if objects:
-        notes.append(
-            "Only MATLAB can read objects such as a timeseries or a table "
-            f"({', '.join(objects[:5])}); save their vectors, or a structure with time."
-        )
+        more = f" and {len(objects) - 5} more" if objects[5:] else ""
+        notes.append(f"MATLAB objects are not read: {', '.join(objects[:5])}{more}. {_AS_VECTORS}")
     if not any(variable.shape for variable in variables):
-        raise LogError(" ".join(("it has no vectors.", *notes)).rstrip("."))
-    clocks = _clocks(variables, reading)
+        raise channels.refusal("it has no vectors", notes)
+    try:
+        clocks = _clocks(variables, reading)
+    except LogError as error:
+        raise channels.refusal(str(error), notes, error.choice) from None
     ticks: dict[tuple[str, ...], Array] = {}
     for clock in clocks.values():
         header = parse_header(clock.path[-1], clock.unit)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from itertools import islice
 from pathlib import Path
@@ -18,6 +18,7 @@ from clarifystl.logs.model import Log, LogError, Pick, Reading
 
 _FIRST_MESSAGES = 50  # of each topic, which show its fields
 _LONGEST_ARRAY = 64  # a longer one is an image or a scan, and not a list of signals
+_TOPICS_NAMED = 8
 _ENCODINGS = ("json", "ros1", "cdr")
 _MCAP_END = b"\x89MCAP0\r\n"
 
@@ -41,9 +42,15 @@ def read_mcap(path: Path, _: Reading, pick: Pick) -> Log:
         spans = [part.span for part in parts if part.span] or [(0, 0)]
         span = min(start for start, _ in spans), max(end for _, end in spans)
         fields = _fields(dict.fromkeys(t for part in parts for t in part.topics), messages)
-        unread = ", ".join(sorted({topic for part in parts for topic in part.unread}))
-        notes = [f"Topics whose encoding is not read: {unread}."] if unread else []
-        return _log(path, fields, messages, span, pick, notes)
+        unread = {topic: why for part in parts for topic, why in part.unread.items()}
+        return _log(path, fields, messages, span, pick, _not_read(unread))
+
+
+def _not_read(topics: Mapping[str, str]) -> list[str]:
+    listed = ", ".join(f"{topic} ({topics[topic]})" for topic in sorted(topics)[:_TOPICS_NAMED])
+    more = f" and {len(topics) - _TOPICS_NAMED} more" if len(topics) > _TOPICS_NAMED else ""
+    remedy = "Only ROS 1, ROS 2 and JSON messages are read; record or convert them as those, or CSV"
+    return [f"Topics that are not read: {listed}{more}. {remedy}."] if topics else []
 
 
 class _Mcap:
@@ -65,7 +72,9 @@ class _Mcap:
             found, times = list({c.id: c for c, _ in seen}.values()), [time for _, time in seen]
         self.span = (min(times), max(times)) if times else None
         self.topics = [c.topic for c in found if c.message_encoding in _ENCODINGS]
-        self.unread = {c.topic for c in found if c.message_encoding not in _ENCODINGS}
+        self.unread = {
+            c.topic: c.message_encoding for c in found if c.message_encoding not in _ENCODINGS
+        }
 
     def messages(self, topics: Sequence[str]) -> Iterator[tuple[str, int, Any]]:
         for schema, channel, message in self._reader.iter_messages(topics):
@@ -74,7 +83,7 @@ class _Mcap:
             if decode := self._decoders[channel.id]:
                 yield channel.topic, message.log_time, decode(message.data)
             else:
-                self.unread.add(channel.topic)
+                self.unread.setdefault(channel.topic, "its type is not defined")
 
 
 def _decoder(schema: Any, encoding: str) -> Callable[[bytes], Any] | None:

@@ -13,7 +13,7 @@ from clarifystl.loop.approval import Approved
 from clarifystl.loop.english import in_english
 from clarifystl.loop.interpretation import Interpreted
 from clarifystl.loop.stored import Stored
-from clarifystl.loop.vocabulary import faults_in
+from clarifystl.loop.vocabulary import faults_in, has_channel
 from clarifystl.settings import Settings
 from clarifystl_models.analysis import Analysis, Finding, Sentence, Span
 from clarifystl_models.engines import suggestions
@@ -68,7 +68,10 @@ def _notice(
 def diagnostics_of(
     analysis: Analysis, stored: Stored | None, settings: Settings, glossary: Glossary
 ) -> Iterator[Diagnostic]:
+    bound = settings.logs.bound
     for finding in analysis.findings:
+        if bound and has_channel(finding, analysis, bound):
+            continue
         key = codes.MISSING_DEADLINE if finding.missing_deadline else finding.code
         if severity := settings.severity_of(key):
             yield Diagnostic(finding.code, severity, asked(finding), finding.span, finding=finding)
@@ -82,7 +85,7 @@ def diagnostics_of(
     if stored and stored.by_person and stored.formula is not None:
         # The findings of the sentence already speak of the formula that was read from it.
         accepted = stored.formula in (analysis.formula, analysis.proposal)
-        faults = () if accepted else faults_in(stored.formula, stored.text, glossary)
+        faults = () if accepted else faults_in(stored.formula, stored.text, glossary, bound)
         for code, message, span in faults:
             if severity := settings.severity_of(code):
                 yield Diagnostic(code, severity, message, span, True)

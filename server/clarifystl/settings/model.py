@@ -37,6 +37,11 @@ class LogSettings:
     time_unit: str | None = None
     dbc: tuple[Path, ...] = ()
     channels: tuple[tuple[str, tuple[str, ...]], ...] = ()  # for a signal, in order of preference
+    units: tuple[tuple[str, str], ...] = ()  # of a signal's channel, where the log gives none
+
+    @property
+    def bound(self) -> set[str]:
+        return {name for name, _ in self.channels}
 
 
 @dataclass(frozen=True, slots=True)

@@ -197,18 +197,20 @@ def _one_or_more(key: Key, value: object) -> tuple[str, ...]:
 
 
 def _logs(value: object, folder: Path) -> LogSettings:
-    table = _table(("logs",), value, ("time", "time_unit", "dbc", "channels"))
+    table = _table(("logs",), value, ("time", "time_unit", "dbc", "channels", "units"))
     time, unit = (
         _text(("logs", n), table[n]) if n in table else None for n in ("time", "time_unit")
     )
     if unit and kind_of(unit) not in ("time", "steps"):
         raise _BadValueError(("logs", "time_unit"), 'must be a unit of time, such as "ms"')
     channels = _table(("logs", "channels"), table.get("channels", {}))
+    units = _table(("logs", "units"), table.get("units", {}))
     return LogSettings(
         time,
         unit,
         tuple(folder / name for name in _one_or_more(("logs", "dbc"), table.get("dbc", []))),
         tuple((n, _one_or_more(("logs", "channels", n), v)) for n, v in channels.items()),
+        tuple((n, _text(("logs", "units", n), unit)) for n, unit in units.items()),
     )
 
 

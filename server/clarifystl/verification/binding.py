@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
@@ -49,6 +49,7 @@ class Binding:
     units: dict[str, str | None]
     flags: set[str]
     notes: list[str]
+    fractions: list[str]  # signals that are taken as percentages, and may be logged as fractions
 
 
 class Binder:
@@ -56,11 +57,16 @@ class Binder:
 
     def __init__(self, log: Log, plan: Plan) -> None:
         self.log = log
+        self._plan = plan
         self._names = Names([column.header for column in log.columns], plan.spellings)
         self._glossary = plan.glossary
         self._signals = {signal.name: signal for signal in plan.glossary.signals}
         self._constants = {constant.name for constant in plan.glossary.constants}
         self._made: dict[tuple[object, ...], Series] = {}
+
+    def with_fractions(self, names: Iterable[str]) -> Binder:
+        told = {**self._plan.units, **dict.fromkeys(names, conversion.FRACTION)}
+        return Binder(self.log, self._plan._replace(units=told))
 
     def bind(self, formula: Formula, known: Mapping[str, Variable]) -> Binding:
         """Raises UnboundError, ColumnError or UnitError."""
@@ -86,14 +92,15 @@ class Binder:
         numeric = [name for name in signals if name not in enums and name not in flags]
         computed = {name: self._derived(name, known) for name in numeric if name in derived}
         stated = {name: known[name].unit if name in known else None for name in numeric}
-        logged = {name: unit for name, (_, unit) in computed.items()}
+        logged = {name: unit or self._plan.units.get(name) for name, (_, unit) in computed.items()}
         for name in numeric:
             if name not in computed:
                 spellings = self._names.spellings(name)
-                logged[name] = conversion.logged_unit(matched[name], spellings, stated[name])
+                own_unit = conversion.logged_unit(matched[name], spellings, stated[name])
+                logged[name] = own_unit or self._plan.units.get(name)
         unit_of = conversion.working_units(atoms, stated, logged)
         spelling = {key(value): value for values in enums.values() for value in values}
-        series = {}
+        series, fractions = {}, []
         for name in signals:
             if name in enums:
                 series[name] = self._enum(name, matched[name], enums[name], spelling)
@@ -111,11 +118,13 @@ class Binder:
                 series[name] = self._in_unit(name, title, own, taken, unit, limits)
                 if unit and not logged[name]:
                     notes.append(f"{title} has no unit; taken as {taken or unit}")
+                    if conversion.may_be_a_fraction(own.values, taken or unit):
+                        fractions.append(name)
                 if unit and not stated[name] and any(limits):
                     notes.append(f"the formula gives {name} no unit, so its numbers are in {unit}")
         notes = [*(note for one in series.values() for note in one.notes), *notes]
         filled = quantities.with_constants(formula, self._glossary, unit_of)
-        return Binding(filled, series, unit_of, flags, list(dict.fromkeys(notes)))
+        return Binding(filled, series, unit_of, flags, list(dict.fromkeys(notes)), fractions)
 
     def _is_logged(self, name: str) -> bool:
         return len(self._names.candidates(name)) == 1
@@ -232,7 +241,7 @@ class Binder:
         if source is None or unit is None:
             return own
         try:
-            factor, offset = quantities.scale(source, unit)
+            factor, offset = conversion.scale(source, unit)
         except units.UnitError as error:
             why = "" if "cannot be converted" in str(error) else f": {error}"
             raise units.UnitError(

@@ -41,6 +41,7 @@ class Plan(NamedTuple):
     checks: tuple[Check | None, ...]  # None for a requirement that has no formula
     glossary: Glossary  # only as much of it as the checks use
     spellings: Mapping[str, tuple[str, ...]]  # of each name that may be a signal
+    units: Mapping[str, str]  # of a signal's channel, where the log gives none
 
 
 def formula_to_judge(dossier: Dossier) -> Formula | None:
@@ -79,7 +80,7 @@ def plan_for(review: Review) -> Plan:
             c._replace(notes=(*c.notes, note)) if c and _names(c.formula, {}) & set(family) else c
             for c in checks
         )
-    return Plan(checks, used, spellings)
+    return Plan(checks, used, spellings, dict(review.settings.logs.units))
 
 
 def _machines(review: Review) -> list[Machine]:

@@ -16,6 +16,9 @@ from stl_grammar.tree import Abs, Arithmetic, Compare, Name, Number, Term, opera
 
 # In kelvin. Beside an everyday temperature, less than the first is more likely a difference.
 _TOO_COLD, _EVERYDAY = 100, 170
+FRACTION = "fraction"
+_FRACTIONS = (FRACTION, "1", "ratio", "pu", "p.u.", "0..1", "0...1", "0-1", "0–1")
+_NEARLY_ONE = 1.5  # a load or a state of charge may overshoot
 _MEGA_OR_MILLI = ("MV", "MA", "MW", "MJ", "MN", "MS", "MΩ", "MΩ", "MT", "ML", "MG")
 
 
@@ -34,6 +37,19 @@ def logged_unit(column: Column, spellings: Sequence[str], stated: str | None) ->
         return header.unit if units.is_unit(header.unit) else None
     fits = stated is not None and units.kind_of(stated) == units.kind_of(header.unit)
     return header.unit if fits and not header.unit.isupper() else None
+
+
+def scale(source: str, unit: str) -> tuple[Fraction, Fraction]:
+    """The factor and the offset. Raises UnitError."""
+    if source.casefold() in _FRACTIONS and units.kind_of(unit) == "ratio" and unit != source:
+        return 100 * quantities.scale("%", unit)[0], Fraction(0)
+    return quantities.scale(source, unit)
+
+
+def may_be_a_fraction(values: Array, unit: str) -> bool:
+    """Of a channel with no unit, which is compared with numbers in `unit`."""
+    is_percent = "%" in unit or unit in ("percent", "pct")
+    return is_percent and 0 < float(np.nanmax(np.abs(values))) <= _NEARLY_ONE
 
 
 def lettered_unit(column: Column, unit: str | None) -> str | None:

@@ -12,6 +12,7 @@ from clarifystl_models import units
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|\d+")
 
+_REMEDY = "pick its channel in a terminal or in VS Code, or name it under [logs.channels]"
 _DENIAL = re.compile(
     r"(?i)(?<![a-z])(?:no|not|lost|loss|failed|absent|missing|off|down|invalid)(?![a-z])"
 )
@@ -21,7 +22,7 @@ class UnboundError(ValueError):
     """The log does not have what the formula needs."""
 
     def __init__(self, message: str, signals: Iterable[str]) -> None:
-        super().__init__(message)
+        super().__init__(f"{message}; {_REMEDY}")
         self.signals = tuple(signals)
 
 

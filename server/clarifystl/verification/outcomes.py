@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import cast
 
+from clarifystl.documents.model import ImportedFormat
 from clarifystl.logs import Log, Reading
 from clarifystl.loop.diagnostics import Diagnostic
 from clarifystl.loop.review import Dossier, Review
@@ -46,7 +47,7 @@ class Outcome:
     def worst(self) -> Judged:
         if self.deciding is not None:
             return self.judged[self.deciding]
-        return Judged("skipped", self.dossier.why_no_formula or "no log was given")
+        return Judged("skipped", _why_skipped(self.review, self.dossier) or "no log was given")
 
     @property
     def trace(self) -> str | None:
@@ -193,7 +194,7 @@ def _report(
     reviews, outcomes = [], []
     for review, (runs, plan) in found.items():
         rows = [
-            [_on(run, plan, check, dossier) for run in runs]
+            _row(runs, plan, check, _why_skipped(review, dossier))
             for check, dossier in enumerate(review.requirements)
         ]
         reviews.append(_with_mismatches(review, runs, rows))
@@ -202,10 +203,32 @@ def _report(
     return Report(reviews, shown, outcomes, inputs)
 
 
-def _on(run: Run, plan: int, check: int, dossier: Dossier) -> Judged:
-    if run.error:
-        return Judged("skipped", run.error)
-    return run.judged[plan][check] or Judged("skipped", dossier.why_no_formula)
+def _row(runs: Sequence[Run], plan: int, check: int, why_no_formula: str) -> list[Judged]:
+    skipped = Judged("skipped", why_no_formula)
+    return [
+        Judged("skipped", run.error) if run.error else run.judged[plan][check] or skipped
+        for run in runs
+    ]
+
+
+def _why_skipped(review: Review, dossier: Dossier) -> str:
+    """Why it has no formula, and what to do about that. Empty if it has one."""
+    why = dossier.why_no_formula
+    if not why or not dossier.is_behavioural:
+        return why
+    if dossier.stored and dossier.stored.state == "invalid":
+        remedy = "correct it where `clarifystl check` points"
+    elif dossier.stored and dossier.stored.by_person and not dossier.has_stale_interpretation:
+        remedy = "keep or renew it in the editor, or delete its [#…] if it is still right"
+    elif dossier.stored and not dossier.has_stale_interpretation and dossier.analysis.formula:
+        remedy = "renew it with `clarifystl translate --write`"
+    elif dossier.questions or dossier.standing in ("stale", "unread"):
+        remedy = "settle that in the editor, or with `clarifystl clarify`"
+    else:
+        remedy = "reword it, or write its formula under it"
+    if isinstance(review.document.format, ImportedFormat):
+        remedy = f"make a companion with `clarifystl import`, then {remedy}"
+    return f"{why.rstrip('.')}; {remedy}"
 
 
 def _with_mismatches(review: Review, runs: Sequence[Run], rows: list[list[Judged]]) -> Review:

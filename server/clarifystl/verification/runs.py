@@ -177,6 +177,21 @@ def _judged(check: Check, binder: Binder) -> Judged:
         check = check._replace(steps="cycles", cycle=None)
     _require_one_clock(check, log)
     binding = binder.bind(check.formula, check.known)
+    judged = _on_binding(check, binding, log, counted)
+    if not binding.fractions:
+        return judged
+    name = binding.fractions[0]
+    doubt = f"{name} is so small that it may be logged as a fraction, and not in %"
+    remedy = f'say which under [logs.units], with {name} = "fraction" or "%"'
+    if judged.verdict != "fail":
+        scaled = binder.with_fractions(binding.fractions).bind(check.formula, check.known)
+        if (other := _on_binding(check, scaled, log, counted).verdict) != judged.verdict:
+            raise UnitError(f"{doubt}, and the verdict would then be {other}; {remedy}")
+    return judged._replace(notes=[*judged.notes, f"{doubt}; {remedy}"])
+
+
+def _on_binding(check: Check, binding: Binding, log: Log, counted: Fraction | None) -> Judged:
+    """`counted` is the length of a cycle, if the log's time counts those."""
     if counted:
         binding = replace(binding, formula=cycles.rescaled(binding.formula, 1 / counted))
     notes = [*check.notes, *binding.notes]
@@ -237,7 +252,10 @@ def _counts(found: Judgement) -> tuple[int, int, int]:
 def _failed(judged: Judged, check: Check, binding: Binding, court: Court, words: Words) -> Judged:
     episodes = evidence.violations(court)
     worst = max(episodes, key=lambda episode: episode.severity)
-    reason, count = words.violation(worst), court.judgement.violated
+    reason, count = (
+        words.violation(worst, evidence.course_of(court, worst)),
+        court.judgement.violated,
+    )
     if count > 1:
         first = (
             ""

@@ -8,7 +8,7 @@ from fractions import Fraction
 
 from clarifystl.formulas import quantities
 from clarifystl.logs.model import NO_DATE
-from stl_grammar.evidence import Deadline, Episode, Limit
+from stl_grammar.evidence import Course, Deadline, Episode, Limit
 from stl_grammar.printer import to_text
 from stl_grammar.tree import TRUE, Number, Temporal, Until, walk
 from stl_grammar.verdict import Rule
@@ -55,20 +55,32 @@ class Words:
         clock = clock_time(self._origin, seconds)
         return self._time(seconds) + (f" ({clock})" if clock else "")
 
-    def violation(self, episode: Episode) -> str:
+    def violation(self, episode: Episode, course: Course) -> str:
         start, deadline, limit = self._moment(episode.start), episode.deadline, episode.limit
         if deadline:
             triggered = episode.rule.trigger != TRUE
             told = f"triggered at {start}, " * triggered + self._deadline(deadline, not triggered)
-        elif awaits_response(episode.rule):
-            told = f"violated for the trigger at {start}"
-        else:
+        elif not awaits_response(episode.rule):
             length = episode.end - episode.start
-            told = f"violated at {start}" + (f" for {self._time(length)}" if length else "")
+            told = self._breach(course.triggered, episode.start)
+            told += f" for {self._time(length)}" if length else ""
+        elif course.broken is not None:
+            told = self._breach(course.triggered, course.broken)
+        else:
+            told = f"violated for the trigger at {start}"
         if limit is None:
             return told
-        peak = f", at {self._moment(limit.at)}" if limit.at != episode.start else ""
+        told_at = episode.start if deadline or course.broken is None else course.broken
+        peak = f", at {self._moment(limit.at)}" if limit.at != told_at else ""
         return f"{told}: {self._limit(limit)}{peak}"
+
+    def _breach(self, triggered: Fraction | None, moment: Fraction) -> str:
+        told = f"violated at {self._moment(moment)}"
+        if triggered is None:
+            return told
+        if triggered == moment:
+            return f"triggered and {told}"
+        return f"triggered at {self._moment(triggered)}, {told}"
 
     def closest_call(self, episode: Episode) -> str:
         if episode.deadline:

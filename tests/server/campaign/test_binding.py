@@ -188,3 +188,19 @@ def test_an_export_numbers_an_enum_as_its_logs_do():
         "mode: idle = 7, run = 0, standby = 1"
         in run("export", spec("G(mode != idle)"), "--to", "breach").out
     )
+
+
+def test_a_signal_that_only_has_a_channel_is_not_unknown():
+    write(
+        "clarifystl.toml",
+        'signals.speed.unit = "km/h"\nlogs.channels = { door_open = "Dr", gear = "Gr" }',
+    )
+    write(
+        "spec.md",
+        "R-1: While the door is open, the lamp shall be on.\n\n"
+        "R-2: When the door is open, the speed shall be below 5 km/h promptly.\n\n"
+        "R-3: It is safe.\n\nSTL: `G(gear == park -> door_open | key_in)`\n",
+    )
+    found = run("check", "spec.md", "--no-solver", "--format", "json").requirements
+    unknown = [f["phrase"] for r in found for f in r["findings"] if f["code"] == "unknown-signal"]
+    assert [phrase.split()[-1] for phrase in unknown] == ["on", "key_in"]

@@ -292,7 +292,7 @@ def test_a_message_that_stops_is_missing_while_the_bus_goes_on():
 def test_one_id_on_two_buses_is_two_channels():
     log = candump((0, "can0 200#01"), (0.1, "can1 200#00"))
     assert (
-        judged("G lamp", *log)["reason"]
+        judged("G lamp", *log)["reason"].partition(";")[0]
         == "lamp matches the columns “can0.Body.lamp” and “can1.Body.lamp”"
     )
     assert (
@@ -331,6 +331,43 @@ def test_a_simulink_structure_with_time():
         "yout.wheel[2]",
     ]
     assert judged("G(wheel_2 >= -120)", "run.mat")["first_violation"] == 3
+
+
+def with_a_matlab_object(path, variables):
+    """SciPy cannot write one. It has flags, its name, type system and class, and a matrix."""
+    import scipy.io
+
+    def element(kind, data):
+        return struct.pack("<II", kind, len(data)) + data + bytes(-len(data) % 8)
+
+    def matrix(of_class, *parts):
+        return element(14, element(6, struct.pack("<II", of_class, 0)) + b"".join(parts))
+
+    ids = matrix(13, element(5, struct.pack("<ii", 1, 1)), element(1, b""), element(6, bytes(4)))
+    names = (element(1, text) for text in (b"ts", b"MCOS", b"timeseries"))
+    scipy.io.savemat(path, variables)
+    Path(path).write_bytes(Path(path).read_bytes() + matrix(17, *names, ids))
+    return path
+
+
+@pytest.mark.parametrize("others", [{}, {"gains": SPEED}, {"t": FAST, "speed": SPEED}])
+def test_a_matlab_object_is_named_and_the_vectors_beside_it_are_read(others):
+    result = verify("G(speed <= 120)", "--trace", with_a_matlab_object("run.mat", others))
+    told = result.err + result.out
+    assert "not read: ts (timeseries). In MATLAB, save plain vectors" in told
+    assert (result.status, '"fail"' in told) == ((1, True) if "t" in others else (2, False))
+
+
+def test_protobuf_topics_are_named_with_what_to_do():
+    from mcap.writer import Writer
+
+    with open("run.mcap", "wb") as file:
+        writer = Writer(file)
+        writer.start()
+        writer.add_message(writer.register_channel("/motion", "protobuf", 0), 1, b"\x08\x01", 1)
+        writer.finish()
+    told = verify("G(speed <= 120)", "--trace", "run.mcap").err
+    assert "not read: /motion (protobuf). Only ROS 1, ROS 2 and JSON messages are read" in told
 
 
 def assert_bounds(name, values, *log):

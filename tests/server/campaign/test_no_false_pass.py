@@ -343,3 +343,40 @@ def test_a_proposal_that_passes_is_not_taken_for_checked(unsure):
     assert run("verify", unsure, "--trace", log).status == 0
     assert run("verify", unsure, "--trace", log, "--require", "checked").status == 1
     assert "<skipped" in run("verify", unsure, "--trace", log, "--format", "junit").out
+
+
+def charge(sentence, *values, header="charge", settings=""):
+    write("clarifystl.toml", settings)
+    write(
+        "log.csv", table(f"time [s],{header},lamp_on", *((n, v, 0) for n, v in enumerate(values)))
+    )
+    result = run("verify", write("spec.md", sentence), "--trace", "log.csv", "--format", "json")
+    return result.requirements[0]
+
+
+@pytest.mark.parametrize(
+    "settings", ["", 'signals.charge.unit = "%"\nsignals.lamp_on.type = "boolean"']
+)
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "R-1: The charge shall not exceed 80 %.",
+        "R-1: While the charge is above 80 percent, the lamp shall be on.",
+    ],
+)
+def test_what_may_be_a_fraction_is_not_taken_for_a_percentage(sentence, settings):
+    found = charge(sentence, 0.5, 0.9, settings=settings)
+    assert (found["verdict"], "[logs.units]" in found["reason"]) == ("skipped", True)
+    assert "unit-mismatch" in [finding["code"] for finding in found["findings"]]
+
+
+def test_a_doubt_about_a_fraction_can_be_settled_and_need_not_matter():
+    limit = "R-1: The charge shall not exceed 80 %."
+    told = charge(limit, 0.5, 0.9, settings='logs.units.charge = "fraction"')
+    assert told["violations"][0]["excess"] == 10
+    assert charge(limit, 0.5, 0.9, header="charge [0..1]")["verdict"] == "fail"
+    assert charge(limit, 0.5, 0.9, settings='logs.units.charge = "%"')["verdict"] == "pass"
+    assert charge(limit, 0.5, 0.9, header="charge [%]")["notes"] == []
+    either_way = charge(limit, 0.5, 0.7)
+    assert (either_way["verdict"], "fraction" in either_way["notes"][-1]) == ("pass", True)
+    assert "fraction" not in str(charge(limit, 0.5, 70)["notes"])

@@ -244,3 +244,19 @@ def test_a_rate_is_between_a_channels_own_samples():
     log = table("time [s],x,a", *rows)
     assert judged("G(a | rate(x) <= 10)", log)["verdict"] == "pass"
     assert judged("G(a | rate(x) <= 9)", log)["verdict"] == "fail"
+
+
+@pytest.mark.parametrize(
+    ("formula", "told"),
+    [
+        ("G(a -> b)", "triggered at 2 s, violated at 5 s for 2 s"),
+        ("G(rise(a) -> G[0,4] b)", "triggered at 2 s, violated at 5 s"),
+        ("G(rise(a) -> (b U !a))", "triggered at 2 s, violated at 5 s"),
+        ("G(rise(a) -> G[4,6] b)", "triggered at 2 s, violated at 6 s"),
+        ("G(!b -> !a)", "triggered and violated at 5 s for 2 s"),
+        ("G(rise(a) -> (a U[0,1] !b))", "triggered at 2 s, due by 3 s, came at 5 s, 2 s late"),
+    ],
+)
+def test_a_violation_tells_when_it_was_triggered_and_when_it_broke(formula, told):
+    log = table("time [s],a,b", *((t, int(2 <= t < 9), int(t not in (5, 6))) for t in range(12)))
+    assert judged(formula, log)["reason"] == told

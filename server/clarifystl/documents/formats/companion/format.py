@@ -10,6 +10,8 @@
 
     > When a crash is detected, the doors shall unlock promptly.
 
+    **Stale:** the source has changed since the notes below were written: … <!-- stale -->
+
     STL interpretation: …
 
 An import writes the lines that end in a comment, and the condition and quotation below a
@@ -37,7 +39,7 @@ from clarifystl.documents.common.blocks import (
     without_lone_cr,
 )
 from clarifystl.documents.common.markup import MARKDOWN, MARKDOWN_QUOTE
-from clarifystl.documents.common.prose import note_lines
+from clarifystl.documents.common.prose import end_of_line_above, note_lines
 from clarifystl.documents.common.text import Text
 from clarifystl.documents.files import load, read_bytes
 from clarifystl.documents.formats import COMPANION_MARK, format_for, format_named
@@ -54,6 +56,10 @@ from clarifystl.documents.model import (
 )
 from clarifystl_models.glossary import Definition, NamedValue
 
+STALE = (
+    "**Stale:** the source has changed since the notes below were written: ",
+    " <!-- stale -->",
+)
 _IMPORTED_LINE = re.compile(
     r"^(?P<words>.*) <!-- (?:(?:imported|(?P<gone>gone)) (?P<stamp>[0-9a-f]{8})"
     r"|imported(?: (?P<data>\{.*\}))?) -->[ \t]*(?=\r?$)",
@@ -65,6 +71,7 @@ _HEADING = re.compile(
 )
 _SOURCE_TEXT = re.compile(
     r"\s*(?:Condition: (?P<lead_in>.*(?:\n[^\s>].*)*)\s*)?(?P<quote>(?:>.*\n?)*)"
+    rf"(?:\s*{re.escape(STALE[0])}(?P<changes>.*){STALE[1]})?"
 )
 _QUOTED_LINE = re.compile(r">[ \t]*(.*?)\s*$", re.MULTILINE)
 
@@ -85,6 +92,7 @@ class Entry:
     gone: bool
     before: str  # what people wrote between the section's heading and this one
     after: str
+    changes: str = ""  # of the source since its notes were written, as Markdown
 
 
 @dataclass(slots=True)
@@ -105,7 +113,8 @@ class _Body(NamedTuple):
 
     lead_in: str
     text: Text
-    end: int  # of the quotation
+    end: int  # of the quotation, or of the line that calls its notes stale
+    changes: str
     stored: tuple[Note, ...]
     comments: tuple[tuple[int, int], ...]
 
@@ -136,9 +145,13 @@ class Companion(Markdown):
         gap = line_end_of(source) * 2
         for owner, wanted in changes:
             assert isinstance(owner.anchor, int)
-            edits.extend(
-                note_lines(source, owner, wanted, MARKDOWN, owner.base + owner.anchor, gap)
+            end, now = owner.base + owner.anchor, owner.notes
+            renewed = (wanted.interpretation or wanted.formula) != (
+                now.interpretation or now.formula
             )
+            if renewed and source.endswith(STALE[1], 0, end):
+                edits.append(Edit(end_of_line_above(source, end - 1), end, ""))
+            edits.extend(note_lines(source, owner, wanted, MARKDOWN, end, gap))
         return edits
 
 
@@ -206,6 +219,7 @@ def read_contents(source: str) -> Contents:
         requirement.stored, requirement.anchor, requirement.origin = body.stored, body.end, place
         after = _trimmed(below[body.end :])
         entry = Entry(requirement, mark["stamp"], bool(mark["gone"]), "\n\n".join(loose), after)
+        entry.changes = body.changes
         contents.entries.append(entry)
         contents.unseen += [(base + start, base + stop) for start, stop in body.comments]
         loose = []
@@ -249,7 +263,7 @@ def _body(raw: str) -> _Body:
     lines = [MARKDOWN_QUOTE.plain(raw[start:stop]).shifted(start) for start, stop in spans]
     text = Text.join("\n", lines) if any(line.text for line in lines) else Text.verbatim("", end)
     rest = raw[end:]
-    stored, comments = [], []
+    stored, comments = [], [match.span("changes")] if match["changes"] else []
     for block in Markdown().scan(rest) if rest.strip() else ():
         if block.kind == "unseen":
             comments.append((end + block.start, end + block.end))
@@ -262,7 +276,7 @@ def _body(raw: str) -> _Body:
             ):
                 break  # the notes below another requirement are not of this one
     lead_in = MARKDOWN.plain(match["lead_in"] or "").text
-    return _Body(lead_in, text, end, tuple(stored), tuple(comments))
+    return _Body(lead_in, text, end, match["changes"] or "", tuple(stored), tuple(comments))
 
 
 def _take_data(contents: Contents, mark: re.Match[str], line: int) -> None:

@@ -5,17 +5,34 @@ from __future__ import annotations
 import re
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from difflib import SequenceMatcher
 
 from clarifystl.documents.model import Requirement
 
 # The share of words that two wordings of one requirement have in common.
 _ALIKE, _NEARLY_SAME = 0.6, 0.85
 _SAME_ID_BONUS = 0.15
+_CHANGES_TOLD = 5
 _NEIGHBOURS = 100  # on either side, among those that are still unmatched
 
 
 def wording_key(requirement: Requirement) -> str:
     return " ".join(f"{requirement.lead_in} {requirement.text}".split())
+
+
+def changes(old: Requirement, new: Requirement) -> str:
+    """In words: “120” is now “110”."""
+    before, now = wording_key(old).split(), wording_key(new).split()
+    told = []
+    for kind, start, stop, first, last in SequenceMatcher(None, before, now).get_opcodes():
+        went, came = (f"“{' '.join(words)}”" for words in (before[start:stop], now[first:last]))
+        ways = {
+            "replace": f"{went} is now {came}",
+            "delete": f"{went} is gone",
+            "insert": f"{came} is new",
+        }
+        told += [ways[kind]] if kind in ways else []
+    return "; ".join(told) if len(told) <= _CHANGES_TOLD else f"it read “{' '.join(before)}”"
 
 
 def match(old: Sequence[Requirement], new: Sequence[Requirement]) -> dict[Requirement, Requirement]:

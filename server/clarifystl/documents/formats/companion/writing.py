@@ -11,7 +11,7 @@ from clarifystl.documents.common import notes
 from clarifystl.documents.common.blocks import MARKER
 from clarifystl.documents.common.markup import MARKDOWN
 from clarifystl.documents.formats import COMPANION_MARK
-from clarifystl.documents.formats.companion.format import Contents, Entry, Origin, stamp_of
+from clarifystl.documents.formats.companion.format import STALE, Contents, Entry, Origin, stamp_of
 from clarifystl.documents.model import Document, Requirement
 
 _INTRODUCTION = (
@@ -37,12 +37,14 @@ def write_companion(
         entry = kept.get(requirement)
         own = notes.render_all(requirement.notes, MARKDOWN) if entry is None else []
         blocks += [entry.before if entry else "", *_source_text(requirement, requirement.place)]
+        blocks.append(entry.changes.join(STALE) if entry and entry.changes else "")
         blocks += [*(_by_people(entry) if entry else own), *added.get(requirement, ())]
     blocks += _listed("Definitions", list(_definitions(document)))
     blocks += _listed("Not read", list(_not_read(document)))
     blocks.append(old.tail if old else "")
-    matched = set(kept.values())
-    gone = [e for e in (old.entries if old else ()) if e not in matched and holds_work(e)]
+    matched = {entry.requirement for entry in kept.values()}
+    unmatched = (e for e in (old.entries if old else ()) if e.requirement not in matched)
+    gone = list(filter(holds_work, unmatched))
     blocks.append("## Gone from the source <!-- imported -->" if gone else "")
     for entry in gone:
         blocks += [
