@@ -1,7 +1,8 @@
 """A bounded disk cache of JSON values, shared between processes.
 
 A cache may only ever save time. So no fault of the disk reaches the caller: a corrupt cache is
-rebuilt, and one that cannot be opened behaves as if it were empty.
+rebuilt, and one that cannot be opened behaves as if it were empty. Each entry is sealed with a
+checksum of its key and value, so one that is not as it was stored, whatever its shape, is a miss.
 """
 
 from __future__ import annotations
@@ -10,6 +11,7 @@ import hashlib
 import json
 import os
 import threading
+import zlib
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -28,6 +30,10 @@ def make_key(*parts: object) -> str:
     """A key for everything that a result depends on. What JSON cannot hold goes in by `repr`."""
     text = json.dumps(parts, sort_keys=True, default=repr)
     return hashlib.sha256(text.encode()).hexdigest()
+
+
+def _seal(key: str, text: str) -> int:
+    return zlib.crc32(f"{key}\n{text}".encode("utf-8", "replace"))
 
 
 def default_folder() -> Path:
@@ -65,12 +71,27 @@ class Cache:
     def folder(self) -> Path:
         return self._folder or default_folder()
 
-    def get(self, key: str) -> Any:
-        return self.get_many([key])[0]
+    def get(self, key: str, *, unsealed: Callable[[Any], bool] | None = None) -> Any:
+        return self.get_many([key], unsealed=unsealed)[0]
 
-    def get_many(self, keys: Sequence[str]) -> list[Any]:
+    def get_many(
+        self, keys: Sequence[str], *, unsealed: Callable[[Any], bool] | None = None
+    ) -> list[Any]:
+        """Release 0.1.0 sealed nothing. Its entries count if `unsealed` accepts their shape."""
+
+        def read(store: Any, key: str) -> Any:
+            text, seal = store.get(key, tag=True)
+            if not isinstance(text, str):
+                return None
+            if seal == _seal(key, text):
+                return json.loads(text)
+            if seal is None and unsealed:
+                with suppress(ValueError, RecursionError):
+                    return value if unsealed(value := json.loads(text)) else None
+            return None
+
         missing = [None] * len(keys)
-        return self._use(lambda store: [store.get(key) for key in keys], missing) if keys else []
+        return self._use(lambda store: [read(store, key) for key in keys], missing) if keys else []
 
     def set(self, key: str, value: object) -> None:
         self.set_many({key: value})
@@ -82,7 +103,7 @@ class Cache:
         def write(store: Any) -> None:
             with store.transact():
                 for key, text in encoded.items():
-                    store.set(key, text)
+                    store.set(key, text, tag=_seal(key, text))
 
         if encoded:
             self._use(write, None)
@@ -158,7 +179,7 @@ def _open(folder: Path, size_limit: int) -> Any:
         def fetch(self, mode: int, filename: object, value: str, read: bool) -> Any:
             if mode != diskcache.core.MODE_RAW:
                 raise ValueError("an entry is not JSON")
-            return json.loads(value)
+            return value
 
         def get(self, key: object, raw: bool) -> object:
             return key

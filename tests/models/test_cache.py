@@ -116,3 +116,25 @@ for n in range(100):
         Cache(tmp_path).get_many([f"{name}{n}" for name in "abc" for n in range(100)])
         == [*range(100)] * 3
     )
+
+
+def change_rows(folder, assignment, *values):
+    with closing(sqlite3.connect(database(folder))) as connection, connection:
+        connection.execute(f"UPDATE Cache SET {assignment}", values)
+
+
+@pytest.mark.parametrize("value", ["[]", "{}", "7", 7, '"text"', '["b"]', "[", b"\xff", None])
+def test_an_entry_that_is_not_as_it_was_stored_is_a_miss(tmp_path, value):
+    with closing(Cache(tmp_path)) as cache:
+        cache.set_many({"a": ["a"], "b": ["b"]})
+    change_rows(tmp_path, "value = ? WHERE key = 'a'", value)
+    assert Cache(tmp_path).get_many(["a", "b"]) == [None, ["b"]]
+
+
+def test_an_entry_of_the_first_release_counts_only_where_its_shape_is_checked(tmp_path):
+    with closing(Cache(tmp_path)) as cache:
+        cache.set_many({"a": ["paid for"], "b": 7})
+    change_rows(tmp_path, "tag = NULL")
+    cache = Cache(tmp_path)
+    assert cache.get("a") is None
+    assert cache.get_many(["a", "b"], unsealed=lambda v: type(v) is list) == [["paid for"], None]

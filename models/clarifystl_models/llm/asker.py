@@ -80,7 +80,7 @@ class Asker:
         if self.chat.identity is None:
             self._call(lambda: self.chat.find_model(job), job)
         key = make_key("chat", self.chat.identity, messages, sampling)
-        if not job.again and (texts := self._cache.get(key)):
+        if not job.again and (texts := self._cache.get(key, unsealed=_is_replies)):
             return _accepted([Reply(text) for text in texts], check)
         sampling = replace(sampling, max_tokens=max(sampling.max_tokens, self.token_limit))
         conversation, first_limit = list(messages), sampling.max_tokens
@@ -179,3 +179,7 @@ def _accepted(replies: Sequence[Reply], check: Callable[[str], T]) -> list[T]:
     if not accepted:
         raise reasons[0]
     return accepted
+
+
+def _is_replies(stored: object) -> bool:
+    return isinstance(stored, list) and all(isinstance(text, str) for text in stored)

@@ -17,7 +17,6 @@ from clarifystl_models.reader.reading import FAR_AHEAD, Outlined, Reading, read_
 from clarifystl_models.reader.text.tokens import Token
 from clarifystl_models.reader.vocabulary import Vocabulary
 
-FAULT = "The reader failed on this sentence. Please report it."
 _LONGEST = 250
 _MOST_TRIES = 6
 _NEAR_MISS = 0.3  # of the least probability that a sentence is about behaviour
@@ -34,6 +33,7 @@ class Judged(NamedTuple):
     behaviour: float = 1
     sureness: float = 0
     unsure: bool = False
+    crashed: bool = False
 
 
 def judge(
@@ -66,7 +66,9 @@ def judge(
         return unread("It is too involved. Split it.")
     except Exception:  # one sentence must never take the others down
         _log.exception("The reader failed on: %s", text[slice(*span)])
-        return unread(FAULT)
+        return unread("The reader failed on this sentence. Please report it.")._replace(
+            crashed=True
+        )
 
 
 def best_reading(

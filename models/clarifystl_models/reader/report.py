@@ -55,7 +55,7 @@ def sentence_of(text: str, judged: Judged, findings: Sequence[Finding]) -> Sente
         return Sentence(
             judged.span, status, None, (*findings, *notes), set_aside=asides, reason=judged.reason,
             stopped_at=stopped if unread else None, form=_form(judged) if unread else None,
-            unsure=judged.unsure,
+            unsure=judged.unsure, crashed=judged.crashed,
         )  # fmt: skip
     restricted = _restricted(frame)
     signals = (

@@ -50,7 +50,7 @@ def reader_digest() -> str:
 
 def _is_fault(analysis: Analysis) -> bool:
     """Such a result points to the log, so it must be made, and logged, each time."""
-    return any((s.reason or "").startswith("The reader failed") for s in analysis.sentences)
+    return any(s.crashed for s in analysis.sentences)
 
 
 class CachedEngine(Engine):

@@ -98,7 +98,7 @@ class BatchSession(Session):
                 if is_named or path.suffix.lower() != ".pdf":
                     self.report_error(path, error)
                 else:  # folders hold scans and data sheets, which are no reason to fail
-                    yield self._left_out(path, str(error).removeprefix(f"cannot read {path}: "))
+                    yield self._left_out(path, error.reason)
                 continue
             # An export that failed must not pass for a clean file.
             if not review.requirements and is_named:

@@ -14,7 +14,15 @@ from pathlib import Path
 from clarifystl.documents.common import limits
 from clarifystl.documents.common.encoding import Encoding, decode
 from clarifystl.documents.formats import advice_for, format_for, format_named, format_of, parse
-from clarifystl.documents.model import Document, DocumentError, Edit, ImportedFormat, apply_edits
+from clarifystl.documents.model import (
+    Document,
+    DocumentError,
+    Edit,
+    FileError,
+    ImportedFormat,
+    apply_edits,
+)
+from clarifystl.documents.temporary import temporary_beside
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,9 +82,9 @@ def _naming(path: Path, verb: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise DocumentError(f"cannot {verb} {path}: {error.strerror or error}") from error
+        raise FileError(verb, path, error.strerror or str(error)) from error
     except DocumentError as error:
-        raise DocumentError(f"cannot {verb} {path}: {error}") from error
+        raise FileError(verb, path, str(error)) from error
 
 
 def _read(path: Path) -> bytes:
@@ -94,13 +102,14 @@ def _replace(path: Path, data: bytes, expected: bytes | None = None) -> None:
         raise DocumentError("it is not a regular file")
     if before is not None and not (before.st_mode & 0o222 and os.access(target, os.W_OK)):
         raise DocumentError("the file is read-only")
-    temporary = target.with_name(f".clarifystl-{os.urandom(6).hex()}.tmp")
+    in_place = before is not None and before.st_nlink > 1
     mode = 0o666 if before is None else 0o600
-    try:
-        with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
+    with temporary_beside(target, mode, precious=in_place) as file:
+        temporary = Path(file.name)
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())
+        file.close()
         if before is not None:
             if hasattr(os, "chown"):
                 with suppress(PermissionError):
@@ -110,13 +119,10 @@ def _replace(path: Path, data: bytes, expected: bytes | None = None) -> None:
         # Checked last, to leave the least time for a change to slip in.
         if expected is not None and _read(target) != expected:
             raise DocumentError("it changed after it was read, so it is left as it is; run again")
-        if before is not None and before.st_nlink > 1:
+        if in_place:
             _overwrite(target, data)
         else:
             os.replace(temporary, target)
-    finally:
-        with suppress(OSError):
-            temporary.unlink()
 
 
 def _copy_attributes(source: Path, target: Path) -> None:

@@ -20,6 +20,24 @@ _COVERAGE = re.compile(r"(?:\) \()?covers \d+ of \d+ sentences(?:; |\) \()?")
 class DocumentError(UserError):
     """A document cannot be read or written. The message names the cause."""
 
+    @property
+    def reason(self) -> str:
+        """The message without the name of the file."""
+        return str(self)
+
+
+class FileError(DocumentError):
+    def __init__(self, verb: str, path: Path, reason: str) -> None:
+        super().__init__(verb, path, reason)
+        self._reason = reason
+
+    def __str__(self) -> str:
+        return "cannot {} {}: {}".format(*self.args)
+
+    @property
+    def reason(self) -> str:
+        return self._reason
+
 
 class Edit(NamedTuple):
     """Replace `source[start:end]` with `text`."""

@@ -128,7 +128,7 @@ def _remark(review: Review, dossier: Dossier) -> Remark:
 
 
 def _notes(dossier: Dossier) -> Iterator[str]:
-    if dossier.formula is not None and dossier.coverage_note:
+    if dossier.formula is not None and dossier.is_partial:
         yield f"The formula {dossier.coverage_note}."
     questions = dossier.questions
     others = (d for d in dossier.diagnostics if d.finding not in questions and d.code != "proposed")

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
 from typing import NamedTuple
 
-from clarifystl.documents.common.encoding import Encoding, decode
+from clarifystl.documents.common.encoding import Encoding, NotTextError, decode
 from clarifystl.documents.model import DocumentError
 from clarifystl.logs import cells, tidy, timeline, timestamps
 from clarifystl.logs.headers import DATE_NAMES, Header, key, parse_header
@@ -106,7 +106,7 @@ def _text(data: bytes) -> io.TextIOWrapper:
     try:
         encoding = Encoding("utf-8") if data.isascii() and b"\0" not in data else decode(data)[1]
     except DocumentError as error:
-        if b"\0" not in data or not str(error).startswith("not a text file"):
+        if b"\0" not in data or not isinstance(error, NotTextError):
             raise LogError(str(error)) from None
         line = data.count(b"\n", 0, data.index(b"\0")) + 1
         raise LogError(f"line {line} has a NUL byte: it is damaged, or it is not CSV") from None

@@ -183,4 +183,4 @@ class Analyst:
         except Exception:
             log_fault("reading a requirement")
             reason = "The reader failed on this requirement; the log has the details."
-            return Analysis(text, (Sentence(whole, "unread", reason=reason),))
+            return Analysis(text, (Sentence(whole, "unread", reason=reason, crashed=True),))

@@ -33,7 +33,7 @@ class _Checker:
                 dossier.label,
                 dossier.formula,
                 dossier.analysis.signals,
-                complete=not dossier.coverage_note,
+                complete=not dossier.is_partial,
             )
             for dossier in group
             if dossier.formula is not None

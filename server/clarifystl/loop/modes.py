@@ -30,7 +30,7 @@ def state_hints(review: Review) -> Iterator[tuple[Dossier, Diagnostic]]:
     unread = [
         dossier.text
         for dossier in (review.requirements if machines else ())
-        if dossier.off or dossier.coverage_note or not (dossier.formula or dossier.proposal)
+        if dossier.off or dossier.is_partial or not (dossier.formula or dossier.proposal)
         if dossier.status != "not-temporal"
     ]
     for machine in machines:

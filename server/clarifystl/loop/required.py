@@ -22,7 +22,8 @@ def _lack(dossier: Dossier, approval: bool) -> tuple[str, str] | None:
 
 def _why(dossier: Dossier) -> str:
     why = dossier.why_no_formula.rstrip(".")
-    return why if why.startswith("its ") else f"it is {why}"
+    has_subject = dossier.has_stale_interpretation or dossier.stored or dossier.status == "proposed"
+    return why if has_subject else f"it is {why}"
 
 
 def with_required(review: Review, *, approval: bool) -> Review:

@@ -160,11 +160,16 @@ class Dossier:
         return "waived"
 
     @property
-    def coverage_note(self) -> str:
+    def is_partial(self) -> bool:
+        """Its formula speaks for only some of its sentences."""
         if self.stored:
-            note = self.stored.remark.partition(";")[0]  # a person's remark may follow
-            return note if note.startswith("covers ") else ""
-        return coverage_note(self.analysis)
+            return self.stored.covers is not None
+        covered, sentences = self.analysis.coverage
+        return 0 < covered < sentences
+
+    @property
+    def coverage_note(self) -> str:
+        return (self.stored.covers or "") if self.stored else coverage_note(self.analysis)
 
     @property
     def why_no_formula(self) -> str:

@@ -7,6 +7,7 @@ person has edited it. Documents keep them, so how they are computed must never c
 
 from __future__ import annotations
 
+import re
 from hashlib import sha256
 from typing import Literal, NamedTuple
 
@@ -18,6 +19,9 @@ from stl_grammar.parser import StlSyntaxError, parse
 from stl_grammar.printer import to_text
 from stl_grammar.tree import Flag, Formula, Name, Temporal, walk
 
+# Stored syntax: the remark of a formula for only some sentences. A person's may follow a ";".
+_COVERS = re.compile(r"covers [^;]*")
+
 
 class Stored(NamedTuple):
     text: str
@@ -27,6 +31,7 @@ class Stored(NamedTuple):
     remark: str = ""
     why: str = ""  # it is stale or invalid
     column: int = 0  # of the syntax error, from 1
+    covers: str | None = None  # what it says of itself, if it is not of the whole requirement
 
 
 def _fingerprint(text: str) -> str:
@@ -85,6 +90,7 @@ def _reads_otherwise(formula: Formula, analysis: Analysis, glossary: Glossary) -
 def examine(note: StoredFormula, analysis: Analysis, lead_in: str, glossary: Glossary) -> Stored:
     stl, remark = note.stl, note.remark
     by_person = note.fingerprints[1:2] != (_of_formula(stl),)
+    covers = partial[0] if (partial := _COVERS.match(remark)) else None
     fresh = analysis.formula
     # The usual case needs no parser, which takes a while to load.
     agrees = fresh is not None and to_text(fresh) == stl
@@ -92,7 +98,7 @@ def examine(note: StoredFormula, analysis: Analysis, lead_in: str, glossary: Glo
         formula = fresh if fresh is not None and agrees else parse(stl)
     except StlSyntaxError as error:
         why = f"This formula does not parse: {error.message}"
-        return Stored(stl, None, "invalid", by_person, remark, why, error.column)
+        return Stored(stl, None, "invalid", by_person, remark, why, error.column, covers)
     why = ""
     if note.fingerprints and note.fingerprints[0] != _of_sentence(analysis.text, lead_in):
         why = "The sentence has changed since this formula was written."
@@ -100,4 +106,5 @@ def examine(note: StoredFormula, analysis: Analysis, lead_in: str, glossary: Glo
         why = "The sentence now reads otherwise (has the glossary or the release changed?)."
     elif not by_person and any(_reopens(finding, formula) for finding in analysis.findings):
         why = "The sentence now has an open question (has the glossary changed?)."
-    return Stored(stl, formula, "stale" if why else "current", by_person, remark, why)
+    state: Literal["stale", "current"] = "stale" if why else "current"
+    return Stored(stl, formula, state, by_person, remark, why, covers=covers)

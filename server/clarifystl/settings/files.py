@@ -41,7 +41,7 @@ def load_settings(file: Path) -> Settings:
     try:
         source = read_text(file)
     except DocumentError as error:
-        raise SettingsError(file, 1, str(error).removeprefix(f"{file}: ")) from error
+        raise SettingsError(file, 1, f"cannot be read: {error.reason}") from error
     return parse_settings(source, file)
 
 

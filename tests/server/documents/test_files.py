@@ -3,11 +3,14 @@
 import codecs
 import errno
 import os
+import subprocess
+import sys
 
 import pytest
 
 from clarifystl.documents import DocumentError, Notes, StoredFormula, format_for, load, parse
 from clarifystl.documents.common import limits
+from clarifystl.documents.files import write_atomically
 from tests.server.documents.support import FORMULA
 
 TEXT = "R1: The café’s oven SHALL stay below 90\u00a0°C – always.\r\n"
@@ -151,3 +154,33 @@ def test_hard_links_and_extended_attributes_stay(tmp_path, linked):
     file.save(file.document.rewrite(file.document.requirements[0], "The pump shall stop."))
     assert os.getxattr(path, "user.origin") == b"customer"
     assert (twin if linked else path).read_text() == "The pump shall stop.\n"
+
+
+WRITE_AND_HALT = """
+import os, pathlib, sys
+from clarifystl.documents.files import write_atomically
+os.replace = lambda *_: print("halted", flush=True) or input()
+write_atomically(pathlib.Path(sys.argv[1]), b"new")
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows goes by the age of a leftover")
+def test_the_next_write_clears_what_a_killed_one_left_and_spares_one_that_runs(tmp_path):
+    path = tmp_path / "spec.md"
+    command = [sys.executable, "-c", WRITE_AND_HALT, path]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as writer:
+        assert writer.stdout.readline().strip() == b"halted"
+        write_atomically(path, b"meanwhile")
+        assert len(list(tmp_path.glob(".clarifystl-*"))) == 1
+        writer.kill()
+    write_atomically(path, b"afterwards")
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_an_old_leftover_is_cleared_and_files_of_other_names_stay(tmp_path):
+    others = [".clarifystl-notes.tmp", ".clarifystl-0123456789ab.copy"]
+    for name in (".clarifystl-0123456789ab.tmp", *others):
+        (tmp_path / name).touch()
+        os.utime(tmp_path / name, (0, 0))
+    write_atomically(tmp_path / "spec.md", b"new")
+    assert {path.name for path in tmp_path.iterdir()} == {"spec.md", *others}

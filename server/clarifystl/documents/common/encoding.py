@@ -20,6 +20,10 @@ _UTF8_SEQUENCE = re.compile(rb"[\xc2\xc3\xce][\x80-\xbf]|\xe2[\x80-\xbf]{2}")
 _SAMPLE_BYTES = 4096
 
 
+class NotTextError(DocumentError):
+    """The file holds a NUL."""
+
+
 class Encoding(NamedTuple):
     name: str
     mark: bytes = b""
@@ -72,4 +76,4 @@ def _declared(data: bytes) -> Encoding:
 
 def _refuse_binary(is_binary: bool) -> None:
     if is_binary:
-        raise DocumentError("not a text file; export it as .docx, .xlsx, PDF or ReqIF")
+        raise NotTextError("not a text file; export it as .docx, .xlsx, PDF or ReqIF")
