@@ -1,6 +1,7 @@
 """Measures `auto` with a model whose replies are recorded, and replayed through the product.
 
 python benchmarks/rewording.py BENCH/field.jsonl --replies replies.jsonl [--sample 100]
+python -m benchmarks.rewording round-4 --replies replies.jsonl [--sample 100]
 
 Each run writes the prompts that have no reply yet to `--prompts`, and exits 3. Its first line is
 {"opening": MESSAGES}, with which every conversation begins, and each other line is
@@ -94,14 +95,21 @@ def main() -> int:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
-    parser.add_argument("cases", type=Path)
+    parser.add_argument("cases", type=Path, help="a file, or the name of a set of `fitting`")
     parser.add_argument("--replies", type=Path, required=True)
     parser.add_argument("--prompts", type=Path, default=Path("prompts.jsonl"))
     parser.add_argument("--scorer", type=Path, help="default: score.py beside the cases")
     parser.add_argument("--sample", type=int, metavar="N", help="a seeded sample of the cases")
     parser.add_argument("--show", action="store_true", help="list each case that is not right")
     arguments = parser.parse_args()
-    cases = read_lines(arguments.cases)
+    if arguments.cases.is_file():
+        cases, bench = read_lines(arguments.cases), arguments.cases.parent
+    else:
+        from fitting.cases import BENCH, named
+
+        cases, bench = named(str(arguments.cases)), BENCH
+    if not cases:
+        parser.error(f"{arguments.cases} is no file or set that has cases")
     if arguments.sample:
         cases = random.Random(0).sample(cases, min(arguments.sample, len(cases)))
 
@@ -126,7 +134,7 @@ def main() -> int:
         sent = sum(len(messages) == len(OPENING) + 1 for messages in replay.asked.values())
         first_requests = len(replay.asked)
         if not replay.unanswered:
-            scorer = arguments.scorer or arguments.cases.with_name("score.py")
+            scorer = arguments.scorer or bench / "score.py"
             flags = ["--dialogue", "--command", shlex.join(program), *["--show"] * arguments.show]
             figures = run(sys.executable, scorer, chosen, *flags)
 

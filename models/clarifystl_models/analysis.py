@@ -124,6 +124,7 @@ class Sentence:
     proposal: Formula | None = None  # only when proposed
     form: Form | None = None  # as far as the reader got; only when proposed or unread
     unsure: bool = False  # of its questions, or that it is not temporal: it may be misread
+    doubts: tuple[str, ...] = ()  # about words that another wording could put more plainly
     crashed: bool = False  # it is unread through a bug of ours, which the log tells of
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
@@ -14,7 +15,7 @@ from clarifystl_models.analysis import (
     Span,
 )
 from clarifystl_models.engines.quantities import Quantity, find_quantities
-from clarifystl_models.engines.words import NEGATIONS
+from clarifystl_models.engines.words import FILLERS, NEGATIONS, stem, words
 
 _NEGATION = re.compile(rf"\b(?:{'|'.join(sorted(NEGATIONS))}|none|\w+n['’]t)\b|!=?|[¬≠]", re.I)
 # "Not exceed" and "no later than" state a bound, which other words can state as well.
@@ -32,6 +33,13 @@ _NEGATIVE_WORD = re.compile(
     r"|refus\w+|fails?|avoid\w*|block\w*|ignor\w+|(?:un|dis)\w+(?:ed|able))\b",
     re.IGNORECASE,
 )
+# What a wording can often say only with a negation. They are no excuse for dropping one.
+_IMPLIES_NEGATION = re.compile(
+    r"\b(?:otherwise|else|until|before|first|prior to|instead|(?:rather|other) than|outside|out of"
+    r"|lack\w*|loss|lost|missing|impossible|exclud\w+|non-\w+)\b",
+    re.IGNORECASE,
+)
+_IMPLIES_BOUND = re.compile(r"\b(?:limit\w*|prevent\w*|cap(?:s|ped)?|max|min|under)\b", re.I)
 
 
 class Drift(NamedTuple):
@@ -101,13 +109,51 @@ def _numbers(source: str, wording: str, asked: Sequence[str]) -> Iterator[Drift]
 def _negations(source: str, wording: str, asked: Sequence[str]) -> Iterator[Drift]:
     for of_bounds in (True, False):
         old, new = _negations_in(source, of_bounds), _negations_in(wording, of_bounds)
-        stand_in = _BOUND if of_bounds else _NEGATIVE_WORD
-        gained = len(stand_in.findall(wording)) - len(stand_in.findall(source))
-        if (lost := len(old) - len(new) - max(gained, 0)) > 0:
+        if (
+            of_bounds
+        ):  # a sentence may have several, so one that goes does not cancel one that comes
+            gained = _more(_BOUND, wording, source)
+            gone = _more(_BOUND, source, wording) + _more(_IMPLIES_BOUND, source, wording)
+        else:
+            net = len(_NEGATIVE_WORD.findall(wording)) - len(_NEGATIVE_WORD.findall(source))
+            gained, gone = max(net, 0), max(-net, 0) + _more(_IMPLIES_NEGATION, source, wording)
+        if (lost := len(old) - len(new) - gained) > 0:
             yield from _unmatched("drops", old, new)[:lost]
         explained = VAGUE_CONDITIONAL in asked or (of_bounds and asked)
-        if not explained and (extra := len(new) - len(old) - max(-gained, 0)) > 0:
+        allowed = len(old) + gone + _repeats(old, new)
+        if not explained and (extra := len(new) - allowed) > 0:
             yield from _unmatched("adds", new, old)[:extra]
+
+
+def _more(kind: re.Pattern[str], text: str, other: str) -> int:
+    """How many words of the kind the text has that the other lacks."""
+    these, those = (Counter(kind.findall(each.casefold())) for each in (text, other))
+    return (these - those).total()
+
+
+def _repeats(old: list[re.Match[str]], new: list[re.Match[str]]) -> int:
+    """How many only say again what the source says once: for each demand, or for each subject."""
+    if not old:
+        return 0
+    said = Counter(_stems(old[0].string))
+    negated = Counter(_around(word)[1] for word in old)
+    shared = {word for word, times in negated.items() if times == said[word]}
+
+    def repeats(negations: list[re.Match[str]]) -> int:
+        places = map(_around, negations)
+        return len(negations) - len({("" if b in shared else a, b) for a, b in places})
+
+    return max(repeats(new) - repeats(old), 0)
+
+
+def _stems(text: str) -> list[str]:
+    return [stem(word.text) for word in words(text) if word.text not in FILLERS]
+
+
+def _around(negation: re.Match[str]) -> tuple[str, str]:
+    text = negation.string
+    before, after = _stems(text[: negation.start()]), _stems(text[negation.end() :])
+    return "".join(before[-1:]), "".join(after[:1])
 
 
 def _negations_in(text: str, of_bounds: bool) -> list[re.Match[str]]:

@@ -1,4 +1,4 @@
-"""Models reword, and the reader decides: what it leaves unread or only proposes is said anew."""
+"""Models reword, and the reader decides: what it is not sure of is said anew."""
 
 from __future__ import annotations
 
@@ -7,20 +7,21 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from clarifystl_models.analysis import Analysis, Sentence, Span
+from clarifystl_models.analysis import QUESTION_CODES, Analysis, Sentence, Span
 from clarifystl_models.engines.base import Engine, Request
 from clarifystl_models.engines.drift import described, drift
 from clarifystl_models.engines.job import Job, RejectedError
-from clarifystl_models.engines.roles import LONGEST_SENTENCE, Declined, Reworder, Task
-from clarifystl_models.engines.suggestions import suggested
+from clarifystl_models.engines.roles import LONGEST_SENTENCE, Declined, DoubtedError, Reworder, Task
+from clarifystl_models.engines.suggestions import offering, suggested, suggestion_of
 
 # The reader asks about more than these, but not in a sentence that it cannot read.
 _VAGUE = re.compile(
-    r"\b(?:soon|promptly|quickly|rapidly|shortly|slowly|briefly|timely|periodically|regularly"
-    r"|frequently|occasionally|temporarily|a (?:short|brief|long) (?:time|while|period)|a while"
-    r"|approximately|roughly|about(?= \d)|around(?= \d)|too \w+|excessive|sufficient|insufficient"
-    r"|adequate|reasonable|significant|(?:if|when|where|as) (?:necessary|needed|appropriate)"
-    r"|if possible|tb[dc]|etc|and/or)",
+    r"\b(?:soon(?! as (?!possible|practica))|promptly|quickly|rapidly|shortly|slowly|briefly|timely"
+    r"|periodically|regularly|frequently|occasionally|temporarily|a while"
+    r"|a (?:short|brief|long) (?:time|while|period)|approximately|roughly|about(?= \d)"
+    r"|around(?= \d)|too \w+|excessive|sufficient|insufficient|adequate|reasonable"
+    r"|(?<!most )(?<!least )significant|(?:if|when|where|as) (?:necessary|needed|appropriate)"
+    r"|if possible|tb[dc]|etc\b|and/or)",
     re.IGNORECASE,
 )
 # A wording may have the first of each pair only if its source has the second.
@@ -47,7 +48,7 @@ def check_wording(source: Analysis, wording: str) -> None:
         for start, end in sentence.set_aside:
             text = text[:start] + " " * (end - start) + text[end:]
     for vague in _VAGUE.finditer(text):
-        if vague[0].casefold() not in wording.casefold() and "as soon as" not in text.casefold():
+        if not re.search(rf"\b{re.escape(vague[0])}", wording, re.IGNORECASE):
             raise RejectedError(f"it drops “{vague[0]}”, which only the author can make exact")
     for added, grounds in _DECIDING:
         if (word := added.search(wording)) and not grounds.search(text):
@@ -64,13 +65,11 @@ def reworded(
     analyses: Sequence[Analysis],
     job: Job,
 ) -> list[Analysis]:
-    """The reader's questions are surer, so a requirement waits until those are answered."""
     places = [
         (index, sentence)
         for index, analysis in enumerate(analyses)
-        if analysis.status in ("unread", "proposed")
         for sentence in analysis.sentences
-        if sentence.status in ("unread", "proposed")
+        if _is_due(sentence, analysis)
         and sentence.span.end - sentence.span.start <= LONGEST_SENTENCE
     ]
     tasks = [_task(reader, requests[index], sentence) for index, sentence in places]
@@ -82,6 +81,18 @@ def reworded(
     return results
 
 
+def _is_due(sentence: Sentence, analysis: Analysis) -> bool:
+    if _codes(sentence):  # an answer to a question about a misreading would be wasted
+        return sentence.unsure
+    if analysis.status not in ("unread", "proposed", "not-temporal"):
+        return False  # it waits for the answers, or the requirement has its formula
+    return sentence.unsure or sentence.status in ("unread", "proposed")
+
+
+def _codes(sentence: Sentence) -> set[str]:
+    return {finding.code for finding in sentence.findings if finding.code in QUESTION_CODES}
+
+
 def _task(reader: Engine, request: Request, sentence: Sentence) -> Task:
     text, lead_in, waivers = request
     start, end = sentence.span
@@ -89,21 +100,47 @@ def _task(reader: Engine, request: Request, sentence: Sentence) -> Task:
     set_aside = tuple(Span(span.start - start, span.end - start) for span in sentence.set_aside)
     source = Analysis(text[start:end], (replace(sentence, set_aside=set_aside),))
 
+    doubted: set[str] = set()
+
     def check(wording: str) -> Sentence:
         check_wording(source, wording)
-        return suggested(text, sentence.span, wording, read, "a model")
+        new = suggested(text, sentence.span, wording, read, "a model")
+        if new.doubts and wording not in doubted:  # said again, it is the model's last word
+            doubted.add(wording)
+            raise DoubtedError(f"the reader doubts it: {'; '.join(new.doubts)}", new)
+        return new
 
     context = f"{lead_in} {text[:start]}".strip()[-LONGEST_SENTENCE:]
     return Task(source.text, context, check)
 
 
 def _decided(old: Sentence, outcome: Sentence | Declined | None) -> Sentence:
-    if isinstance(outcome, Declined):
-        return with_reason(old, f"The model's wording was declined: {outcome.reason}.")
-    # Where both agree, the author's own words need no others beside them.
-    if outcome is None or (old.proposal is not None and outcome.proposal == old.proposal):
+    if outcome is None:
         return old
-    return outcome
+    if isinstance(outcome, Declined):
+        if old.status not in ("unread", "proposed"):
+            return old
+        return with_reason(old, f"The model's wording was declined: {outcome.reason}.")
+    suggestion = suggestion_of(outcome)
+    if suggestion and _codes(old) - _codes(outcome):
+        return offering(old, suggestion)
+    # Where both agree, the author's own words need no others beside them.
+    return old if _gist(old) == _gist(outcome) else _still_definable(outcome, old)
+
+
+def _gist(sentence: Sentence) -> object:
+    asked = sorted(finding.code for finding in sentence.findings)
+    return sentence.proposal or (asked, {use.name for use in sentence.signals})
+
+
+def _still_definable(new: Sentence, old: Sentence) -> Sentence:
+    """A definition is tried on the source, so it is offered where the source has the term too."""
+    terms = {(f.code, f.span): f.term for f in old.findings if f.definable}
+    findings = (
+        replace(f, definable=True, term=terms[f.code, f.span]) if (f.code, f.span) in terms else f
+        for f in new.findings
+    )
+    return replace(new, findings=tuple(findings))
 
 
 def with_reason(sentence: Sentence, more: str) -> Sentence:

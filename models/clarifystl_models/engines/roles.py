@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol
 
 from clarifystl_models.analysis import Finding, Sentence, Span
-from clarifystl_models.engines.job import Job
+from clarifystl_models.engines.job import Job, RejectedError
 from stl_grammar.tree import Formula
 
 # Models cut longer input off, and would then judge a sentence by its beginning.
@@ -51,6 +51,14 @@ class Translator(Protocol):
         self, passages: Sequence[Passage], job: Job
     ) -> Sequence[Formula | Declined | None]:
         """Formulas that have passed the proposal checks. None where the model was not asked."""
+
+
+class DoubtedError(RejectedError):
+    """A wording that will do if no better one comes."""
+
+    def __init__(self, reason: str, sentence: Sentence) -> None:
+        super().__init__(reason)
+        self.sentence = sentence
 
 
 class Task(NamedTuple):

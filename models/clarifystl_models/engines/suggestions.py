@@ -63,18 +63,35 @@ def suggested(
         raise RejectedError(f"the reader cannot take it: {said.rstrip('.')}")
     formula = reading.formula or reading.proposal
     suggestion = Suggestion(wording, reading.text, formula, by)
+    signals = tuple(replace(use, span=span) for use in reading.signals)
+    doubts = tuple(doubt for sentence in reading.sentences for doubt in sentence.doubts)
+    new = Sentence(span, reading.status, signals=signals, rewording=suggestion, doubts=doubts)
     if formula is None:
         findings = tuple(_in_source(text, span, f, suggestion) for f in _questions(reading))
-        return Sentence(span, reading.status, findings=findings, rewording=suggestion)
-    return Sentence(
-        span,
-        "proposed",
+        return replace(new, findings=findings)
+    return replace(
+        new,
+        status="proposed",
         proposal=formula,
         assumptions=tuple(a for sentence in reading.sentences for a in sentence.assumptions),
-        signals=tuple(replace(use, span=span) for use in reading.signals),
         reason=f"It was reworded by {by}: “{wording}”",
-        rewording=suggestion,
     )
+
+
+def offering(sentence: Sentence, suggestion: Suggestion) -> Sentence:
+    """A wording never closes a question: it is one more answer to pick, under the first."""
+    option = replace(suggestion, label=f"as {suggestion.by} proposes: “{suggestion.label}”")
+    first = _questions(Analysis("", (sentence,)))[0]
+    findings = (
+        replace(f, options=(*f.options, option)) if f is first else f for f in sentence.findings
+    )
+    return replace(sentence, findings=tuple(findings))
+
+
+def is_offered(analysis: Analysis, text: str) -> bool:
+    """Whether the text is such an answer."""
+    options = (option for finding in analysis.findings for option in finding.options)
+    return any(isinstance(option, Suggestion) and option.rewrite == text for option in options)
 
 
 def as_the_reader_asked(finding: Finding, reading: Analysis) -> Finding | None:

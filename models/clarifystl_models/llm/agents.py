@@ -23,7 +23,7 @@ from clarifystl_models.engines.job import Job, RejectedError
 from clarifystl_models.engines.proposals import check_proposal, terms_used
 from clarifystl_models.engines.quantities import find_quantities
 from clarifystl_models.engines.rewrites import check_rewrite
-from clarifystl_models.engines.roles import Passage, Task, Verdict
+from clarifystl_models.engines.roles import DoubtedError, Passage, Task, Verdict
 from clarifystl_models.engines.words import FILLERS, LINKS, find_phrase, overlap, stems
 from clarifystl_models.glossary import Glossary
 from clarifystl_models.learned.findings import Detection, to_finding
@@ -89,7 +89,12 @@ class Agents:
         given = {"sentence": task.sentence, "context": task.context, "glossary": entries}
         given = {key: value for key, value in given.items() if value}
         sampling = Sampling(max_tokens=_WORDING_TOKENS)
-        result = self._ask("reword", given, check, job, sampling=sampling, retries=_COMPLAINTS)[0]
+        try:
+            result, *_ = self._ask(
+                "reword", given, check, job, sampling=sampling, retries=_COMPLAINTS
+            )
+        except DoubtedError as error:
+            return error.sentence
         if result is None:
             raise RejectedError("it finds nothing in the sentence that a log could pass or fail")
         return result

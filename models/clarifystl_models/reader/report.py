@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from clarifystl_models.analysis import Finding, Form, Option, Part, Sentence, Span
 from clarifystl_models.reader import frame as frames
+from clarifystl_models.reader.account import BARRING
 from clarifystl_models.reader.frame import Fact, Frame, Hole, Joined, Timed, Wrapped
 from clarifystl_models.reader.judging import Judged
 from clarifystl_models.reader.lower import lower_part
@@ -81,6 +82,11 @@ def sentence_of(text: str, judged: Judged, findings: Sequence[Finding]) -> Sente
         proposal=reading.formula if status == "proposed" else None,
         form=_form(judged) if status == "proposed" else None,
         unsure=judged.unsure,
+        doubts=tuple(
+            BARRING[doubt.kind].format(context.words(doubt.span))
+            for doubt in frame.doubts
+            if doubt.kind in BARRING and doubt.kind != "unknown verb"  # mostly the right verb
+        ),
     )
 
 

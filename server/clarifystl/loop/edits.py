@@ -13,7 +13,7 @@ from clarifystl.loop.review import Dossier, Review, term_of
 from clarifystl.loop.stored import coverage_note, vouched_for, written_by_us
 from clarifystl_models.analysis import Finding, UnsettledError, Waiver
 from clarifystl_models.engines import Job
-from clarifystl_models.engines.suggestions import suggested_text
+from clarifystl_models.engines.suggestions import is_offered, suggested_text
 from stl_grammar.printer import to_text
 
 _MOST_ALIKE = 20  # in one requirement; it bounds a reader whose answer leaves the gap open
@@ -48,7 +48,8 @@ def rewrite_all(review: Review, texts: Iterable[tuple[Dossier, str]]) -> list[Ed
     for dossier, text in texts:
         requirement = dossier.requirement
         notes = replace(requirement.notes, answer=None, proposal=None)
-        if keeps_source(review, dossier):
+        picked = review.has_context and is_offered(dossier.analysis, text)
+        if picked or keeps_source(review, dossier):
             # An answer must not hide a difference that was there before it.
             differed = dossier.interpretation is not None and bool(dossier.interpretation.drift)
             note = interpretation.interpreting(requirement, text, vouched=not differed)

@@ -15,7 +15,7 @@ from clarifystl_models.analysis import (
     Option,
     UnsettledError,
 )
-from clarifystl_models.engines import Job
+from clarifystl_models.engines import Job, suggestions
 from clarifystl_models.glossary import NamedValue
 from clarifystl_models.units import UnitError, convert, seconds_per
 from stl_grammar.printer import number_text
@@ -111,8 +111,11 @@ def _with_formula(review: Review, dossier: Dossier, option: Option) -> Option:
 
 def own_options(review: Review, dossier: Dossier, finding: Finding) -> list[Option]:
     """The reader leaves the formulas of its answers to vagueness until they are shown."""
-    waits = finding.engine == "builtin" and finding.code.startswith("vague")
-    return [_with_formula(review, dossier, o) if waits else o for o in finding.options]
+    waits = finding.engine in ("builtin", suggestions.ENGINE) and finding.code.startswith("vague")
+    return [
+        _with_formula(review, dossier, option) if waits and option.formula is None else option
+        for option in finding.options
+    ]
 
 
 def options(review: Review, dossier: Dossier, finding: Finding) -> list[Option]:

@@ -7,10 +7,10 @@ from dataclasses import replace
 
 from clarifystl.documents import Proposal, Requirement
 from clarifystl.loop.interpretation import fingerprint, wording_of
-from clarifystl_models.analysis import QUESTION_CODES, Analysis, Finding, Span
+from clarifystl_models.analysis import QUESTION_CODES, Analysis, Span
 from clarifystl_models.engines.drift import described, drift
 from clarifystl_models.engines.job import RejectedError
-from clarifystl_models.engines.suggestions import Suggestion, suggested
+from clarifystl_models.engines.suggestions import Suggestion, offering, suggested
 
 _BY = "an assistant"
 
@@ -34,19 +34,8 @@ def with_proposal(
         return analysis
     if first := next((f for f in analysis.findings if f.code in QUESTION_CODES), None):
         reading = read(note.text)
-        label = f"as {_BY} proposes: “{note.text}”"
-        option = Suggestion(label, note.text, reading.formula or reading.proposal, _BY)
-
-        def offered(finding: Finding) -> Finding:
-            return (
-                replace(finding, options=(*finding.options, option))
-                if finding is first
-                else finding
-            )
-
-        sentences = (
-            replace(s, findings=tuple(map(offered, s.findings))) for s in analysis.sentences
-        )
+        option = Suggestion(note.text, note.text, reading.formula or reading.proposal, _BY)
+        sentences = (offering(s, option) if first in s.findings else s for s in analysis.sentences)
         return replace(analysis, sentences=tuple(sentences))
     try:
         sentence = suggested(analysis.text, Span(0, len(analysis.text)), note.text, read, _BY)

@@ -1,15 +1,18 @@
 """In `auto` a model rewords, and the reader decides. Through the command line, with scripted replies."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
 from clarifystl_models.analysis import Analysis, Sentence, Span
 from clarifystl_models.engines import Engine
+from clarifystl_models.engines.job import RejectedError
 from clarifystl_models.engines.rewording import check_wording
 from clarifystl_models.engines.suggestions import complaint
 from clarifystl_models.llm.prompt import load_prompt
 from clarifystl_models.reader import Reader
+from stl_grammar.parser import parse
 from tests.models.llm.scripted import Http, choices
 from tests.server.support import CLEAR, markdown, run
 
@@ -156,3 +159,107 @@ def test_the_demonstrations_pass_the_checks_that_wordings_must_pass():
         if wording := shown["output"]["wording"]:
             check_wording(unread(shown["input"]["sentence"]), wording)
             assert complaint(Engine().read_now(wording)) is None
+
+
+def test_the_reader_reads_each_pattern_as_the_prompt_says():
+    lines = load_prompt("reword").task.splitlines()
+    patterns = [line.split(" => ") for line in lines if " => " in line]
+    assert len(patterns) > 10
+    for wording, stl in patterns:
+        reading = Engine().read_now(wording)
+        assert (reading.formula or reading.proposal) == parse(stl), wording
+
+
+@pytest.mark.parametrize(
+    ("source", "wording", "reason"),
+    [
+        ("Lamp on with the lid open, else off.", "While the lid is not open, the lamp shall be off.", None),
+        ("The torque is limited to 5 Nm.", "The torque shall not exceed 5 Nm.", None),
+        ("Pump and fan may not run.", "The pump shall not run and the fan shall not run.", None),
+        (
+            "Lid not shut: lamp on, fan on.",
+            "While the lid is not shut, the lamp shall be on. While the lid is not shut, the fan shall be on.",
+            None,
+        ),
+        ("As soon as the lid opens, stop.", "When the lid is open, the motor shall stop.", None),
+        ("Clear the most significant bit.", "The top bit shall be cleared.", None),
+        ("Lid not open: valve open.", "While the lid is not open, the valve shall not open.", "adds “not”"),
+        ("The torque exceeds 5 Nm.", "The torque shall not exceed 5 Nm.", "adds “not”"),
+        ("Do not open the valve.", "The valve shall open before the lid.", "drops “not”"),
+        ("As soon as it opens, stop promptly.", "When it is open, it shall stop.", "drops “promptly”"),
+        ("Stop promptly.", "motor_stopped_promptly shall be true.", "drops “promptly”"),
+    ],
+)  # fmt: skip
+def test_the_checks_pass_what_is_only_said_in_other_words(source, wording, reason):
+    if reason is None:
+        check_wording(unread(source), wording)
+    else:
+        with pytest.raises(RejectedError, match=reason):
+            check_wording(unread(source), wording)
+
+
+DOUBTFUL = "When the lid is open, the motor shall be off within 2 s (at 5 bar)."
+
+
+@pytest.mark.parametrize(
+    "last", [DOUBTFUL, WORDING.replace("open,", "open and the pressure is 5 bar,")]
+)
+def test_the_model_hears_a_doubt_and_has_the_last_word(server, last):
+    server.script({"wording": DOUBTFUL}, {"wording": last})
+    for _ in range(2):  # the second time, from the cache
+        assert last in translated(SOURCE.replace("agape", "agape at 5 bar"))["reason"]
+    assert len(server.requests) == 2
+    assert "the reader doubts it" in server.last_message()
+
+
+@pytest.fixture
+def unsure(monkeypatch):
+    """Of every sentence that speaks of a hatch."""
+    read = Reader.read
+
+    def doubting(self, text, **more):
+        analysis = read(self, text, **more)
+        sentences = (replace(s, unsure="hatch" in text) for s in analysis.sentences)
+        return replace(analysis, sentences=tuple(sentences))
+
+    monkeypatch.setattr(Reader, "read", doubting)
+
+
+UNTIMED = "When the lid is open, the motor shall stop."
+
+
+def test_the_reader_is_unsure_of_a_question_only_where_it_may_have_misread():
+    doubtful = UNTIMED.replace("stop", "stop (at 5 bar)")
+    read = [Engine().read_now(text).sentences[0] for text in (UNTIMED, doubtful)]
+    assert [(s.status, s.unsure) for s in read] == [("vague", False), ("vague", True)]
+
+
+def test_an_unsure_question_is_asked_of_the_wording_with_formulas_to_pick(server, unsure):
+    assert translated(UNTIMED)["status"] == "vague"
+    assert not server.requests
+    server.script({"wording": UNTIMED})
+    [finding] = translated(UNTIMED.replace("lid", "hatch"))["findings"]
+    assert UNTIMED in finding["question"]
+    assert finding["options"][0]["stl"] == "G(lid_open -> !motor_running)"
+
+
+def test_a_wording_closes_no_question_and_picking_it_keeps_the_source(server, spec, unsure):
+    source, wording = (
+        UNTIMED.replace("lid", "hatch"),
+        "While the lid is open, the motor shall be off.",
+    )
+    spec.write_text(markdown(source))
+    server.script({"wording": wording})
+    found = run("check", spec, "--format", "json").requirements[0]
+    assert (found["status"], found["proposal"]) == ("vague", None)
+    assert found["findings"][0]["options"][2]["rewrite"] == wording
+    run("clarify", spec, typed="c\ny\n")
+    assert spec.read_text().startswith(f"REQ-1: {source}\n\nSTL interpretation: {wording} [#")
+
+
+def test_a_near_miss_of_behaviour_is_reworded_unless_the_requirement_is_clear(server, unsure):
+    design = "The hatch shall be made of aluminium."
+    assert translated(f"{WORDING} {design}")["status"] == "clear"
+    server.script({"wording": ""}, {"wording": "The lid shall be closed."})
+    assert translated(design)["status"] == "not-temporal"
+    assert translated(design.replace("aluminium", "steel"))["status"] == "proposed"
