@@ -211,9 +211,14 @@ def parse_quantity(text: str) -> tuple[Fraction, str | None] | None:
 
 @cache
 def _registry() -> Any:
-    import pint
+    """Called outside any `try` for a unit: a broken pint says nothing about the unit."""
+    try:
+        import pint
 
-    return pint.UnitRegistry(non_int_type=Fraction)
+        return pint.UnitRegistry(non_int_type=Fraction)
+    except Exception as error:
+        advice = "pip install --force-reinstall pint"
+        raise ImportError(f"pint does not load ({error!r}); try: {advice}", name="pint") from error
 
 
 def _prefix_ratio(source: str, target: str) -> Fraction | None:
@@ -237,10 +242,11 @@ def product_in(powers: dict[str, int], target: str) -> Fraction:
     """How many `target` one of a product of units is: {"mV": 1, "A": 1} is 0.001 W."""
     names = {unit: known[1] for unit in (*powers, target) if (known := _parse(unit))}
     written = " · ".join(unit if n == 1 else f"{unit}^{n}" for unit, n in powers.items())
+    registry = _registry()
     try:
-        product = _registry().Quantity(Fraction(1))
+        product = registry.Quantity(Fraction(1))
         for unit, power in powers.items():
-            product = product * _registry().Quantity(Fraction(1), names[unit]) ** power
+            product = product * registry.Quantity(Fraction(1), names[unit]) ** power
         return Fraction(product.to(names[target]).magnitude)
     except Exception as error:  # pint raises many unrelated types
         raise UnitError(f"{written} cannot be converted to {target}") from error
@@ -279,8 +285,9 @@ def convert(value: Fraction, source: str, target: str, *, difference: bool = Fal
     else:
         if difference or any("/" in name for name in names):
             names = [re.sub(r"\bdeg([CF])", r"delta_deg\1", name) for name in names]
+        registry = _registry()
         try:
-            result = Fraction(_registry().Quantity(value, names[0]).to(names[1]).magnitude)
+            result = Fraction(registry.Quantity(value, names[0]).to(names[1]).magnitude)
         except Exception as error:  # pint's parser raises many unrelated types
             raise refusal from error
     # Factors such as π have no exact form worth printing.

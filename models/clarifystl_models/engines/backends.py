@@ -25,7 +25,7 @@ def missing_extra(config: EngineConfig) -> str | None:
     """Why no host can run, found without importing torch. Another interpreter reports itself."""
     if config.python or all(map(find_spec, ("torch", "transformers", "peft"))):
         return None
-    return "Local models need the models extra: pip install '.[models]' in a checkout"
+    return 'Local models need the models extra: pip install ".[models]" in a checkout'
 
 
 class Backends:

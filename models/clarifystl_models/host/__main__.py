@@ -34,7 +34,7 @@ def load(kind: str, source: str) -> Model:
     try:
         return _load(kind, source, sys.argv[1])
     except ModuleNotFoundError as error:
-        advice = "pip install '.[models]' in a checkout"
+        advice = 'pip install ".[models]" in a checkout'
         raise RuntimeError(f"{sys.executable} lacks {error.name} ({advice})") from error
 
 

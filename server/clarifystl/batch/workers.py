@@ -22,6 +22,7 @@ _MOST_BY_DEFAULT = 4  # each holds its own grammar, and beyond four the main pro
 _FORKS = sys.platform == "linux"
 WORTH_STARTING = 100 if _FORKS else 400
 _CHUNK = 10
+MOST_IN_A_POOL = 61 if sys.platform == "win32" else sys.maxsize  # ProcessPoolExecutor's limit
 # Parsing makes many short-lived objects and few cycles, so Python's default collects in vain.
 ALLOCATIONS_PER_COLLECTION = 100_000
 
@@ -93,4 +94,4 @@ class Workers:
         else:
             os.environ["PYTHONSAFEPATH"] = "1"  # the workspace must not shadow a module
         context = multiprocessing.get_context("fork" if forks else "spawn")
-        return ProcessPoolExecutor(self._count, context, start_worker)
+        return ProcessPoolExecutor(min(self._count, MOST_IN_A_POOL), context, start_worker)

@@ -8,6 +8,7 @@ from dataclasses import asdict
 from pathlib import Path
 from string import ascii_lowercase
 
+from clarifystl.common import streams
 from clarifystl.documents import Edit
 from clarifystl.loop import edits, form, meaning, offers
 from clarifystl.loop.definitions import definition_from, save_definition
@@ -40,7 +41,7 @@ def _say(text: str = "") -> None:
 
 def _prompt(text: str) -> str:
     print(text, end="", file=sys.stderr, flush=True)
-    line = sys.stdin.readline()
+    line = streams.read_line()
     if not sys.stdin.isatty() or not line:
         _say()
     if not line or line.strip() == "/quit":

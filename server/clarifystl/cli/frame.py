@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import argparse
+import glob
 import importlib
-import io
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from clarifystl.cli import commands
+from clarifystl.common import streams
 from clarifystl.common.errors import UserError
 
 _DESCRIPTION = "Turns English requirements into Signal Temporal Logic, and asks where it cannot."
@@ -44,11 +46,15 @@ def _parser(argv: Sequence[str]) -> argparse.ArgumentParser:
     return parser
 
 
-def _tolerate_any_text() -> None:
-    """A console in a legacy code page must not make a `°` or an emoji fatal."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+def _expanded(paths: Sequence[Path]) -> Iterator[Path]:
+    """The shells of Windows hand `*.md` over as it is."""
+    for path in paths:
+        if os.path.lexists(path) or not any(mark in str(path) for mark in "*?"):
+            yield path
+        elif matches := sorted(glob.glob(str(path).replace("[", "[[]"), recursive=True)):
+            yield from map(Path, matches)
+        else:
+            raise UserError(f"{path}: no file matches this pattern")
 
 
 def _run(argv: Sequence[str]) -> int:
@@ -62,23 +68,27 @@ def _run(argv: Sequence[str]) -> int:
     if arguments.command is None:
         parser.print_help(sys.stderr)
         return _ERROR
+    if getattr(arguments, "paths", None):
+        arguments.paths = list(_expanded(arguments.paths))
     status: int = arguments.run(arguments)
     sys.stdout.flush()
     return status
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    _tolerate_any_text()
+    streams.prepare_output()
     try:
         return _run(sys.argv[1:] if argv is None else argv)
     except UserError as error:
         print(f"clarifystl: {error}", file=sys.stderr)
-    except BrokenPipeError:
-        # The reader of a pipe has left (`| head`). Stop Python's own flush from failing again.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except OSError as error:
-        place = f"{error.filename}: " if error.filename else ""
-        print(f"clarifystl: {place}{error.strerror or error}", file=sys.stderr)
+        if streams.is_broken_pipe(error):
+            streams.discard_output()  # or Python's own flush would fail again
+        else:
+            place = f"{error.filename}: " if error.filename else ""
+            print(f"clarifystl: {place}{error.strerror or error}", file=sys.stderr)
+    except ImportError as error:
+        print(f"clarifystl: the installation is broken: {error}", file=sys.stderr)
     except KeyboardInterrupt:
         return _INTERRUPTED
     except Exception:

@@ -6,6 +6,7 @@ import io
 import os
 import stat
 import sys
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -23,6 +24,8 @@ from clarifystl.documents.model import (
     apply_edits,
 )
 from clarifystl.documents.temporary import temporary_beside
+
+_PAUSES_FOR_AN_OPEN_FILE = (0, 0.02, 0.1, 0.3, 0.6, 1)  # seconds
 
 
 @dataclass(frozen=True, slots=True)
@@ -122,7 +125,18 @@ def _replace(path: Path, data: bytes, expected: bytes | None = None) -> None:
         if in_place:
             _overwrite(target, data)
         else:
-            os.replace(temporary, target)
+            _move_over(temporary, target)
+
+
+def _move_over(temporary: Path, target: Path) -> None:
+    """Windows replaces no file that is open, and a virus scanner opens each new one briefly."""
+    if sys.platform != "win32":
+        return os.replace(temporary, target)
+    for pause in _PAUSES_FOR_AN_OPEN_FILE:
+        time.sleep(pause)
+        with suppress(PermissionError):
+            return os.replace(temporary, target)
+    raise DocumentError("another program has it open, or you may not replace it")
 
 
 def _copy_attributes(source: Path, target: Path) -> None:

@@ -21,7 +21,7 @@ def read_parquet(path: Path, reading: Reading) -> Log:
         import pyarrow
         import pyarrow.parquet
     except ImportError:
-        raise LogError("reading Parquet needs: pip install '.[parquet]' in a checkout") from None
+        raise LogError('reading Parquet needs: pip install ".[parquet]" in a checkout') from None
 
     def load(index: int) -> Array:
         try:

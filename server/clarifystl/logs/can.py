@@ -77,7 +77,7 @@ def _asc_origin(head: str) -> datetime | None:
     try:
         written = head.partition("\n")[0].split(None, 2)[2].strip()
         day = datetime.fromtimestamp(can.ASCReader._datetime_to_timestamp(written))
-    except ValueError:
+    except (ValueError, OSError):  # Windows has no local time for 1 January 1970
         day = NO_DATE
     since_midnight = timedelta(hours=hour, minutes=int(match[2]), seconds=float(match[3]))
     return datetime.combine(day, datetime.min.time()) + since_midnight

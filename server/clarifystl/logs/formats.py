@@ -10,7 +10,7 @@ from typing import NamedTuple
 from clarifystl.logs.model import Log, LogError, Pick, Reading
 
 HEAD_BYTES = 4096
-NEEDS_EXTRA = "needs the extra `logs`: pip install '.[logs]' in a checkout"
+NEEDS_EXTRA = 'needs the extra `logs`: pip install ".[logs]" in a checkout'
 
 
 class Format(NamedTuple):

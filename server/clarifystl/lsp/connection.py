@@ -20,7 +20,7 @@ from clarifystl.lsp.snapshot import Snapshot
 
 T = TypeVar("T")
 
-_MISSING_EXTRA = re.compile(r"pip install '(?:\.|clarifystl)\[(\w+)\]'")
+_MISSING_EXTRA = re.compile(r"""pip install ['"](?:\.|clarifystl)\[(\w+)\]""")
 _logger = logging.getLogger("clarifystl")
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import asyncio
 import gc
 import logging
-import os
 import sys
 from collections.abc import Awaitable, Callable, Mapping
 from functools import partial
@@ -14,6 +13,7 @@ from typing import Any, TypeVar
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
+from clarifystl.common import streams
 from clarifystl.common.errors import UserError
 from clarifystl.lsp import (
     accepting,
@@ -196,16 +196,14 @@ def serve(engine_flags: Mapping[str, object]) -> int:
     # Each error of a user's would be logged with a traceback, as if it were a crash.
     logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_worth_logging)
     sys.setswitchinterval(_SWITCH_INTERVAL)
-    # Whatever a library prints must not land between two messages.
-    messages = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
-    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    stdin, stdout = streams.take_for_protocol()
     server = create_server(engine_flags)
     # Each keystroke makes thousands of objects, and a full collection would double its time.
     gc.freeze()
     gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
     gc.enable()
     try:
-        server.start_io(stdout=messages)
+        server.start_io(stdin, stdout)
     finally:
         server.close()
     return 0 if server.protocol.was_shut_down else 1

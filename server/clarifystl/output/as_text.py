@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import os
 import re
-import sys
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from clarifystl.common import streams
 from clarifystl.common.codes import PROPOSED, UNREAD
 from clarifystl.documents import Requirement
 from clarifystl.loop import edits, meaning
@@ -32,8 +31,7 @@ def printable(text: str) -> str:
 
 
 def paint(text: str, style: str) -> str:
-    plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
-    return f"\x1b[{_COLOURS[style]}m{text}\x1b[0m" if not plain and sys.stdout.isatty() else text
+    return f"\x1b[{_COLOURS[style]}m{text}\x1b[0m" if streams.shows_colour() else text
 
 
 def plural(count: int, noun: str) -> str:
@@ -43,6 +41,7 @@ def plural(count: int, noun: str) -> str:
 def _cells(text: str) -> int:
     if text.isascii():
         return len(text)
+    text = streams.as_printed(text)
     spacing = (character for character in text if not unicodedata.combining(character))
     return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in spacing)
 

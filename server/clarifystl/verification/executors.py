@@ -78,14 +78,14 @@ def _in_a_pool(
     import multiprocessing
     from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, ProcessPoolExecutor, wait
 
-    from clarifystl.batch.workers import start_worker
+    from clarifystl.batch.workers import MOST_IN_A_POOL, start_worker
 
     forks = sys.platform == "linux" and threading.active_count() == 1
     if not forks:
         os.environ["PYTHONSAFEPATH"] = "1"  # the workspace must not shadow a module
     before = set(multiprocessing.active_children())
     context = multiprocessing.get_context("fork" if forks else "spawn")
-    pool = ProcessPoolExecutor(count, context, start_worker)
+    pool = ProcessPoolExecutor(min(count, MOST_IN_A_POOL), context, start_worker)
     try:
         futures = {
             pool.submit(judge_files, files, work.reading, work.plans): index
@@ -126,7 +126,7 @@ def _on_a_cluster(work: Work, address: str) -> Iterator[tuple[int, Run]]:
     try:
         import distributed
     except ImportError:
-        message = "--scheduler needs the extra `dask`: pip install '.[dask]' in a checkout"
+        message = '--scheduler needs the extra `dask`: pip install ".[dask]" in a checkout'
         raise UserError(message) from None
     dask: Any = distributed
     try:

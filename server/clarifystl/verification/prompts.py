@@ -6,6 +6,7 @@ import os
 import sys
 from pathlib import Path
 
+from clarifystl.common import streams
 from clarifystl.logs import Choice
 from clarifystl.output.as_text import printable
 from clarifystl.verification.outcomes import Report
@@ -28,7 +29,7 @@ def ask(choice: Choice) -> str | None:
         how = "A number, part of a name to search for" if options else "Its path"
         more = f"({len(options) - _SHOWN} more) " if options[_SHOWN:] else ""
         _say(f"{more}{how}, or Enter to leave it: ", end="")
-        if not (typed := sys.stdin.readline().strip()):
+        if not (typed := streams.read_line().strip()):
             return None
         if choice.setting == "dbc" and os.path.isfile(path := os.path.expanduser(typed)):
             return path

@@ -237,7 +237,7 @@ def test_a_missing_library_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "asammdf", None)
     monkeypatch.delitem(sys.modules, "clarifystl.logs.mdf", raising=False)
     assert (
-        "pip install '.[logs]'" in verify("G x < 1", "--trace", write("a.mf4", "MDF     4.10")).err
+        'pip install ".[logs]"' in verify("G x < 1", "--trace", write("a.mf4", "MDF     4.10")).err
     )
 
 

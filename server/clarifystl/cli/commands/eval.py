@@ -78,7 +78,7 @@ def _question_figures(pairs: list[tuple[str, str]], encoder: str | None) -> dict
         if encoder:
             found["bertscore"] = bert_score(pairs, encoder)
     except ImportError as error:
-        advice = f"{error.name} is missing: pip install '.[metrics]' in a checkout"
+        advice = f'{error.name} is missing: pip install ".[metrics]" in a checkout'
         if encoder:
             raise UserError(advice) from error
         _say(f"the questions were not scored, since {advice}")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import io
 import shlex
+import subprocess
 import sys
 from pathlib import Path
 
@@ -51,7 +52,8 @@ def _write_copy(arguments: argparse.Namespace) -> int:
         counted = f"{plural(formulas, 'formula')} and {plural(questions, 'question')}"
         print(printable(f"{output}: {counted}"))
         if questions:
-            command = shlex.join(["clarifystl", "import", str(source), "--answers", str(output)])
+            quoted = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
+            command = quoted(["clarifystl", "import", str(source), "--answers", str(output)])
             print(printable(f"To bring its answers in: {command}"))
     return 2 if session.failed else 0
 

@@ -41,7 +41,10 @@ def _home(paths: list[Path]) -> Path:
     folders = [Path(os.path.abspath(path)).parent for path in paths]
     if all(folder.is_relative_to(Path.cwd()) for folder in folders):
         return Path()
-    return Path(os.path.commonpath(folders))
+    try:
+        return Path(os.path.commonpath(folders))
+    except ValueError:
+        raise UserError("the documents are on several drives, with no folder above all") from None
 
 
 def _documents(paths: list[Path]) -> Iterator[Document]:

@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     if find_spec("mcp") is None:
-        raise UserError("this needs the mcp extra: pip install '.[mcp]' in a checkout")
+        raise UserError('this needs the mcp extra: pip install ".[mcp]" in a checkout')
     if not arguments.installed:
         from clarifystl.assistant.server import serve
 

@@ -129,7 +129,7 @@ def _train(arguments: argparse.Namespace) -> dict[str, Any] | None:
         from clarifystl_models.training.loop import train
     except ImportError as error:
         raise UserError(
-            f"training needs {error.name}: pip install '.[models]' in a checkout"
+            f'training needs {error.name}: pip install ".[models]" in a checkout'
         ) from error
     folder = arguments.out / arguments.part
     record = train(plan, _dataset(arguments), folder, _Progress())
