@@ -12,6 +12,9 @@ import threading
 import pytest
 
 from clarifystl import documents
+from clarifystl.batch import workers
+from clarifystl_models.engines import Request
+from clarifystl_models.glossary import Glossary
 from tests.server.editor import PATIENCE, Editor
 from tests.server.support import CLEAR, CONTRARY, VAGUE, markdown, run
 
@@ -103,18 +106,25 @@ def test_a_pattern_that_the_shell_left_alone_finds_its_documents(write):
     assert "*.rst" in nothing.err
 
 
-def test_workers_read_and_verify_however_many_are_asked_for(write):
-    many = (f"The speed shall not exceed {n} km/h." for n in range(1, 402))
-    write("many.md", markdown(*many))
-    done = piped("check", "many.md", "--no-solver", "--no-cache", "--jobs", "2")
-    assert b"401 requirements: 401 clear" in done.stdout
+@on_windows
+def test_more_workers_are_asked_for_than_windows_allows(monkeypatch):
+    monkeypatch.setattr(workers, "WORTH_STARTING", 1)
+    pool = workers.Workers(64)
+    try:
+        read = list(pool.read(Glossary(), [Request(CLEAR)] * 11))
+    finally:
+        pool.close()
+    assert len(read) == 11 and all(read)
 
-    write("spec.md", markdown(*[CLEAR] * 4))
-    for n in range(64):
-        write(f"runs/{n}.csv", f"time,speed\n0,100\n1,{58 + n}\n")
-    done = piped("verify", "spec.md", "--trace", "runs", "--jobs", "64", "--format", "json")
-    verdicts = [found["verdict"] for found in json.loads(done.stdout)["files"][0]["requirements"]]
-    assert verdicts == ["fail"] * 4
+
+def test_workers_verify_large_runs(write):
+    write("spec.md", markdown(CLEAR))
+    steady = "time,speed\n" + "".join(f"{n},100\n" for n in range(120_000))
+    write("runs/good.csv", steady)
+    write("runs/bad.csv", f"{steady}120000,121\n120001,100\n")
+    done = piped("verify", "spec.md", "--trace", "runs", "--jobs", "2", "--format", "json")
+    [found] = json.loads(done.stdout)["files"][0]["requirements"]
+    assert (done.returncode, found["verdict"]) == (1, "fail")
 
 
 def test_the_server_loads_its_libraries_while_it_waits_for_the_editor(tmp_path, write):

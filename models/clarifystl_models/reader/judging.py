@@ -64,6 +64,8 @@ def judge(
         return _status(span, tokens, reading, lead)
     except (TooComplexError, OverflowError, RecursionError):
         return unread("It is too involved. Split it.")
+    except ImportError:  # the installation is at fault, and not this sentence
+        raise
     except Exception:  # one sentence must never take the others down
         _log.exception("The reader failed on: %s", text[slice(*span)])
         return unread("The reader failed on this sentence. Please report it.")._replace(

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
+from clarifystl.common.errors import UserError
 from clarifystl.documents import Notes, Requirement
 from clarifystl.loop import interpretation
 from clarifystl.loop.approval import Approved, examine_approvals
@@ -180,6 +181,8 @@ class Analyst:
             return Analysis(text, (Sentence(whole, "not-temporal", reason="It has no text."),))
         try:
             return self.engine.read_now(text, lead_in=lead_in, waivers=waivers)
+        except ImportError as error:
+            raise UserError(f"the installation is broken: {error}") from error
         except Exception:
             log_fault("reading a requirement")
             reason = "The reader failed on this requirement; the log has the details."

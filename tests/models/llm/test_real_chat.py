@@ -37,7 +37,7 @@ CLEAR = "When the oven temperature exceeds 300 °C, the heater shall be off with
 
 @pytest.fixture
 def url(tmp_path):
-    if not find_spec("uvicorn"):
+    if not find_spec("fastapi"):
         pytest.skip("needs transformers[serving]")
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
