@@ -12,7 +12,7 @@ from pathlib import Path
 
 import docx
 
-from clarifystl.documents.common import blocks, tables
+from clarifystl.documents.common import blocks, columns, tables
 from clarifystl.documents.formats.companion import format as companion
 from clarifystl.exchange.importing import import_file
 from clarifystl.loop.session import Session
@@ -55,7 +55,7 @@ def walk(path: Path) -> int:
 
 
 def seconds(work: Callable[[], object]) -> float:
-    for module in (blocks, companion, tables):
+    for module in (blocks, columns, companion, tables):
         for remembered in vars(module).values():
             getattr(remembered, "cache_clear", int)()
     gc.collect()

@@ -160,10 +160,12 @@ def test_a_formula_in_the_source_comes_along(companion):
     assert checked()[0]["7"]["stored"]["stl"] == "G(noise < 40)"
 
 
-def test_line_ends_stay(companion):
+@pytest.mark.parametrize("line_end", [b"\r\n", b"\r"])
+def test_line_ends_stay(companion, line_end):
     imported(CLEAR, VAGUE)
     write_below(companion, CLEAR, "A remark\nof two lines.")
-    companion.write_bytes(saved := companion.read_bytes().replace(b"\n", b"\r\n"))
+    companion.write_bytes(saved := companion.read_bytes().replace(b"\n", line_end))
+    assert len(run("check", ".", "--no-solver", "--format", "json").json["files"]) == 1
     assert run("import", "spec.docx").status == 0
     assert companion.read_bytes() == saved
 

@@ -8,7 +8,9 @@ from typing import Literal, TypeAlias
 
 Shift: TypeAlias = Literal["", "raised", "lowered"]
 
-_NO_EXPONENT = re.compile(r"(?:st|nd|rd|th|TM|[®™©°*†‡.,]*)\s*$")
+_NO_EXPONENT = re.compile(r"(?:st|nd|rd|th|TM|°[CF]|[®™©°*†‡.,]*)\s*$")
+_DEGREE = re.compile(r"^[oO0º](?=[CF]?\s*$)")
+_UNDERLINED = str.maketrans("<>+", "≤≥±")
 # Adobe's Symbol font shows these signs in place of Latin letters.
 _SYMBOL_FONT = dict(
     zip(
@@ -21,6 +23,7 @@ _SYMBOL_AREA = 0xF000  # where Word keeps the characters of symbol fonts
 _PRIVATE_SIGNS = {_SYMBOL_AREA + code: chr(code) for code in b" 0123456789<=>+%().,/"} | {
     _SYMBOL_AREA + ord(letter): sign for letter, sign in _SYMBOL_FONT.items()
 }
+_PRIVATE_SIGNS[ord("\N{NON-BREAKING HYPHEN}")] = "-"
 _SIGNS = _PRIVATE_SIGNS | {ord(letter): sign for letter, sign in _SYMBOL_FONT.items()}
 
 
@@ -58,6 +61,13 @@ def shift_sign(shift: Shift, words: str) -> str:
     if not shift or _NO_EXPONENT.match(words):
         return ""
     return "^" if shift == "raised" else "_"
+
+
+def as_meant(words: str, shift: Shift, *, underlined: bool = False) -> str:
+    """Of the same length. Typists raise an "o" for degrees, and underline "<" for ≤."""
+    if shift == "raised":
+        return _DEGREE.sub("°", words)
+    return words.translate(_UNDERLINED) if underlined and words.strip() in "<>+" else words
 
 
 def as_shown(words: str, *, symbol_font: bool = False) -> str:

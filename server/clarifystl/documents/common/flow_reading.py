@@ -15,11 +15,11 @@ from typing import NamedTuple
 
 from clarifystl.documents.common import definitions, limits, notes, records, skipped, wording
 from clarifystl.documents.common.blocks import MARKER, Block, Passage, read_passage, starts_passage
-from clarifystl.documents.common.flow import Grid, Paragraph, Part, paragraphs_of
+from clarifystl.documents.common.flow import Grid, GridRow, Paragraph, Part, paragraphs_of
 from clarifystl.documents.common.imported import ReadOnlyTable
 from clarifystl.documents.common.markup import PLAIN
 from clarifystl.documents.common.outline import Outline, Place
-from clarifystl.documents.common.tables import Cell, Row
+from clarifystl.documents.common.rows import Cell, Row
 from clarifystl.documents.common.text import Text
 from clarifystl.documents.model import Document, Format, Requirement, Skipped
 
@@ -75,9 +75,12 @@ class _Reading:
         self._in_forms: set[int] = set()
 
     def document(self, format: Format, file_name: str) -> Document:
-        if wording.is_legal(file_name) or _LICENCE.search(self._source[:200]):
-            return Document(self._source, format)
         document = Outline(self._source, self._blocks()).document(format, file_name)
+        is_legal = wording.is_legal(file_name) or _LICENCE.search(self._source[:200])
+        if is_legal and not any(
+            r.id and not _CLAUSE.fullmatch(r.id) for r in document.requirements
+        ):
+            return Document(self._source, format)
         for requirement in document.requirements:
             requirement.line = self._line(requirement.span.start)
             requirement.place = self._paragraphs[requirement.line - 1].place
@@ -183,6 +186,7 @@ class _Reading:
         first = blocks[record.start]
         head = Block("directive", first.line, indent=-1, end=first.end)
         head.passage = Passage("label", Text.verbatim(""), record.id, True, record.title)
+        head.lead_in = record.lead_in
         yield head
         for index in record.statement:
             block = blocks[index]
@@ -301,7 +305,8 @@ def _is_title_of(block: Block, below: Block) -> bool:
         and passage.identified
         and not passage.has_modal
         and len(words.split()) <= _LONGEST_TITLE
-        and words[-1] not in ".:"
+        and words[-1] not in ".:,"
+        and not wording.goes_on(words, below.passage.text.text)
         and below.kind == "paragraph"
         and below.passage.has_modal
         and not below.passage.id
@@ -310,6 +315,22 @@ def _is_title_of(block: Block, below: Block) -> bool:
 
 def _words(cell: list[Part]) -> str:
     return " ".join(word for p in paragraphs_of(cell) for word in f"{p.number} {p.text}".split())
+
+
+def _side_by_side(grid: Grid) -> list[Part]:
+    """A table with a column for each requirement, as a form for each."""
+    rows, width = grid.rows, len(grid.rows[0].cells)
+    ids = [_words(cell) for cell in rows[0].cells[1:]]
+    if width < 3 or not all(map(wording.is_id, ids)) or any(len(r.cells) != width for r in rows):
+        return []
+    if not records.is_form([[_words(cell) for cell in row.cells[:2]] for row in rows]):
+        return []
+
+    def beside_its_name(row: GridRow, column: int) -> GridRow:
+        name: list[Part] = [replace(paragraph) for paragraph in paragraphs_of(row.cells[0])]
+        return GridRow([name, row.cells[column]], row.place)
+
+    return [Grid([beside_its_name(row, column) for row in rows]) for column in range(1, width)]
 
 
 def _unwrapped(parts: list[Part]) -> Iterator[Part]:
@@ -322,6 +343,8 @@ def _unwrapped(parts: list[Part]) -> Iterator[Part]:
         cells = {id(cell): cell for row in rows for cell in row}
         if all(len(row) < 2 for row in rows):
             yield from _unwrapped([inner for cell in cells.values() for inner in cell])
+        elif forms := _side_by_side(part):
+            yield from _unwrapped(forms)
         elif records.is_form([[_words(cell) for cell in row[:2]] for row in rows]):
             for row in rows:
                 for key in row[::2] if len(row) > 1 else ():

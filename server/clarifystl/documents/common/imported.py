@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from clarifystl.documents.common import definitions, limits, notes, skipped
 from clarifystl.documents.common.markup import PLAIN
-from clarifystl.documents.common.tables import Cell, Row, Table
+from clarifystl.documents.common.rows import Cell, Row
+from clarifystl.documents.common.tables import Table
 from clarifystl.documents.common.text import Text
 from clarifystl.documents.model import (
     Document,

@@ -8,6 +8,7 @@ from collections import defaultdict, deque
 from collections.abc import Iterator
 from typing import ClassVar
 
+from clarifystl.documents.common.flow import Shift, as_meant
 from clarifystl.documents.common.text import Text
 
 Change = tuple[int, int, str]
@@ -68,6 +69,7 @@ class MarkdownMarkup(Markup):
         | (?P<delimiter>\*+|_+|~~+)
         | (?P<entity>&(?:\#[0-9]{1,7}|\#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,31});)
         | (?P<dropped><!--.{0,500}?-->|\[\^[\w-]{1,40}\]|\{\#[\w-]{1,80}\})
+        | (?P<typed><u>(?:&[lg]t;|[<>+])</u>|<sup>[oO0]</sup>)
         | <(?P<address>(?:https?|mailto|ftp):[^\s<>]*)>
         | <(?P<closing>/?)(?P<tag>(?i:a|abbr|b|br|code|del|div|em|font|i|img|ins|kbd|li|mark|ol|p|s
             |small|span|strike|strong|sub|sup|tt|u|ul|var))
@@ -124,6 +126,10 @@ class MarkdownMarkup(Markup):
                 yield start, position, unescape(match[0])
             elif match["dropped"]:
                 yield start, position, ""
+            elif typed := match["typed"]:
+                sign = re.sub("^<.+?>|</.+", "", typed).replace("&lt;", "<").replace("&gt;", ">")
+                shift: Shift = "raised" if "sup" in typed else ""
+                yield start, position, as_meant(sign, shift, underlined=True)
             elif match["address"]:
                 yield from ((start, start + 1, ""), (position - 1, position, ""))
             elif match["tag"]:

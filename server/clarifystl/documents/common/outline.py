@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
-from clarifystl.documents.common import definitions, limits, notes, wording
+from clarifystl.documents.common import conditions, definitions, limits, notes, wording
 from clarifystl.documents.common.blocks import Block, Passage
 from clarifystl.documents.common.text import Text
 from clarifystl.documents.model import Document, Format, Requirement
@@ -34,10 +35,43 @@ def _is_aside(block: Block) -> bool:
     )
 
 
+def _joined(blocks: Sequence[Block]) -> list[Block]:
+    """Without what is unseen, and with each sentence that a paragraph's end cuts made whole."""
+    found: list[Block] = []
+    for block in blocks:
+        if found and _goes_on(found[-1], block) and _stands_alone(found[-1], block):
+            above, rest = found[-1].passage, block.passage
+            text = Text.join(" ", (above.text, rest.text.shifted(block.start - found[-1].start)))
+            limits.check_requirement_length(len(text.text), f"line {found[-1].line}")
+            whole = above._replace(text=text, force=wording.force(text.text), has_modal=True)
+            whole = whole._replace(opens_list=rest.opens_list)
+            found[-1] = replace(found[-1], end=block.end, after=block.after, passage=whole)
+        elif block.kind != "unseen":
+            found.append(block)
+    return found
+
+
+def _goes_on(above: Block, below: Block, words: str = "") -> bool:
+    rest = below.passage
+    return (
+        not rest.id
+        and below.kind == "paragraph"
+        and rest.role == above.passage.role == "text"
+        and above.aside == below.aside
+        and wording.goes_on(words or above.passage.text.text, rest.text.text)
+    )
+
+
+def _stands_alone(above: Block, below: Block) -> bool:
+    """The rest of an item may be that of its whole list, and a deeper paragraph may be an item."""
+    is_own = above.kind == "paragraph" or (above.kind == "item" and above.passage.identified)
+    return is_own and below.indent <= above.column
+
+
 class Outline:
     def __init__(self, source: str, blocks: Sequence[Block]) -> None:
         self._source = source
-        self._blocks = [block for block in blocks if block.kind != "unseen"]
+        self._blocks = _joined(blocks)
         self._found: list[tuple[Requirement, int]] = []
         self._entries: list[definitions.Entry] = []
         self._headings: list[str] = []
@@ -93,7 +127,7 @@ class Outline:
         elif block.kind == "directive":
             return self._take_named(index, passage.title)
         elif block.table is not None:
-            self._found += block.table.requirements(self._section)
+            self._found += block.table.requirements(self._section, self._lead_in())
             self._entries += block.table.definitions()
             self._decimal_commas = self._decimal_commas or block.table.has_decimal_comma()
         return index + 1
@@ -104,6 +138,8 @@ class Outline:
         passage = block.passage
         start = self._after_notes(index + 1)
         end = self._list_end(block, start)
+        if end == start and conditions.announces(passage.text.text):
+            self._lead_ins.append(_LeadIn(passage.text.text, self._run_end(passage, start)))
         if end == start:
             near = self._notes_after(index + 1)
             if passage.force or passage.identified or any(other.passage.note for other in near):
@@ -111,6 +147,10 @@ class Outline:
             return start
         items = [item for item in blocks[start:end] if item.passage.role == "text"]
         if self._is_one_requirement(passage, items):
+            if items and end < len(blocks):
+                so_far = f"{passage.text.text} {items[-1].passage.text.text}"
+                if _goes_on(blocks[end - 1], blocks[end], so_far):
+                    items, end = [*items, blocks[end]], end + 1
             self._add([block, *items], passage, [*blocks[index + 1 : end], *self._notes_after(end)])
             return end
         *earlier, lead_in = wording.sentences(passage.text.text)
@@ -121,6 +161,24 @@ class Outline:
         if passage.opens_list and wording.is_condition(lead_in):
             self._lead_ins.append(_LeadIn(lead_in, end))
         return start
+
+    def _run_end(self, lead: Passage, start: int) -> int:
+        """The index after the table, or the unbroken run of requirements, that begins there."""
+        blocks, end = self._blocks, start
+        if start < len(blocks) and blocks[start].table is not None:
+            return start + 1
+        while end < len(blocks) and blocks[end].kind in _PROSE:
+            passage = blocks[end].passage
+            is_prose = blocks[end].kind != "item" and not (passage.identified or passage.has_modal)
+            if passage.role == "text" and (is_prose or conditions.announces(passage.text.text)):
+                break
+            if lead.identified and passage.identified and not wording.is_child(passage.id, lead.id):
+                break
+            end += 1
+        return end
+
+    def _lead_in(self, own: str = "") -> str:
+        return " ".join(filter(None, (*(lead_in.words for lead_in in self._lead_ins), own)))
 
     @staticmethod
     def _is_one_requirement(lead: Passage, items: Sequence[Block]) -> bool:
@@ -196,7 +254,8 @@ class Outline:
         if body:
             force = max(block.passage.force for block in body)
             named = Passage("label", head.passage.text, head.passage.id, True, title, force)
-            self._add(body, named, blocks[index + 1 : end], prose=head.kind != "directive")
+            near = blocks[index + 1 : end]
+            self._add(body, named, near, head.lead_in, prose=head.kind != "directive")
         elif head.kind == "directive":
             empty = Text.verbatim("")
             name = head.passage.id
@@ -219,7 +278,13 @@ class Outline:
         return blocks[start:end]
 
     def _add(
-        self, body: Sequence[Block], head: Passage, near: Sequence[Block], *, prose: bool = True
+        self,
+        body: Sequence[Block],
+        head: Passage,
+        near: Sequence[Block],
+        lead_in: str = "",
+        *,
+        prose: bool = True,
     ) -> None:
         first = body[0]
         base = first.start
@@ -238,7 +303,7 @@ class Outline:
             head.id,
             head.title,
             self._section,
-            " ".join([lead_in.words for lead_in in self._lead_ins]),
+            self._lead_in(lead_in) if self._lead_ins else lead_in,
             "",
             stored,
             Place(first if first.column <= body[-1].column else body[-1], body[-1]),

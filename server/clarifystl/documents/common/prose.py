@@ -75,7 +75,7 @@ class ProseFormat(Format):
     def rewrite(self, document: Document, requirement: Requirement, text: str) -> list[Edit]:
         anchor, source = requirement.anchor, document.source
         if isinstance(anchor, Slot):
-            return anchor.table.rewrite(requirement, anchor.table.rows[anchor.row], text)
+            return anchor.rewrite(requirement, text)
         last = _place_of(requirement).last
         end = last.start + len(source[last.start : last.end].rstrip())
         return rewriting.rewrite(source, requirement, text, self.markup_of(source, last), end)

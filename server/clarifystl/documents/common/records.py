@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from clarifystl.documents.common import wording
+from clarifystl.documents.common import conditions, wording
 
 _ID_KEY = re.compile(
     r"(?:(?:requirement|req\.?|unique) ?)?(?:u?id|identifier|identification|number|no\.?|#|tag)"
@@ -38,6 +38,7 @@ class Record(NamedTuple):
     end: int
     statement: range
     cut: int  # the length of the label that opens the statement
+    lead_in: str
 
 
 class _Field(NamedTuple):
@@ -74,8 +75,9 @@ def _field(entry: Entry) -> _Field | None:
         return None
     key = match["key"]
     known = _ID_KEY.fullmatch(key) or _STATEMENT_KEY.fullmatch(key) or wording.field(f"{key}:")
+    is_known = bool(known or conditions.role_of(key))
     alone = match.end() == len(entry.words) and key.isupper() and not wording.MODAL.search(key)
-    return _Field(key, match.end(), entry.words[match.end() :]) if known or alone else None
+    return _Field(key, match.end(), entry.words[match.end() :]) if is_known or alone else None
 
 
 def _value(entries: Sequence[Entry], fields: Sequence[_Field | None], index: int) -> str:
@@ -84,6 +86,12 @@ def _value(entries: Sequence[Entry], fields: Sequence[_Field | None], index: int
         return field.value if field else ""
     below = index + 1 < len(entries) and fields[index + 1] is None
     return entries[index + 1].words if below else ""
+
+
+def _whole_value(entries: Sequence[Entry], fields: Sequence[_Field | None], index: int) -> str:
+    field, rest = fields[index], entries[index + 1 : _end_of_value(entries, fields, index)]
+    parts = (field.value if field else "", *(entry.words for entry in rest))
+    return ", ".join(part.rstrip(".,;") for part in parts if part)
 
 
 def _id_at(entries: Sequence[Entry], fields: Sequence[_Field | None], index: int) -> str | None:
@@ -122,7 +130,14 @@ def _record_at(
             ):
                 last = _end_of_value(entries, fields, last)
             cut = field.cut if field.value else 0
-            return Record(identifier, title, start, last, statement, cut)
+            stated = (
+                (role, _whole_value(entries, fields, n))
+                for n, own in enumerate(fields[start:last], start)
+                if own and (role := conditions.role_of(own.key))
+            )
+            return Record(
+                identifier, title, start, last, statement, cut, conditions.lead_in(stated)
+            )
         if identifier is None:
             return None
     return None

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from string import ascii_lowercase
 from typing import NamedTuple
 
-from clarifystl.documents.common.tables import EXPORTED_PREFIX
+from clarifystl.documents.common.columns import EXPORTED_PREFIX
 from clarifystl.documents.model import Reply, Requirement
 from clarifystl_models.analysis import Span
 

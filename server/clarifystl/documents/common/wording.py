@@ -25,6 +25,8 @@ _TIMING = re.compile(
     r"\b(?:when(?:ever)?|while|if|within|until|never|always|at all times|immediately|promptly"
     r"|quickly|soon|eventually|exceeds?|above|below)\b"
 )
+_EXCEPTION = re.compile(r"(?:[Uu]nless|[Ee]xcept|[Pp]rovided that) ")
+_CONJUNCTION = re.compile(r"(?:and|or|but) ")
 # Advice to people, and talk about the document itself.
 _ABOUT_PEOPLE = re.compile(
     r"\b(?:you|your|we|please|let's|maybe|perhaps|probably|hopefully|contributors?|readers?"
@@ -86,7 +88,12 @@ _NOT_PROSE = re.compile(
     r"|bibliography|^impl|^story|ipython|jupyter|json|yaml|tikz|wavedrom|drawio|kroki"
 )
 
-_LEGAL_FILE = re.compile(r"licen[cs]e|copying|notice|code.of.conduct|patents", re.IGNORECASE)
+# Not "licence-plate-reader.md" or "notice board.docx".
+_LEGAL_FILE = re.compile(
+    r"(?:licen[cs]es?|copying|notices?|code.of.conduct|patents)(?:[-_. ]+(?:v?[\d.]+|apache\d?|mit"
+    r"|bsd\d?|[al]?gpl(?:v?\d)?|[em]pl|cc|by|lesser|lib|third|3rd|party|thirdparty))*(?:\.\w+)?",
+    re.IGNORECASE,
+)
 _CASUAL_FILE = re.compile(
     r"readme|contributing|change(?:log|s)|history|news|todo|install|faq|(?:.*[-_ ])?notes\b"
     r"|meeting|minutes|tutorial|roadmap|hacking|security\b|developers|agents",
@@ -139,8 +146,22 @@ def _sentence_force(sentence: str) -> int:
     return SHOULD if measured else NOTHING
 
 
+def goes_on(above: str, below: str) -> bool:
+    """Whether a paragraph or a row is the rest of the sentence above, or an exception to it."""
+    if not above or not (below[:1].islower() or _EXCEPTION.match(below)):
+        return False
+    begun, ended = (MODAL.search(words) is not None for words in (above, below))
+    if _EXCEPTION.match(below) and not ended:
+        return begun
+    if above[-1] in ".!?" or not below[0].islower():
+        return False
+    if begun:
+        return bool(_CONJUNCTION.match(below) or (not ended and below.endswith(".")))
+    return ended and above[-1] != ":" and bool(above[-1] == "," or _TRIGGER.match(above.lower()))
+
+
 def is_legal(file_name: str) -> bool:
-    return _LEGAL_FILE.match(file_name) is not None
+    return _LEGAL_FILE.fullmatch(file_name) is not None
 
 
 def least_force(file_name: str, *, casual: bool, has_ids: bool) -> int:
@@ -180,6 +201,11 @@ def is_container_directive(kind: str, *, has_id: bool) -> bool:
 
 def is_condition(lead_in: str) -> bool:
     return _CONDITION.search(lead_in) is not None
+
+
+def is_child(identifier: str | None, parent: str | None) -> bool:
+    """R-1.2 and R-1a are under R-1, and R-12 is not."""
+    return re.match(rf"{re.escape(parent or '')}\D", identifier or "") is not None
 
 
 def is_id(text: str) -> bool:

@@ -15,9 +15,11 @@ from typing import ClassVar
 
 from clarifystl.documents.common import definitions, limits, notes, rewriting, skipped, wording
 from clarifystl.documents.common.blocks import REMEMBERED, line_end_of
+from clarifystl.documents.common.columns import header_role
 from clarifystl.documents.common.fields import field_text
 from clarifystl.documents.common.markup import EXPORTED, Markup, is_struck_out
-from clarifystl.documents.common.tables import STL_HEADER, Cell, Row, Slot, Table, header_role
+from clarifystl.documents.common.rows import Cell, Row
+from clarifystl.documents.common.tables import STL_HEADER, Slot, Table
 from clarifystl.documents.common.text import Text
 from clarifystl.documents.model import (
     Document,
@@ -66,8 +68,7 @@ class Csv(Format):
         return Document(source, self, found, constants, terms, commas, left)
 
     def rewrite(self, document: Document, requirement: Requirement, text: str) -> list[Edit]:
-        table, row = _slot(requirement)
-        return table.rewrite(requirement, table.rows[row], text)
+        return _slot(requirement).rewrite(requirement, text)
 
     def set_notes(
         self, document: Document, changes: Sequence[tuple[Requirement, Notes]]

@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 
 from clarifystl.documents.common import limits, notes, rewriting
 from clarifystl.documents.common.markup import HTML, PLAIN, is_struck_out
-from clarifystl.documents.common.tables import EMPTY_CELL, STL_HEADER, Cell, Row, Table
+from clarifystl.documents.common.rows import EMPTY_CELL, Cell, Row
+from clarifystl.documents.common.tables import STL_HEADER, Table
 from clarifystl.documents.model import DocumentError, Edit, Note, Notes, Requirement
 
 _TAG = re.compile(

@@ -33,7 +33,8 @@ from clarifystl.documents.common.markup import (
 )
 from clarifystl.documents.common.outline import Place
 from clarifystl.documents.common.prose import ProseFormat
-from clarifystl.documents.common.tables import STL_HEADER, Cell, Row, Table
+from clarifystl.documents.common.rows import Cell, Row
+from clarifystl.documents.common.tables import STL_HEADER, Table
 from clarifystl.documents.formats.html_tables import html_table
 from clarifystl.documents.model import Edit, Note, Notes, Requirement
 

@@ -12,7 +12,8 @@ from itertools import pairwise
 from clarifystl.documents.common import limits, notes, rewriting
 from clarifystl.documents.common.blocks import REMEMBERED, line_end_of, split_lines
 from clarifystl.documents.common.markup import RST
-from clarifystl.documents.common.tables import STL_HEADER, Cell, Row, Table
+from clarifystl.documents.common.rows import Cell, Row
+from clarifystl.documents.common.tables import STL_HEADER, Table
 from clarifystl.documents.common.text import Text
 from clarifystl.documents.formats.delimited import CsvTable, rows_in
 from clarifystl.documents.model import DocumentError, Edit, Note, Notes, Requirement

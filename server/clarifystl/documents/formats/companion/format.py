@@ -177,6 +177,7 @@ def _spaced(words: str | None) -> str:
 
 
 def read_origin(source: str) -> tuple[Origin, tuple[int, int]]:
+    source = without_lone_cr(source)
     mark = re.search(rf"^{COMPANION_MARK}(.*)-->[ \t]*(?=\r?$)", source, re.MULTILINE)
     try:
         found = json.loads(mark[1] if mark else "")

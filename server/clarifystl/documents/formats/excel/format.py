@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 from clarifystl.documents.common import limits, skipped
 from clarifystl.documents.common.definitions import Entry
 from clarifystl.documents.common.fields import field_text
-from clarifystl.documents.common.flow import Shift, as_shown, shift_sign
+from clarifystl.documents.common.flow import Shift, as_meant, as_shown, shift_sign
 from clarifystl.documents.common.imported import (
     Listed,
     ReadOnlyTable,
@@ -26,7 +26,8 @@ from clarifystl.documents.common.imported import (
 )
 from clarifystl.documents.common.markup import EXPORTED
 from clarifystl.documents.common.remarks import replies_in
-from clarifystl.documents.common.tables import EMPTY_CELL, Cell, Row, Slot
+from clarifystl.documents.common.rows import EMPTY_CELL, Cell, Row
+from clarifystl.documents.common.tables import Slot
 from clarifystl.documents.common.text import Text
 from clarifystl.documents.model import Document, DocumentError, ImportedFormat, Reply, Requirement
 
@@ -232,6 +233,7 @@ def _rich_text(runs: Iterable[Any], cell_font: Any) -> Iterator[str]:
         font, words = getattr(run, "font", cell_font), str(run)
         if not (font and font.strike):
             shift = _SHIFTS.get(font and font.vertAlign, "")
+            words = as_meant(words, shift, underlined=bool(font and font.u))
             sign = shift_sign(shift, words) if shift != shifted else ""
             yield sign + as_shown(words, symbol_font=getattr(font, "rFont", "") == "Symbol")
             shifted = shift

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from clarifystl.documents.common import wording
-from clarifystl.documents.common.flow import Shift, shift_sign
-from clarifystl.documents.common.tables import header_role
+from clarifystl.documents.common.columns import header_role
+from clarifystl.documents.common.flow import Shift, as_meant, shift_sign
 from clarifystl.documents.formats.pdf.pages import Page, Word
 
 _MARGIN = 0.14  # of the page's height, where headers and footers may stand
@@ -87,9 +87,10 @@ def line_of(words: list[Word]) -> Line:
         shift = shift if before and gap < 0.15 * size else ""
         if shift == "raised" and word.text.isdigit() and _BEFORE_A_NOTE_MARK.search(text):
             continue
-        sign = shift_sign(shift, word.text) if shift != shifted else ""
+        meant = as_meant(word.text, "raised" if rise > 0.15 else "")
+        sign = shift_sign(shift, meant) if shift != shifted else ""
         is_bold = word.bold and bold == len(text)
-        text += (sign or " " * (apart and not shift)) + word.text
+        text += (sign or " " * (apart and not shift)) + meant
         bold = len(text) if is_bold else bold
         before, shifted = word, shift
     return Line(words, _TOUCHING_NUMBER.sub(r"\g<0> ", text), baseline, size, bold)

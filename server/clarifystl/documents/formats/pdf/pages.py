@@ -19,7 +19,7 @@ import pypdfium2
 from pypdfium2 import raw as pdfium
 
 from clarifystl.documents.common import limits
-from clarifystl.documents.common.flow import as_shown
+from clarifystl.documents.common.flow import as_meant, as_shown
 from clarifystl.documents.model import DocumentError
 
 _LINE_END_HYPHENS = (0x02, 0xFFFE)  # PDFium's own signs for one
@@ -156,6 +156,8 @@ def _spell(page: Page, glyphs: list[_Glyph], upright: Any) -> None:
         if crossing and any(rule.start <= (left + right) / 2 <= rule.end for rule in crossing):
             struck = True
             continue
+        if text in "<>+" and _has_its_own_underline(page, left, right, baseline, size):
+            text = as_meant(text, "", underlined=True)
         if (
             word
             and not (spaced or struck)
@@ -172,6 +174,16 @@ def _spell(page: Page, glyphs: list[_Glyph], upright: Any) -> None:
     for word in page.words:
         if not word.text.isascii():
             word.text = as_shown(word.text).translate(_LIGATURES)
+
+
+def _has_its_own_underline(
+    page: Page, left: float, right: float, level: float, size: float
+) -> bool:
+    return any(
+        -0.05 * size < rule.position - level < 0.3 * size
+        and left - size / 2 < rule.start < (left + right) / 2 < rule.end < right + size / 2
+        for rule in page.across
+    )
 
 
 def _draw(page: Page, source: Any, form: Any, outer: Any, area: float, depth: int = 0) -> None:

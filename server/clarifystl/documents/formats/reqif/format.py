@@ -11,9 +11,11 @@ from xml.etree.ElementTree import Element, ParseError, TreeBuilder
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import DefusedXMLParser
 
-from clarifystl.documents.common import limits, skipped, wording
+from clarifystl.documents.common import conditions, limits, skipped, wording
+from clarifystl.documents.common.columns import exported_name, header_role
 from clarifystl.documents.common.encoding import decode
 from clarifystl.documents.common.fields import field_text
+from clarifystl.documents.common.flow import as_meant
 from clarifystl.documents.common.imported import (
     Listed,
     Unlisted,
@@ -23,7 +25,7 @@ from clarifystl.documents.common.imported import (
 )
 from clarifystl.documents.common.markup import PLAIN
 from clarifystl.documents.common.remarks import replies_in
-from clarifystl.documents.common.tables import exported_name, header_role, joined_notes
+from clarifystl.documents.common.tables import joined_notes
 from clarifystl.documents.model import Document, DocumentError, ImportedFormat
 
 _STANDARD_ROLES = {
@@ -162,7 +164,9 @@ def _requirements(data: bytes, member: str) -> Iterator[Listed | Unlisted]:
             continue
         stored = joined_notes(values.get("stl", ""), values.get("interpretation", ""))
         anchor = SpecObject(member, identifier, exported)
-        yield Listed(text, name, name, title, section, stored, anchor=anchor)
+        stated = ((role, words) for key, words in named if (role := conditions.role_of(key)))
+        lead_in = conditions.lead_in(field for field in stated if field[1] != text)
+        yield Listed(text, name, name, title, section, stored, lead_in, anchor)
 
 
 def _is_no_requirement(kind: str) -> bool:
@@ -198,8 +202,8 @@ def _attributes(
 def _words(value: Element, names: dict[str, str]) -> str:
     if (rich := value.find("THE-VALUE")) is not None:
         words = "".join(_rich_text(rich))
-    elif (choice := value.findtext("VALUES/ENUM-VALUE-REF")) is not None:
-        words = names.get(choice.strip(), "")
+    elif choices := value.findall("VALUES/ENUM-VALUE-REF"):
+        words = " or ".join(names.get((choice.text or "").strip(), "") for choice in choices)
     else:
         words = value.get("THE-VALUE", "")
     words = re.sub(r"\n- \s+", "\n- ", words)  # a paragraph inside a list item
@@ -212,8 +216,11 @@ def _rich_text(element: Element) -> Iterator[str]:
         return
     edge = "\n\n" if tag in _BLOCKS else ""
     aligned = re.search(r"vertical-align:\s*(sup|sub)", element.get("style", ""))
-    yield edge + _OPENS_WITH.get(aligned[1] if aligned else tag, "")
-    yield re.sub(r"\s+", " ", element.text or "")
+    kind, words = aligned[1] if aligned else tag, re.sub(r"\s+", " ", element.text or "")
+    underlined = tag == "u" or "underline" in element.get("style", "")
+    meant = as_meant(words, "raised" if kind == "sup" else "", underlined=underlined)
+    yield edge + (_OPENS_WITH.get(kind, "") if meant == words else "")
+    yield meant
     for child in element:
         yield from _rich_text(child)
         yield re.sub(r"\s+", " ", child.tail or "")

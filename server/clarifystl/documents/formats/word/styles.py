@@ -36,9 +36,10 @@ class Look(NamedTuple):
     bold: bool = False
     symbol_font: bool = False
     shift: Shift = ""
+    underlined: bool = False
 
     def with_properties(self, properties: Element | None) -> Look:
-        struck, twice_struck, hidden, bold, symbol_font, shift = self
+        struck, twice_struck, hidden, bold, symbol_font, shift, underlined = self
         for element in () if properties is None else properties:
             tag = element.tag
             if tag == f"{W}b":
@@ -47,6 +48,8 @@ class Look(NamedTuple):
                 struck = _is_on(element)
             elif tag == f"{W}dstrike":
                 twice_struck = _is_on(element)
+            elif tag == f"{W}u":
+                underlined = element.get(VAL) != "none"
             elif tag == f"{W}vanish":
                 hidden = _is_on(element)
             elif tag == f"{W}rFonts" and (font := element.get(f"{W}ascii")):
@@ -55,7 +58,7 @@ class Look(NamedTuple):
                 shift = _SHIFTS.get(element.get(VAL), "")
             elif tag == f"{W}position" and abs(by := integer(element)) >= _LEAST_SHIFT:
                 shift = "raised" if by > 0 else "lowered"
-        return Look(struck, twice_struck, hidden, bold, symbol_font, shift)
+        return Look(struck, twice_struck, hidden, bold, symbol_font, shift, underlined)
 
 
 class Shape(NamedTuple):

@@ -17,6 +17,7 @@ from clarifystl.documents.common.flow import (
     Paragraph,
     Part,
     Shift,
+    as_meant,
     as_shown,
     shift_sign,
 )
@@ -60,6 +61,7 @@ class _Draft:
     hidden: str = ""
     struck: str = ""
     shift: Shift = ""
+    underlined: bool = False
     boxes: list[Element] = field(default_factory=list)
 
 
@@ -236,9 +238,13 @@ def _add(words: str, element: Element, look: Look, draft: _Draft) -> None:
         return
     if draft.hidden and not paragraph.text.strip() and wording.is_id(draft.hidden.strip(" :[]")):
         paragraph.number = draft.hidden.strip(" :[]")  # requirement tools hide their tags so
+    if look.shift or look.underlined:
+        # Among underlined words, or in place of struck ones, the line is no part of a sign.
+        alone = look.underlined and not (draft.underlined or draft.struck)
+        words = as_meant(words, look.shift, underlined=alone)
     if look.shift != draft.shift and paragraph.text[-1:].strip():
         paragraph.text += shift_sign(look.shift, words)
-    draft.shift = look.shift
+    draft.shift, draft.underlined = look.shift, look.underlined
     start = len(paragraph.text)
     paragraph.text += words
     if look.bold and paragraph.bold == start:
