@@ -1,7 +1,9 @@
 """`check` beside Vale, and the language server beside a bare one. Prints a Markdown table.
 
 micromamba create -y -p .tools/vale -c conda-forge vale
-PATH=.tools/vale/bin:$PATH python benchmarks/speed.py [REPEATS]
+PATH=.tools/vale/bin:$PATH python benchmarks/speed.py [REPEATS [MEASURE...]]
+
+The measures are command_line, start_up, editing and large_document.
 """
 
 import os
@@ -19,7 +21,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import psutil
-from language_server import BARE, OURS, first_diagnostics, timed
+from language_server import BARE, OURS, opened, timed
 from language_server import Client as Editor
 from specification import specification
 
@@ -59,8 +61,12 @@ def run(command, *, watch_memory=False):
     return Run(seconds, sum(after[2:4]) - sum(before[2:4]), peak, b"".join(lines))
 
 
-def cold(command, **options):
+def empty_the_cache():
     shutil.rmtree(os.environ["CLARIFYSTL_CACHE_DIR"], ignore_errors=True)
+
+
+def cold(command, **options):
+    empty_the_cache()
     return run(command, **options)
 
 
@@ -88,7 +94,7 @@ def command_line(folder, repeats):
         return label, figure, *((f"{most} ×", ratio <= most) if most else ("", None))
 
     yield row("Vale, 1,000 requirements", "vale")
-    yield row("`check --no-solver`, empty cache", "cold", 12)
+    yield row("`check --no-solver`, empty cache", "cold", 5)
     yield row("The same in one process", "alone")
     yield row("The same again after one edit", "warm", 2)
 
@@ -101,15 +107,26 @@ def command_line(folder, repeats):
 
 
 def start_up(folder, repeats):
-    times, text = {"bare": [], "ours": []}, specification(50)
+    times, small, large = defaultdict(list), specification(50), specification(10_000)
+    bare_server = [sys.executable, "-c", BARE]
     for _ in range(repeats + 2):
-        for name, command in (("bare", [sys.executable, "-c", BARE]), ("ours", OURS)):
-            seconds, editor = timed(first_diagnostics, command, folder, text)
+        for name, command, text in (
+            ("bare", bare_server, small),
+            ("small", OURS, small),
+            ("large", OURS, large),
+        ):
+            empty_the_cache()
+            seconds, editor = timed(opened, command, folder, text, False)
             editor.close()
             times[name].append(seconds)
-    bare, ours = map(statistics.median, times.values())
-    figure = f"{ours:.2f} s, {ours / bare:.1f} × a bare pygls server ({bare:.2f} s)"
-    yield "Editor: start to first diagnostics, 50 requirements", figure, "2 ×", ours <= 2 * bare
+    bare = statistics.median(times["bare"])
+    for name, label, most in (
+        ("small", "Editor: start to diagnostics, 50 requirements", 2),
+        ("large", "Editor: 10,000 requirements, start to the first 50", 3),
+    ):
+        ours = statistics.median(times[name])
+        figure = f"{ours:.2f} s, {ours / bare:.1f} × a bare pygls server ({bare:.2f} s)"
+        yield label, figure, f"{most} ×", ours <= most * bare
 
 
 def keystrokes(editor, text):
@@ -129,15 +146,19 @@ def keystrokes(editor, text):
 
 def editing(folder, _repeats):
     text = specification(1000)
-    small, editor = timed(first_diagnostics, OURS, folder, text)
+    editor = opened(OURS, folder, text)
     times = list(keystrokes(editor, text))
     editor.close()
     median, p95 = statistics.median(times), statistics.quantiles(times, n=20)[-1]
     figure = f"p95 {p95:.0f} ms, median {median:.0f} ms"
-    yield "Editor: keystroke to diagnostics, 1,000 requirements", figure, "p95 50 ms", p95 < 50
+    yield "Editor: keystroke to diagnostics, 1,000 requirements", figure, "p95 23 ms", p95 <= 23
 
-    text, start = specification(10_000), time.perf_counter()
-    editor = Editor(OURS, folder, text)
+
+def large_document(folder, _repeats):
+    text = specification(10_000)
+    empty_the_cache()
+    start = time.perf_counter()
+    editor = opened(OURS, folder, text, False)
     document = {"textDocument": {"uri": editor.uri}}
     hovers = []
     for line in range(text.count("\n") - 1, 0, -2)[:5]:
@@ -149,18 +170,29 @@ def editing(folder, _repeats):
     editor.send("$/cancelRequest", {"id": "lenses"})
     cancel, reply = timed(editor.until, lambda message: message.get("id") == "lenses")
     assert reply["error"]["code"] == REQUEST_CANCELLED
-    editor.diagnostics()
-    large, megabytes = time.perf_counter() - start, editor.peak_megabytes()
+    found = editor.diagnostics()
+    first, megabytes = time.perf_counter() - start, editor.peak_megabytes()
     editor.close()
-    figure = f"{large:.1f} s, {large / small:.1f} × the time of 1,000; {megabytes} MB"
-    met = large <= 11 * small and megabytes != "unknown" and megabytes < 400
-    yield "Editor: first diagnostics, 10,000 requirements", figure, "11 ×; 400 MB", met
+    met = megabytes != "unknown" and megabytes < 400
+    yield "Editor: all 10,000, empty cache", f"{first:.1f} s; {megabytes} MB", "400 MB", met
     later = 1000 * statistics.median(hovers[1:])
     figure = f"hover {hovers[0]:.1f} s at first, then {later:.0f} ms; cancel {1000 * cancel:.0f} ms"
     yield "Editor: meanwhile", figure, "both answer", True
 
+    start = time.perf_counter()
+    editor = Editor(OURS, folder, text)
+    same = editor.diagnostics() == found
+    again = time.perf_counter() - start
+    editor.close()
+    assert same, "the cache changed the result"
+    figure = f"{again:.1f} s, {again / first:.2f} of that with an empty cache"
+    yield "Editor: all 10,000, opened again", figure, "4.4 s", again <= 4.4
 
-def main(repeats):
+
+MEASURES = {each.__name__: each for each in (command_line, start_up, editing, large_document)}
+
+
+def main(repeats, names):
     if not shutil.which("vale"):
         sys.exit(f"Vale is not on the PATH.\n{__doc__}")
     vale = subprocess.check_output(["vale", "--version"], text=True).split()[-1]
@@ -176,11 +208,12 @@ def main(repeats):
         os.environ["CLARIFYSTL_CACHE_DIR"] = str(folder / "cache")
         (folder / "spec.md").write_text(specification(200), "utf-8")
         run([*CHECK, folder / "spec.md"])
-        for measure in (command_line, start_up, editing):
+        opened(OURS, folder, specification(50)).close()
+        for measure in map(MEASURES.get, names):
             for *cells, met in measure(folder, repeats):
                 verdict = {True: "yes", False: "**no**", None: ""}[met]
                 print(f"| {' | '.join(cells)} | {verdict} |", flush=True)
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 5)
+    main(int(sys.argv[1]) if sys.argv[1:] else 5, sys.argv[2:] or MEASURES)

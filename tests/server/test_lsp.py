@@ -383,7 +383,7 @@ def test_hover_and_cancel_answer_while_a_large_file_is_read(start):
     with pytest.raises(ResponseError, match="-32800"):
         editor.response(lenses)
     assert "G(speed <= 19999)" in editor.hover("19999 km/h")
-    assert editor.uri not in editor.diagnostics
+    assert [found["code"] for found in editor.current()] == ["unchecked"]
 
 
 def test_random_edits_leave_the_same_diagnostics_as_opening_the_final_text(start):

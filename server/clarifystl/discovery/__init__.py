@@ -1,5 +1,5 @@
 """Which files are documents to read: the walk of a folder, and what it leaves out."""
 
-from clarifystl.discovery.walk import Selection, find_documents, why_unreadable
+from clarifystl.discovery.walk import Selection, find_documents, is_left_out, why_unreadable
 
-__all__ = ["Selection", "find_documents", "why_unreadable"]
+__all__ = ["Selection", "find_documents", "is_left_out", "why_unreadable"]

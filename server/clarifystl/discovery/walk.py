@@ -109,6 +109,12 @@ def _is_selected(path: Path, root: Path, selection: Selection, *, is_folder: boo
     return is_folder or all(patterns.match(path) for patterns in included)
 
 
+def is_left_out(path: Path, settings: Settings) -> bool:
+    """By the `include` and `exclude` of the settings."""
+    file, selection = _absolute(path), Selection(forced=True, settings_for=lambda _: settings)
+    return not _is_selected(file, file, selection, is_folder=False)
+
+
 def _walk(named: Path, selection: Selection) -> Iterator[Path]:
     def refuse(error: OSError) -> None:
         raise UserError(f"{error.filename}: {error.strerror}")

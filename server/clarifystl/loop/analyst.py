@@ -71,11 +71,23 @@ class Analyst:
         """The best result at hand: a model's if it was consulted, else the built-in one."""
         return self._entry(request).analysis
 
+    @property
+    def is_new(self) -> bool:
+        return not self._entries
+
+    def knows(self, request: Request) -> bool:
+        return request in self._entries
+
+    def learn(self, request: Request, reading: Analysis) -> None:
+        """Takes in a result of `read_afresh`, which may be that of an earlier run."""
+        analysis = self._in_context(request, reading)
+        self._entries.setdefault(request, _Entry(analysis, _Depth.BUILT_IN, {}))
+
     def read_plainly(self, request: Request) -> Analysis:
         """By the built-in reader alone, as a colleague without models has it."""
         if self.engine.instant:
             return self.read(request)
-        return self._in_context(request, self._read_now(request))
+        return self._in_context(request, self.read_afresh(request))
 
     def assess(self, requirement: Requirement) -> Assessment:
         analysis, _, known = self._entry(request_for(requirement))
@@ -89,7 +101,7 @@ class Analyst:
 
     def drift_of(self, requirement: Requirement, wording: str) -> tuple[Drift, ...]:
         """What this wording drops or adds, beyond answers to the source's own questions."""
-        source = self._read_now(Request(requirement.text, requirement.lead_in, ()))
+        source = self.read_afresh(Request(requirement.text, requirement.lead_in, ()))
         return tuple(drift(source, wording))
 
     def _assessed(self, requirement: Requirement, analysis: Analysis) -> Assessment:
@@ -163,7 +175,7 @@ class Analyst:
     def _entry(self, request: Request) -> _Entry:
         entry = self._entries.get(request)
         if entry is None:
-            analysis = self._in_context(request, self._read_now(request))
+            analysis = self._in_context(request, self.read_afresh(request))
             entry = self._entries.setdefault(request, _Entry(analysis, _Depth.BUILT_IN, {}))
         return entry
 
@@ -171,10 +183,11 @@ class Analyst:
         if not self.decimal_commas:
             return analysis
         return question_separators(
-            analysis, request.waivers, lambda text: self._read_now(request._replace(text=text))
+            analysis, request.waivers, lambda text: self.read_afresh(request._replace(text=text))
         )
 
-    def _read_now(self, request: Request) -> Analysis:
+    def read_afresh(self, request: Request) -> Analysis:
+        """What the built-in reader makes of the text alone. It is not remembered."""
         text, lead_in, waivers = request
         whole = Span(0, len(text))
         if not text.strip():

@@ -11,7 +11,7 @@ from lsprotocol import types
 
 from clarifystl.common.errors import UserError
 from clarifystl.loop.analyst import log_fault
-from clarifystl.lsp import diagnostics
+from clarifystl.lsp import diagnostics, early
 from clarifystl.lsp.connection import Connection
 from clarifystl.lsp.context import Context, Json
 from clarifystl.lsp.snapshot import Snapshot
@@ -19,6 +19,7 @@ from clarifystl.lsp.snapshot import Snapshot
 # Seconds without a keystroke, on top of the debounce, before slow work starts. In a large
 # document it could not end between two words, and would only hold up the next keystroke.
 _LULL, _LULL_PER_REQUIREMENT, _LONGEST_LULL = 0.3, 0.001, 1.5
+_STREAM_EVERY = 1.0  # seconds
 _logger = logging.getLogger("clarifystl")
 
 
@@ -86,19 +87,30 @@ class Checker:
         uri = params.text_document.uri
         found: list[Json] = []
         if snapshot := self._server.snapshots.get(uri):
-            found = await self._server.work(snapshot, diagnostics.of_document)
+            found = await self._to_answer_a_pull(snapshot)
             self._pulled[uri] = snapshot.version, found
             if uri in self._pushed:
                 self.push(uri, [])
         # pygls copies a dict value by value, but writes an unknown object out as it is.
         return SimpleNamespace(kind="full", items=found)
 
+    async def _to_answer_a_pull(self, snapshot: Snapshot) -> list[Json]:
+        """Early diagnostics are only for a client that can be told to ask again."""
+        server = self._server
+        if server.client.can("workspace.diagnostics.refresh_support"):
+            for ready in (early.at_once, early.so_far):
+                found = None if snapshot.is_checked else await server.work(snapshot, ready)
+                if found is not None and not snapshot.is_checked:
+                    snapshot.shown_early = found
+                    return found
+        return await server.work(snapshot, diagnostics.of_document)
+
     async def _check(self, snapshot: Snapshot, typing: bool, saved: bool, again: bool) -> None:
         server = self._server
         try:
             if typing:
                 await asyncio.sleep(server.options.debounce)
-            await self._report(snapshot, late=again)
+            await self._report_first(snapshot, late=again)
             self._report_settings_errors()
             review = await server.work(snapshot, lambda context: context.review)
             slow: list[Callable[[Context], bool]] = []
@@ -128,11 +140,40 @@ class Checker:
             log_fault(f"cross-checking {snapshot.document.uri}")
             return
         if changed:
-            await self._report(snapshot, late=True)
+            found = await self._server.work(snapshot, diagnostics.of_document)
+            self._deliver(snapshot, found, late=True)
 
-    async def _report(self, snapshot: Snapshot, *, late: bool) -> None:
+    async def _report_first(self, snapshot: Snapshot, *, late: bool) -> None:
+        """What can be said at once, then what has been read so far, and at last everything."""
+        await self._report_early(snapshot, early.at_once)
+        streams = await self._report_early(snapshot, early.so_far)
+        whole = asyncio.ensure_future(self._server.work(snapshot, diagnostics.of_document))
+        try:
+            while streams and not (await asyncio.wait([whole], timeout=_STREAM_EVERY))[0]:
+                streams = await self._report_early(snapshot, early.so_far)
+            found = await whole
+        finally:
+            whole.cancel()
+        snapshot.is_checked = True
+        shown, snapshot.shown_early = snapshot.shown_early, None
+        if late or found != shown:
+            self._deliver(snapshot, found, late=late or (shown is not None and self._client_pulls))
+
+    async def _report_early(
+        self, snapshot: Snapshot, ready: Callable[[Context], list[Json] | None]
+    ) -> bool:
+        found = await self._server.work(snapshot, ready)
+        if found is not None and found != snapshot.shown_early:
+            if not self._client_pulls:
+                snapshot.shown_early = found
+                self.push(snapshot.document.uri, found, snapshot.version)
+            elif snapshot.shown_early is not None:
+                self._refresh("diagnostics", self._server.workspace_diagnostic_refresh_async)
+        return found is not None
+
+    def _deliver(self, snapshot: Snapshot, found: list[Json], *, late: bool) -> None:
+        """`late`: a client that pulls has done so already."""
         server, uri = self._server, snapshot.document.uri
-        found = await server.work(snapshot, diagnostics.of_document)
         if not self._client_pulls:
             self.push(uri, found, snapshot.version)
         elif late and not self._refresh("diagnostics", server.workspace_diagnostic_refresh_async):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from clarifystl.common.codes import SEVERITIES, Severity
 from clarifystl.common.errors import UserError
@@ -12,6 +12,7 @@ from clarifystl.loop.diagnostics import Diagnostic, Related
 from clarifystl.loop.interpretation import wording_of
 from clarifystl.loop.review import Dossier, Review, label_of
 from clarifystl.lsp.context import Context, Json
+from clarifystl.lsp.snapshot import Mark, Marked
 from clarifystl.settings import SettingsError
 from clarifystl_models.analysis import Span, UnsettledError
 from clarifystl_models.engines import Job
@@ -95,27 +96,42 @@ def _of_answer_line(context: Context, dossier: Dossier) -> Iterator[Json]:
     yield _diagnostic(context.positions.range_json(span), severity, "answer", message)
 
 
-def of_document(context: Context) -> list[Json]:
-    try:
-        requirements = context.read_all()
-    except UserError as error:
-        return [_diagnostic(_whole_line(0), "error", "invalid-document", str(error))]
-    document = context.snapshot.document
-    found = []
-    mirrored = other_sides(context.review)
-    for dossier in requirements:
-        for diagnostic in (*dossier.diagnostics, *mirrored.get(dossier.requirement, ())):
-            found.append(_as_lsp(context, dossier, diagnostic))
-        if dossier.requirement.stored:
-            found += _of_answer_line(context, dossier)
+def marks_of(context: Context, dossiers: Iterable[Dossier]) -> list[Mark]:
+    """Of these requirements, and of what the document holds and is not read."""
+    document, mirrored = context.snapshot.document, other_sides(context.review)
+    marks = []
+    for dossier in dossiers:
+        requirement = dossier.requirement
+        for diagnostic in (*dossier.diagnostics, *mirrored.get(requirement, ())):
+            about = (requirement, *[other for other, _ in diagnostic.related])
+            marks.append(Mark(about, _as_lsp(context, dossier, diagnostic)))
+        if requirement.stored:
+            marks += (Mark((requirement,), sent) for sent in _of_answer_line(context, dossier))
         verdict = document.verdict_of(dossier)
         if verdict and (verdict.verdict == "fail" or verdict.mismatch):
-            where = context.positions.range_json(dossier.requirement.span)
+            where = context.positions.range_json(requirement.span)
             code = "unit-mismatch" if verdict.mismatch else "fail"
-            found.append(_diagnostic(where, "error", code, verdict.message))
+            marks.append(Mark((requirement,), _diagnostic(where, "error", code, verdict.message)))
     for left_out in context.review.skipped:
-        found += (_as_lsp(context, left_out, diagnostic) for diagnostic in left_out.diagnostics)
-    return found
+        marks += (Mark((), _as_lsp(context, left_out, each)) for each in left_out.diagnostics)
+    return marks
+
+
+def unchecked_from(context: Context, requirement: Requirement) -> Mark:
+    """So that the rest of a document does not look clean while it is still being read."""
+    where = context.positions.range_json(requirement.span)
+    message = "From here on, requirements are not checked yet."
+    return Mark((), _diagnostic(where, "information", "unchecked", message))
+
+
+def of_document(context: Context) -> list[Json]:
+    try:
+        marks = marks_of(context, context.read_all())
+    except UserError as error:
+        context.snapshot.document.last_marked = None
+        return [_diagnostic(_whole_line(0), "error", "invalid-document", str(error))]
+    context.snapshot.document.last_marked = Marked(context.review, marks)
+    return [mark.sent for mark in marks]
 
 
 def status(context: Context, *, busy: bool) -> Json:

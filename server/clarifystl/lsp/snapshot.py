@@ -8,15 +8,19 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from clarifystl import documents
-from clarifystl.documents import Requirement
+from clarifystl.discovery import is_left_out
+from clarifystl.documents import Document, Requirement
+from clarifystl.documents.formats import format_named
+from clarifystl.loop.analyst import Analyst
 from clarifystl.loop.definitions import Saved
 from clarifystl.loop.diagnostics import Diagnostic
 from clarifystl.loop.review import Dossier, Review
 from clarifystl.loop.session import Session
 from clarifystl.lsp.positions import Positions
+from clarifystl.lsp.reading import read_ahead
 from clarifystl.settings import Settings
 from clarifystl_models.engines import Job
 
@@ -36,6 +40,18 @@ def verdict_key(dossier: Dossier) -> object:
     return dossier.requirement.id, dossier.requirement.text, dossier.formula or dossier.proposal
 
 
+class Mark(NamedTuple):
+    """One diagnostic as the client gets it."""
+
+    about: tuple[Requirement, ...]  # the one that it stands on, and those that it points to
+    sent: dict[str, Any]
+
+
+class Marked(NamedTuple):
+    review: Review
+    marks: list[Mark]
+
+
 @dataclass(eq=False)
 class OpenDocument:
     """What lasts from one version to the next."""
@@ -47,6 +63,7 @@ class OpenDocument:
     root: Path | None = None  # of the workspace, if that holds the document
     definitions: list[Saved] = field(default_factory=list)  # so that they can be undone
     last_review: Review | None = None
+    last_marked: Marked | None = None
     verdicts: dict[object, Verdict] = field(default_factory=dict)
 
     def verdict_of(self, dossier: Dossier) -> Verdict | None:
@@ -74,13 +91,17 @@ class Snapshot:
         encoding: str,
         session: Session,
         settings_for: Callable[[Path | None], Settings],
+        analyst: Analyst | None = None,
     ) -> None:
         self.document = document
         self.version = version
         self.text = text
         self.session = session
+        self.is_checked = False  # to its last requirement
+        self.shown_early: list[dict[str, Any]] | None = None  # what the client got before that
         self._encoding = encoding
         self._settings_for = settings_for
+        self._analyst = analyst  # of the whole document, if this is a part
         self._review: Review | None = None
         self._parsing = threading.Lock()
         self._reading = threading.Lock()
@@ -88,6 +109,22 @@ class Snapshot:
     @cached_property
     def positions(self) -> Positions:
         return Positions(self.text, self._encoding)
+
+    @property
+    def is_parsed(self) -> bool:
+        return self._review is not None
+
+    def part(self, text: str, analyst: Analyst | None = None) -> Snapshot:
+        """Some lines as a document of their own, which leaves no trace in this one."""
+        opened = replace(self.document, last_review=None, last_marked=None)
+        return Snapshot(
+            opened, self.version, text, self._encoding, self.session, self._settings_for, analyst
+        )
+
+    def reads_as(self, earlier: Review) -> bool:
+        """Whether the settings and the engine are still those of an earlier version."""
+        settings = self._settings_for(self.document.folder)
+        return self.session.analyst(earlier.document, settings, earlier.analyst) is earlier.analyst
 
     def review(self, job: Job) -> Review:
         """Parsed, and read only as far as it is used. Raises UserError past a limit."""
@@ -100,6 +137,8 @@ class Snapshot:
         """With every requirement read. One thread reads, and the others wait for it."""
         with _holding(self._reading, job):
             review = self.review(job)
+            cache = self.session.engines.cache
+            read_ahead(review.analyst, review.document.requirements, cache, job)
             review.read_all(job)
             return review
 
@@ -114,9 +153,14 @@ class Snapshot:
 
     def _parse(self) -> Review:
         opened, last = self.document, self.document.last_review
-        document = documents.parse(self.text, opened.format, path=opened.path)
         settings = self._settings_for(opened.folder)
-        analyst = self.session.analyst(document, settings, last.analyst if last else None)
+        if opened.path and is_left_out(opened.path, settings):
+            document = Document(self.text, format_named(opened.format))
+        else:
+            document = documents.parse(self.text, opened.format, path=opened.path)
+        analyst = self._analyst or self.session.analyst(
+            document, settings, last.analyst if last else None
+        )
         review = Review(document, analyst, str(opened.path or opened.uri))
         if last and last.solver_diagnostics:
             from clarifystl.loop.crosschecks import carried_over

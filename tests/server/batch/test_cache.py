@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from clarifystl.batch import codec, engine, workers
+from clarifystl.batch import codec, readings, workers
 from clarifystl_models.engines import Request
 from clarifystl_models.glossary import Glossary
 from clarifystl_models.reader import Reader, reading
@@ -89,9 +89,9 @@ def test_a_changed_lead_in_is_never_missed():
 
 
 def test_a_changed_lexicon_empties_the_cache(monkeypatch, texts_read):
-    files = [*engine.reader_files(), Path(write("soon", "words.toml"))]
-    monkeypatch.setattr(engine, "reader_files", lambda: files)
-    monkeypatch.setattr(engine, "reader_digest", engine.reader_digest.__wrapped__)
+    files = [*readings.reader_files(), Path(write("soon", "words.toml"))]
+    monkeypatch.setattr(readings, "reader_files", lambda: files)
+    monkeypatch.setattr(readings, "reader_digest", readings.reader_digest.__wrapped__)
     write(CLEAR)
     check()
     check()
@@ -106,7 +106,7 @@ def test_the_key_covers_all_that_the_reader_loads():
         "print(*(m.__file__ for n, m in sys.modules.items() if n.startswith(('clarifystl', 'stl_'))), sep='\\n')"
     )
     loaded = subprocess.check_output([sys.executable, "-c", script, VAGUE], text=True).splitlines()
-    covered = engine.reader_files()
+    covered = readings.reader_files()
     assert set(map(Path, loaded)) <= set(covered)
     assert any(path.parent.name == "lexicon" and path.suffix == ".toml" for path in covered)
 
