@@ -61,7 +61,7 @@ def _rule(rule: Rule) -> Formula:
         return _applied(rule, response)
     edge = rule.trigger or rule.scope if rule.on_edge else None
     cases = _all_of([_cases(part, on_edge=part is edge) for part in conditions])
-    implied = (Conditional("->", case.formula, _delayed(response, case.delay)) for case in cases)
+    implied = (Conditional("->", case.formula, delayed(response, case.delay)) for case in cases)
     return conjunction(*(_applied(rule, formula) for formula in implied))
 
 
@@ -163,12 +163,12 @@ def _add(first: Term, second: Term) -> Term:
     return second if first == ZERO else first if second == ZERO else Arithmetic("+", first, second)
 
 
-def _delayed(formula: Formula, delay: Term) -> Formula:
+def delayed(formula: Formula, delay: Term) -> Formula:
     """The formula, asked for `delay` later."""
     if delay == ZERO:
         return formula
     if isinstance(formula, Junction):
-        return Junction(formula.op, tuple(_delayed(part, delay) for part in formula.operands))
+        return Junction(formula.op, tuple(delayed(part, delay) for part in formula.operands))
     if isinstance(formula, Temporal) and formula.op in "GF":
         window = formula.window
         high = None if window.high is None else _add(delay, window.high)

@@ -86,6 +86,13 @@ class Vocabulary:
         signal = self.signal(name)
         return signal is not None and (signal.type != "boolean" or " " not in name)
 
+    def has_flag_of(self, thing: str) -> bool:
+        """Whether a Boolean signal is named after it: `pump_running` after "pump"."""
+        key = name_key(thing)
+        return any(
+            s.type == "boolean" and key in (name, name[:-1]) for name, s in self._signals.items()
+        )
+
     def meaning(self, term: str) -> str | None:
         """What a graded term stands for, in the words of an answer."""
         return self._grades.get(name_key(term)) if self._grades else None

@@ -1,6 +1,7 @@
 """Counts, total times, means, change, rhythm and order."""
 
 from fractions import Fraction
+from pathlib import Path
 
 import pytest
 
@@ -99,6 +100,42 @@ def test_it_is_read(text, expected):
     assert_reads(text, expected)
 
 
+FLAGS = """pump_running valve_open contactor_closed alarm_active button_pressed crc_error lamp_on
+heater_on fault_detected door_open heartbeat link_lost crash_signal watchdog_trigger"""
+UNITS = {
+    "pressure": "bar",
+    "speed": "km/h",
+    "temperature": "°C",
+    "setpoint": "°C",
+    "torque": "Nm",
+    "voltage": "V",
+    "current": "A",
+}
+DECLARED = Glossary(
+    signals=(
+        *(Signal(name, type="boolean") for name in FLAGS.split()),
+        *(Signal(name, unit=unit) for name, unit in UNITS.items()),
+        Signal("mode", type="enum", values=("standby", "active", "fault", "manual")),
+    ),
+    cycle=Fraction(1, 100),
+)
+WITH_A_GLOSSARY = Path(__file__).with_name("measures_with_a_glossary.txt").read_text("utf-8")
+
+
+@pytest.mark.parametrize(("text", "expected"), rows(WITH_A_GLOSSARY))
+def test_it_is_read_with_declared_signals(text, expected):
+    assert_reads(text, expected, Reader(DECLARED))
+
+
+def test_a_period_is_a_signal_unless_its_owner_is_a_declared_flag():
+    assert_reads("The heartbeat period shall not exceed 100 ms.", "G(heartbeat_period <= 100)")
+
+
+def test_two_opposite_holds_at_once_are_refused():
+    text = "While the door is open, the lamp shall be on for 500 ms and off for 500 ms."
+    assert "and then" in READER.read(text).sentences[0].reason
+
+
 def test_things_per_hour_are_counted():
     analysis = READER.read("The pump shall deliver no more than 3 boluses per hour.")
     formula = analysis.formula or analysis.proposal
@@ -136,7 +173,6 @@ def test_a_missing_window_or_tolerance_is_asked_for(text, code, answer, part):
         "The pressure shall not change by more than 5 % in any second.",
         "When the door opens, the buzzer shall beep twice within 1 s.",
         "After a step, the pressure shall settle to within 2 % of the target within 3 s.",
-        "The torque shall not change faster than 50 Nm/s or exceed 200 Nm.",
         "When a fault occurs, the controller shall retry at most 3 times within 10 s.",
         "The lift shall not go up faster than 5 m/s.",
         "The speed shall not exceed 50 km/h in any 10 s.",

@@ -233,7 +233,6 @@ def test_what_stl_cannot_say_gets_a_reason(text):
 @pytest.mark.parametrize(
     "text",
     [
-        "If three faults occur within 10 s, the drive shall trip within 1 s.",
         "When the key is pressed and released, the lamp shall be on.",
         "When the lid opens, the mixer shall stop within 50 m.",
         "If the current exceeds 5 A for 3 cycles, the relay shall open within 1 s.",

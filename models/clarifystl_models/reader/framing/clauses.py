@@ -17,7 +17,7 @@ from clarifystl_models.reader.grammar.syntax import Clause, Noun, Same, State, T
 from clarifystl_models.reader.lexicon import is_in
 from clarifystl_models.reader.questions.amounts import Site
 from clarifystl_models.reader.text.morphology import analyse
-from stl_grammar.tree import Formula, negation
+from stl_grammar.tree import Edge, Formula, negation
 
 _WRAPS: dict[str, Literal["not", "rise", "fall"]] = {
     "wrap not": "not",
@@ -36,6 +36,8 @@ def read_fact(context: Context, item: Item, earlier: Item | None) -> None:
     words = _words(context, item)
     if _is_same(item) and earlier and earlier.fact:
         formula = earlier.fact.formula
+        if isinstance(formula, Edge):  # what was entered is what stays
+            formula = formula.operand if formula.op == "rise" else negation(formula.operand)
         item.fact = Fact(
             negation(formula) if is_negated(clause) else formula, clause.span, earlier.fact.words
         )
@@ -89,8 +91,9 @@ def read_fact(context: Context, item: Item, earlier: Item | None) -> None:
     else:
         item.fact = Fact(read(item.clause), clause.span, words)
     beside_measure = measured or (earlier and "measure" in earlier.marks)
-    if beside_measure and item.leans and item.joint.op == "or" and is_negated(clause):
-        context.doubt("shared negation", item.span)
+    link = item.joint.link
+    if beside_measure and item.leans and link and link.value == "or" and is_negated(clause):
+        item.joint = item.joint._replace(link=link._replace(value="and"))  # each is denied
 
 
 def _is_same(item: Item) -> bool:

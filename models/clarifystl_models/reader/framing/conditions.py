@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 
-from clarifystl_models import units
 from clarifystl_models.reader.frame import Ended, Part, Timed, Timing
 from clarifystl_models.reader.framing import sequences, timings
 from clarifystl_models.reader.framing.clauses import quantified, wrapped
@@ -13,7 +11,7 @@ from clarifystl_models.reader.framing.context import Context
 from clarifystl_models.reader.framing.facts import is_negated
 from clarifystl_models.reader.framing.items import Block, Item
 from clarifystl_models.reader.framing.rows import group
-from clarifystl_models.reader.grammar.syntax import Amount, State, Time
+from clarifystl_models.reader.grammar.syntax import State, Time
 from clarifystl_models.reader.lexicon import is_in
 from clarifystl_models.reader.questions import scope
 from stl_grammar.tree import UNBOUNDED, Window
@@ -99,17 +97,8 @@ def _under(context: Context, item: Item, part: Part, time: Time) -> Part:
         kind = timings.quantifier(time, item.times, negated=negated, lasting=lasting)
         return Timed(part, timings.timing(context, item, time, kind))
     if time.kind in _LASTING or (negated and time.kind in ("within", "under", "after", "during")):
-        in_a_row = (
-            isinstance(time.high, Amount)
-            and time.high.value >= 1
-            and re.search("consecutive|successive|in a row", context.words(time.span))
-            and units.kind_of(time.high.unit) == "steps"
-        )
-        if in_a_row and isinstance(time.high, Amount):  # three cycles in a row are two apart
-            time = time._replace(high=time.high._replace(value=time.high.value - 1))
-        return Timed(
-            part, timings.timing(context, item, time._replace(kind="for"), "each"), waits=True
-        )
+        lasts = time if time.kind in _LASTING else time._replace(kind="for")
+        return Timed(part, timings.timing(context, item, lasts, "each"), waits=True)
     context.doubt("time in a condition", time.span)
     return Timed(part, timings.timing(context, item, time, "some"))
 

@@ -97,8 +97,8 @@ class Demands:
         context, items = self._context, self._items
         if told_backwards := backwards(context, items):
             return wrapped(items, told_backwards)
-        if self._setting.triggered and (ordered := sequences.after_hold(context, items)):
-            self._setting.on_edge = True
+        if self._setting.conditional and (ordered := sequences.steps(context, items)):
+            self._setting.on_edge = any(time_of(item, timings.HOLDS) for item in items)
             return wrapped(items, ordered)
         covering = self._covering_times()
         self._link_followers()
@@ -348,6 +348,8 @@ class Demands:
             ) or self._setting.after_event
             self._setting.on_edge |= starts
             return Joined("and", (part, limit)) if starts and clause.modal != "may" else limit
+        if time.kind == "for" and negated and timings.is_run(context, time):
+            return Timed(part, timings.timing(context, item, time, "some"))
         if (
             time.kind == "for"
             and negated

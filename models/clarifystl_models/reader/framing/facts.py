@@ -293,6 +293,7 @@ class FactReader:
                 topic
             )
             named = is_in(topic.head, "enum_noun") and " " not in said
+            named |= bool(context.vocabulary.signal(f"{names.name_of(topic)} {said}"))
             if (
                 (is_line and said in ("high", "low"))
                 or only_of_measures

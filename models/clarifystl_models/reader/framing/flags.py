@@ -9,17 +9,29 @@ from clarifystl_models.analysis import SignalUse, Span
 from clarifystl_models.reader.framing import names
 from clarifystl_models.reader.framing.context import Context, NoReadingError
 from clarifystl_models.reader.grammar import kinds
+from clarifystl_models.reader.grammar.rhythms import occurrence
 from clarifystl_models.reader.grammar.syntax import Noun, State
 from clarifystl_models.reader.lexicon import is_in, words
 from clarifystl_models.reader.text.morphology import analyse, gerund, participle, third_person
 from stl_grammar.printer import safe_name
 from stl_grammar.tree import Flag, Formula, negation
 
-_ON_SPELLINGS = ("on", "running", "active")
-_SIMPLY_ON = (*_ON_SPELLINGS, "sounding", "operating")
+_ON_SPELLINGS = ("on", "running", "active", "sounding")
+_SIMPLY_ON = (*_ON_SPELLINGS, "operating", "beeping")
 _ON = (*_SIMPLY_ON, "flashing", "moving", "spinning", "rotating")
+_SENT = (
+    "sent",
+    "transmitted",
+    "emitted",
+    "issued",
+    "pulsed",
+    "generated",
+    "broadcast",
+    "published",
+)
+_HAPPENED = ("detected", "received", "occurred", "present", *_SENT)
 # A glossary may leave these out of a name: `crash` for "a crash is detected".
-_IMPLIED = (*_ON, "detected", "present", "pressed", "set", "received", "sent")
+_IMPLIED = (*_ON, "detected", "present", "pressed", "set", "received", *_SENT)
 _TRUTH = {"true": "", "false": "!", "": ""}
 
 
@@ -123,6 +135,8 @@ def _unfolded(noun: Noun | None, state: State) -> tuple[Noun | None, State]:
                 form.lemma if done else first, state.span, first, done
             )
     verb, whole = words("nominal").get(noun.head), names.owner(noun)
+    if whole and len(noun.words) == 1 and noun.head == "pulse":
+        return whole, state
     if verb and whole and len(noun.words) == 1:
         return _unfolded(
             whole, State("" if verb == "occur" else verb, state.span, "", verb != "absent")
@@ -141,9 +155,17 @@ def _spellings(
 ) -> Iterator[tuple[str, bool]]:
     """What the glossary might call the signal `name`, and whether that says the opposite of it."""
     yield name, False
-    if noun is None or not word:
+    if noun is None:
         return
     stems = dict.fromkeys((" ".join(names.name_words(noun)), names.as_written(noun)))
+    if not word:  # an event that only a noun names: "a heartbeat", "contactor closure"
+        if not state.tail and not state.manner and (event := occurrence(noun)):
+            if isinstance(event.test, State) and isinstance(event.subject, Noun):
+                word, opposite = state_word(event.subject, event.test)
+                found = _spellings(event.subject, "", word, opposite, event.test)
+                yield from ((said, other != opposite) for said, other in found)
+            yield from ((f"{stem} {verb}", False) for stem in stems for verb in _HAPPENED)
+        return
     manner, rest = (" ".join(names.spelt(tokens)) for tokens in (state.manner, state.tail))
     synonyms = [
         (said, meaning[0] == "!")
@@ -158,6 +180,8 @@ def _spellings(
             )
     if not rest and not manner and word in _IMPLIED:
         yield from ((stem, False) for stem in stems)
+        if word in _SENT:
+            yield from ((f"{stem} {other}", False) for stem in stems for other in _SENT)
         if word in _SIMPLY_ON:
             yield from ((f"{stem} {other}", False) for stem in stems for other in _ON_SPELLINGS)
 

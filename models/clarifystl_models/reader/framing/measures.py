@@ -8,16 +8,19 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import cast
 
-from clarifystl_models.analysis import Span
+from clarifystl_models import units
+from clarifystl_models.analysis import SignalUse, Span
 from clarifystl_models.reader import account
 from clarifystl_models.reader.frame import MISSING, MISSING_TERM
-from clarifystl_models.reader.framing import names, references, timings
+from clarifystl_models.reader.framing import names, references, terms, timings
 from clarifystl_models.reader.framing.comparisons import Comparer
 from clarifystl_models.reader.framing.context import Context, NoReadingError
 from clarifystl_models.reader.framing.facts import is_negated
 from clarifystl_models.reader.framing.items import Item
+from clarifystl_models.reader.framing.measure_nouns import named_measure, restate
 from clarifystl_models.reader.grammar import kinds
-from clarifystl_models.reader.grammar.measures import DENIED, occurrence, per_second
+from clarifystl_models.reader.grammar.measures import DENIED, per_second
+from clarifystl_models.reader.grammar.rhythms import occurrence
 from clarifystl_models.reader.grammar.syntax import (
     Amount,
     Blank,
@@ -25,6 +28,7 @@ from clarifystl_models.reader.grammar.syntax import (
     Clause,
     Comparison,
     Group,
+    Mode,
     Near,
     Noun,
     Range,
@@ -34,11 +38,14 @@ from clarifystl_models.reader.grammar.syntax import (
     Time,
     Value,
 )
-from clarifystl_models.reader.grammar.terminals import leading
-from clarifystl_models.reader.lexicon import find_phrases, is_in, words
+from clarifystl_models.reader.grammar.terminals import is_time_unit
+from clarifystl_models.reader.lexicon import is_in, words
 from clarifystl_models.reader.lower import rise
+from clarifystl_models.reader.outline.regrouping import FORMER
 from clarifystl_models.reader.questions import amounts
 from clarifystl_models.reader.questions import measures as questions
+from clarifystl_models.reader.text.morphology import is_plural
+from clarifystl_models.reader.text.tokens import Token
 from stl_grammar.tree import (
     ZERO,
     Abs,
@@ -47,8 +54,8 @@ from stl_grammar.tree import (
     Compare,
     Conditional,
     Formula,
-    Junction,
     Moving,
+    Name,
     Number,
     Rate,
     Relation,
@@ -63,12 +70,15 @@ from stl_grammar.tree import (
 
 UNSURE = "measure"
 _OFTEN = re.compile(r"[a-z]{3,}s(?: per |/)")
+_COUNTED = re.compile(r" (?P<what>[a-z]{3,}s)(?:(?: per |/)(?P<per>\w+))?$")
 _PER_CYCLE = re.compile(r"(.+?)(?: per |/)(?:cycle|step|tick|scan)")
+_PLAIN = ("for", "for_over", "during", "within")
 _STRICT = re.compile(r"^for (?:less than|under|<(?!=))", re.I)
 
 
 def read_measure(context: Context, item: Item, read: Callable[[Clause], Formula]) -> Formula | None:
     """What the item says, or None if it has no measure. `read` reads a plain clause."""
+    restate(context, item)
     clause = item.clause
     flashes = isinstance(clause.test, State) and is_in(clause.test.word, "flash_verb")
     if flashes and clause.test and any(time.kind in ("period", "count") for time in item.times):
@@ -92,18 +102,69 @@ class _Measure:
         if time := self._take("count", "things"):
             return self._counted(time)
         if time := self._take("change"):
-            return self._changed(time)
+            return self._changed(time, self._quantity())
         if time := self._take("gap"):
             return self._gap(time)
+        if time := self._find("recalled"):
+            return self._recalled(time)
         if self._take("frozen") or self._is_frozen():
             return self._frozen()
         topic, test = self._clause.topic, self._clause.test
         if isinstance(topic, Noun) and isinstance(test, Bound | Range | Near):
+            if counted := self._limited_count(topic, test):
+                return counted
             often = any(_OFTEN.match(amount.unit or "") for amount in kinds.amounts_in(test))
             if often and not kinds.unit_kind(test) and not self._is_quantity(topic):
                 self._context.doubt("unnamed quantity", test.span)  # "6 starts per hour"
             return self._of_noun(topic, test) or self._total()
         return self._total()
+
+    def _limited_count(self, topic: Noun, test: Comparison) -> Formula | None:
+        """As in "limit the pump to 6 starts per hour" or "starts are limited to 6 per hour"."""
+        if not isinstance(test, Bound) or not isinstance(test.value, Amount):
+            return None
+        amount, said = test.value, _COUNTED.search(self._context.words(test.value.span))
+        if self._is_quantity(topic) or not (self._find("sliding") or (said and said["per"])):
+            return None
+        if said:
+            word = Token("word", said["what"], said["what"], amount.span)
+            event = occurrence(Noun((word,), topic.span), topic)
+        else:
+            event = occurrence(topic) if is_plural(topic.head) and not amount.unit else None
+        if event is None or (
+            said and (not event.test or (said["per"] and not is_time_unit(said["per"])))
+        ):
+            return None
+        self._context.used += (self._clause.span,)
+        window = Amount(Fraction(1), said["per"], amount.span) if said and said["per"] else None
+        return self._counted(Time("count", test.span, window, limit=test), event)
+
+    def _recalled(self, time: Time) -> Formula:
+        """The subject is compared with what it was: some time ago, or at an event."""
+        frozen = self._take("frozen")
+        clause, test = self._clause, self._clause.test
+        self._context.used.append(time.span)
+        if not isinstance(test, Bound | Near):
+            if time.high or not (frozen or isinstance(test, Mode)):
+                self._context.doubt(UNSURE, time.span)
+            return self._frozen()
+        window = time.high and last(self._seconds(time, time.high))
+        if window:
+            self._take("recalled")
+        self._context.used.append(clause.span)
+        found = self._compared(self._quantity(), test, lambda x: x, relative=True)
+        seen: list[Term] = []
+
+        def former(term: Term) -> Term:
+            seen.append(term)
+            if len(seen) == 1 or term != seen[0]:
+                return term
+            return Moving("ago", term, window) if window else At(term, MISSING)
+
+        formula = terms.changed(found, former)
+        if formula == found:
+            self._context.doubt(UNSURE, time.span)
+        return formula
 
     def _is_quantity(self, noun: Noun) -> bool:
         declared = self._context.vocabulary.signal(names.as_written(noun))
@@ -135,7 +196,7 @@ class _Measure:
             fits = other.kind in plain and not (other.frame or other.anchored or other.vague)
             if time is None and other.high and not other.low and (fits or other.frame == "past"):
                 self._item.times.remove(time := other)
-                if other.frame != "past":
+                if other.frame != "past" and not self._item.before_verb(other):
                     self._item.marks["plain window"] = other.span
         if time is None or time.high is None:
             end = max(self._clause.span.end, own.span.end if own else 0)
@@ -158,7 +219,16 @@ class _Measure:
         assert isinstance(limit, Bound)
         assert isinstance(limit.value, Amount)
         topic = clause.topic
-        if time.kind == "things" and isinstance(topic, Noun) and (one := occurrence(topic)):
+        if (
+            time.kind == "things"
+            and isinstance(topic, Noun)
+            and (
+                one := occurrence(
+                    topic,
+                    clause.subject if clause.object and isinstance(clause.subject, Noun) else None,
+                )
+            )
+        ):
             bare = isinstance(clause.test, State) and not clause.test.word
             event = clause._replace(object=one.subject)
             event = event if clause.object else clause._replace(subject=one.subject)
@@ -191,65 +261,86 @@ class _Measure:
                 self._context.doubt(UNSURE, lasts.span)
         while self._take("total"):
             pass
-        held, length = self._affirmed(state), self._seconds(Time("for", limit.span), limit.value)
-        window = self._window(None, limit.span)
+        held, window = self._affirmed(state), self._window(own, limit.span)
+        if isinstance(limit.value, Amount) and limit.value.unit == "%":
+            self._context.used.append(limit.span)
+            share, whole = Number(limit.value.value / 100), window.high or ZERO
+            length: Term = Arithmetic("*", share, whole)
+            length = Number(share.value * whole.value) if isinstance(whole, Number) else length
+        else:
+            length = self._seconds(Time("for", limit.span), limit.value)
         return Compare(self._op(limit), Tally("time", held, window), length)
 
     def _gap(self, time: Time) -> Formula:
         assert isinstance(time.limit, Bound)
-        edge, least = rise(self._affirmed()), self._seconds(time, time.limit.value)
+        held, least = self._read(self._clause), self._seconds(time, time.limit.value)
+        edge = rise(held)
         if not self._item.demanded:
             self._context.doubt(UNSURE, time.span)
         self._context.used.append(self._clause.span)
-        window = Window(ZERO, least, low_open=True, high_open=time.limit.op == ">=")
-        return Conditional("->", edge, Temporal("G", window, negation(edge)))
+        lasts = time.frame == "lasts"
+        window = Window(ZERO, least, low_open=not lasts, high_open=time.limit.op == ">=")
+        return Conditional("->", edge, Temporal("G", window, held if lasts else negation(edge)))
 
     def _of_noun(self, noun: Noun, test: Comparison) -> Formula | None:
         """The measures that a subject names: "the mean speed", "the number of starts"."""
-        context, slides = self._context, self._find("sliding")
-        mean = self._find("mean")
-        if not mean and context.vocabulary.signal(names.as_written(noun)):
-            return None
-        plain = _without(noun, "mean_noun")
-        if mean or (plain and (slides or _is_averaged(plain[0]))):
-            window = self._window(self._take("mean"), noun.span, plain=("for", "during"))
-            return self._compared(
-                plain[0] if plain else noun, test, lambda x: Moving("mean", x, window)
+        context, item = self._context, self._item
+        declared = context.vocabulary.signal(names.as_written(noun))
+        plain, kind = (None if declared else named_measure(noun)) or (noun, "")
+        slides = self._find("sliding") or any(
+            time.high
+            and not time.low
+            and (
+                time.frame == "past"
+                or (
+                    time.kind in _PLAIN
+                    and self._clause.span.start < time.span.start
+                    and item.before_verb(time)
+                )
             )
-        plain = _without(noun, "swing_noun")
-        if slides and (plain or self._find("swing")):
-            while self._take("swing"):
-                pass
-            window = self._window(None, noun.span)
-            swung = plain[0] if plain else noun
-            if not kinds.is_quantity(swung) and not context.vocabulary.signal(
-                names.as_written(swung)
-            ):
-                context.doubt(UNSURE, noun.span)
-            return self._compared(swung, test, lambda x: _swing(x, window), relative=True)
-        if not isinstance(test, Bound | Near):
-            return None
+            for time in item.times
+        )
+        if self._find("mean") or (kind == "mean" and (slides or _is_averaged(plain))):
+            window = self._window(self._take("mean"), noun.span, plain=("for", "during"))
+            averaged = plain if kind == "mean" else noun
+            return self._compared(averaged, test, lambda x: Moving("mean", x, window))
         # A relay measures the "rate of change of frequency" in a way of its own.
         rocof = names.as_written(noun).lower() == "rate of change of frequency"
-        if (
-            not rocof
-            and (plain := _without(noun, "rate_noun"))
-            and (rate := self._rate(*plain, test))
-        ):
-            return rate
-        if not isinstance(test, Bound) or not isinstance(test.value, Amount) or not slides:
+        if kind == "rate either" and isinstance(test, Range):
+            ends = (Bound(">=", test.low, test.span), Bound("<=", test.high, test.span))
+            low, high = (self._rate(plain, "above", end) for end in ends)
+            return conjunction(low, high) if low and high and not self._negated else None
+        if kind.startswith("rate") and not rocof and isinstance(test, Bound | Near):
+            return self._rate(plain, kind.removeprefix("rate "), test)
+        if kind in ("above", "below", "either") and not item.demanded:
+            slides = slides or bool(self._find("within"))
+        if not slides:
             return None
-        plain = _without(noun, "how_many")
-        if plain and not test.value.unit and (event := occurrence(plain[0])):
-            context.used += (noun.span, test.span)
-            return self._counted(Time("count", test.span, limit=test), event)
-        plain = _without((_without(noun, "total_word") or (noun,))[0], "on_time")
-        if plain and kinds.unit_kind(test) == "time":
-            context.used.append(noun.span)
-            state = "on" if "on" in context.words(noun.span).replace("-", " ").split() else "run"
-            return self._total(
-                Clause(noun.span, plain[0], State(state, noun.span, "", state != "on")), test
+        if kind in ("swing", "max", "min") or self._find("swing"):
+            while self._take("swing"):
+                kind = "swing"
+            window = self._window(None, noun.span, plain=_PLAIN)
+            if not self._is_quantity(plain):
+                context.doubt(UNSURE, noun.span)
+            if kind == "swing":
+                return self._compared(plain, test, lambda x: terms.swing(x, window), relative=True)
+            return self._compared(
+                plain, test, lambda x: Moving("max" if kind == "max" else "min", x, window)
             )
+        if not isinstance(test, Bound) or not isinstance(test.value, Amount):
+            return None
+        unit, test = test.value.unit, test._replace(op=">=") if test.op == "reach" else test
+        if kind in ("above", "below", "either") and self._is_quantity(plain):
+            return self._changed(Time("change", test.span, limit=test, direction=kind), plain)
+        if kind == "count" and not unit and is_plural(plain.head):
+            context.used += (self._clause.span,)
+            return self._counted(Time("count", test.span, limit=test), occurrence(plain))
+        if kind in ("on", "off", "run", "duty") and kinds.unit_kind(test) == (
+            "ratio" if kind == "duty" else "time"
+        ):
+            context.used.append(self._clause.span)
+            state = State("on" if kind == "duty" else kind, noun.span, "", kind == "run")
+            return self._total(Clause(noun.span, plain, state), test)
         return None
 
     def _rate(self, noun: Noun, direction: str, test: Bound | Near) -> Formula | None:
@@ -268,19 +359,22 @@ class _Measure:
         limit = Bound(test.op, step, test.span)
         return self._compared(noun, limit, lambda x: signed[direction](Rate(x)), relative=True)
 
-    def _changed(self, time: Time) -> Formula:
-        context, limit, noun = self._context, time.limit, self._quantity()
+    def _changed(self, time: Time, noun: Noun) -> Formula:
+        context, limit = self._context, time.limit
         assert isinstance(limit, Bound)
         unit = limit.value.unit if isinstance(limit.value, Amount) else None
         if not self._is_quantity(noun):
             context.doubt("unnamed quantity", limit.span)
-        if isinstance(limit.value, Amount) and (step := _PER_CYCLE.fullmatch(unit or "")):
+        step, slides = _PER_CYCLE.fullmatch(unit or ""), self._find("sliding")
+        if isinstance(limit.value, Amount) and (step or (slides and _is_one_cycle(slides.high))):
+            self._take("sliding")
             cycle = last(self._seconds(time, Amount(Fraction(1), "cycle", time.span)))
-            limit = Bound(self._relation(limit), limit.value._replace(unit=step[1]), limit.span)
+            amount = limit.value._replace(unit=step[1] if step else unit)
+            limit = Bound(self._relation(limit), amount, limit.span)
             return self._compared(
                 noun,
                 limit,
-                lambda x: _since(x, time.direction, Moving("ago", x, cycle)),
+                lambda x: terms.since(x, time.direction, Moving("ago", x, cycle)),
                 relative=True,
             )
         # A speed changes by 5 km/h, but a position changes at 5 km/h.
@@ -302,15 +396,17 @@ class _Measure:
         asked_for = self._item.demanded and (limit.op[0] == ">") != self._negated
         if asked_for and not self._find("sliding"):
             return self._compared(
-                noun, limit, lambda x: _since(x, time.direction, At(x, MISSING)), relative=True
+                noun, limit, lambda x: terms.since(x, time.direction, At(x, MISSING)), relative=True
             )
         if asked_for or (limit.op[0] == "<" and not self._item.demanded):
             context.doubt(UNSURE, limit.span)
         if self._item.demanded and self._find("within") and not self._find("sliding"):
             context.assume("The limit holds in any stretch of time of that length.")
-        window = self._window(None, self._clause.predicate or limit.span, plain=("within", "under"))
+        window = self._window(
+            None, self._clause.predicate or limit.span, plain=("within", "under", "for")
+        )
         return self._compared(
-            noun, limit, lambda x: _change(x, time.direction, window), relative=True
+            noun, limit, lambda x: terms.change(x, time.direction, window), relative=True
         )
 
     def _relation(self, limit: Bound) -> str:
@@ -323,13 +419,17 @@ class _Measure:
 
     def _is_frozen(self) -> bool:
         clause, test = self._clause, self._clause.test
-        if not self._item.demanded or not kinds.is_quantity(clause.topic):
+        topic = clause.topic
+        signal = isinstance(topic, Noun) and self._context.vocabulary.signal(names.name_of(topic))
+        if not self._item.demanded or not (
+            kinds.is_quantity(topic) or (signal and signal.type != "boolean")
+        ):
             return False
         said = self._context.words(clause.predicate or clause.span).lower()
         if self._negated:
             return said == "change" and all(time.kind == "for" for time in self._item.times)
         if isinstance(test, State):
-            return not test.tail and is_in(test.word, "unchanging")
+            return not test.tail and any(is_in(w, "unchanging") for w in (test.word, test.written))
         return test is not None and is_in(self._context.words(test.span), "unchanging")
 
     def _frozen(self) -> Formula:
@@ -337,6 +437,11 @@ class _Measure:
             self._context.doubt(UNSURE, self._clause.span)
         self._context.used.append(self._clause.predicate or self._clause.span)
         self._negated &= self._clause.aspect == "hold"  # "shall not change" affirms it
+        signal = self._context.vocabulary.signal(names.name_of(self._quantity()))
+        if signal and signal.type == "enum":
+            self._context.used.append(self._clause.span)
+            self._context.signals.append(SignalUse(signal.name, self._clause.span, "enum"))
+            return Compare("==", Name(signal.name), At(Name(signal.name), MISSING))
         same = Bound("==", Amount(ZERO.value, None, self._clause.span), self._clause.span)
         found = self._compared(self._quantity(), same, lambda x: x)
         return (
@@ -375,6 +480,8 @@ class _Measure:
         def settle(value: Noun | Blank | Spread) -> Noun | None:
             if isinstance(value, Spread):
                 amounts.ask_spread(context, value)
+            elif isinstance(value, Noun) and value.words and value.words[0].key == FORMER:
+                return subject
             elif isinstance(value, Blank) or amounts.lacks_number(context, value):
                 amounts.ask_blank(context, site, subject, test, value)
             else:
@@ -382,42 +489,14 @@ class _Measure:
             return None
 
         plain = Comparer(context, subject, settle, relative=relative).formula(test, clause.aspect)
-        formula = _on_left(plain, measure)
+        formula = terms.on_left(plain, measure)
         return negation(formula) if self._negated else formula
 
 
-def _on_left(formula: Formula, measure: Callable[[Term], Term]) -> Formula:
-    """The comparison, with the measure in place of its subject."""
-
-    def within(term: Term) -> Term:
-        if isinstance(term, Abs):
-            return Abs(within(term.operand))
-        return (
-            replace(term, left=within(term.left)) if isinstance(term, Arithmetic) else measure(term)
-        )
-
-    if isinstance(formula, Junction):
-        return Junction(formula.op, tuple(_on_left(part, measure) for part in formula.operands))
-    assert isinstance(formula, Compare)
-    return replace(formula, left=within(formula.left))
-
-
-def _swing(x: Term, window: Window) -> Term:
-    return Arithmetic("-", Moving("max", x, window), Moving("min", x, window))
-
-
-def _change(x: Term, direction: str, window: Window) -> Term:
-    if direction == "above":
-        return Arithmetic("-", x, Moving("min", x, window))
+def _is_one_cycle(length: Value | None) -> bool:
     return (
-        Arithmetic("-", Moving("max", x, window), x) if direction == "below" else _swing(x, window)
+        isinstance(length, Amount) and length.value == 1 and units.kind_of(length.unit) == "steps"
     )
-
-
-def _since(x: Term, direction: str, before: Term) -> Term:
-    if direction == "below":
-        return Arithmetic("-", before, x)
-    return Arithmetic("-", x, before) if direction == "above" else Abs(Arithmetic("-", x, before))
 
 
 def _kind_of(noun: Noun) -> str | None:
@@ -433,18 +512,3 @@ def _is_averaged(noun: Noun) -> bool:
     """A "mean time to repair" or a "mean arterial pressure" is no mean over a window."""
     fixed = is_in(noun.head, "duration_noun") or noun.words[0].key in ("arterial", "airway", "sea")
     return kinds.is_quantity(noun) and not fixed
-
-
-def _without(noun: Noun, name: str) -> tuple[Noun, str] | None:
-    """What a phrase of this class is said of, as in "the X of the speed" or "the speed X"."""
-    tokens = (*noun.words, *noun.tail)
-    for start, end, value in find_phrases([token.key for token in tokens], name):
-        if start and end < len(tokens):
-            continue
-        rest = tokens[:start] or tokens[end:]
-        rest = rest[bool(rest) and not start and rest[0].key in ("of", "in", "on") :]
-        rest = rest[len(rest) > 1 and is_in(rest[0].key, "article") :]
-        own = leading(rest, "preposition")
-        if own:
-            return noun._replace(words=own, tail=rest[len(own) :]), value
-    return None

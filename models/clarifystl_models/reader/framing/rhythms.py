@@ -4,24 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from fractions import Fraction
+from functools import partial
 
-from clarifystl_models import units
 from clarifystl_models.analysis import Span
 from clarifystl_models.reader.frame import MISSING, Fact, Part, Rule, Timing
+from clarifystl_models.reader.framing.conditions import condition
 from clarifystl_models.reader.framing.context import Context, NoReadingError
 from clarifystl_models.reader.framing.facts import is_negated
 from clarifystl_models.reader.framing.items import Item
 from clarifystl_models.reader.framing.measures import UNSURE
+from clarifystl_models.reader.framing.statements import Statement
+from clarifystl_models.reader.framing.terms import changed
 from clarifystl_models.reader.framing.timings import DEADLINES, is_quantified
-from clarifystl_models.reader.grammar.syntax import Amount, Near, Time
+from clarifystl_models.reader.grammar.rhythms import ends_of
 from clarifystl_models.reader.lower import lower_part, rise
 from clarifystl_models.reader.questions import measures as questions
 from clarifystl_models.reader.questions.times import ask_trigger
 from stl_grammar.tree import (
     ZERO,
-    Abs,
-    Arithmetic,
     At,
     Compare,
     Conditional,
@@ -42,36 +42,77 @@ from stl_grammar.tree import (
 )
 
 
-def bind(context: Context, demands: Sequence[Item], given: Part | None) -> None:
+def take_recalled(context: Context, statement: Statement) -> dict[Item, Formula]:
+    """In "the value it had when A", A is the event to look back to, and no condition."""
+    found = {}
+    for item in (*statement.demands, *(i for block in statement.blocks for i in block.items)):
+        time = next((time for time in item.times if time.kind == "recalled"), None)
+        if time and not item.demanded:
+            raise NoReadingError(time.span, "Say how long ago this was, as in “2 s ago”.")
+        anchors = [b for b in statement.back if b.kind == "anchor" and time and time.anchored]
+        if anchors:
+            found[item] = rise(lower_part(condition(context, anchors[0].items)))
+            if len(statement.blocks) > 1:
+                statement.back.remove(anchors[0])
+    return found
+
+
+def bind(
+    context: Context, demands: Sequence[Item], given: Part | None, recalled: dict[Item, Formula]
+) -> None:
     """A value is held, or changes, from the instant at which the conditions start to hold."""
-
-    def bound(term: Term, event: Formula) -> Term:
-        if isinstance(term, Arithmetic):
-            return replace(term, left=bound(term.left, event), right=bound(term.right, event))
-        if isinstance(term, Abs):
-            return Abs(bound(term.operand, event))
-        return At(term.operand, event) if isinstance(term, At) else term
-
     for item in demands:
         if given is not None and "plain window" in item.marks:
             context.doubt(UNSURE, item.marks["plain window"])  # it may count from the trigger
         formula = item.fact and item.fact.formula
-        if not item.fact or not isinstance(formula, Compare):
+        if not item.fact or not formula:
             continue
         if not any(isinstance(node, At) and node.event == MISSING for node in walk(formula)):
             continue
         if given is None:
             ask_trigger(context, [item], None)
             continue
-        event = rise(lower_part(given))
+        event = recalled.get(item) or rise(lower_part(given))
+        held = getattr(formula, "op", "") == "==" or any(t.kind == "recalled" for t in item.times)
         if any(isinstance(node, Temporal) for node in walk(event)) or (
-            formula.op == "==" and any(time.high and time.kind != "for" for time in item.times)
+            held and any(time.high and time.kind != "for" for time in item.times)
         ):
             context.doubt(UNSURE, item.span)
-        if formula.op != "==":  # a change takes time, so it needs a deadline
+        if not held:  # a change takes time, so it needs a deadline
             item.clause = item.clause._replace(aspect="move")
-        sides = (bound(side, event) for side in (formula.left, formula.right))
-        item.fact = item.fact._replace(formula=Compare(formula.op, *sides))
+        item.fact = item.fact._replace(formula=changed(formula, partial(_at, event)))
+
+
+def _at(event: Formula, term: Term) -> Term:
+    return At(term.operand, event) if isinstance(term, At) else term
+
+
+def leave_out(context: Context, statement: Statement) -> None:
+    """In "excluding the times when A", those times are not counted."""
+    for block in statement.blocks:
+        if block.kind != "unless" or not context.words(block.span).lower().startswith(
+            ("excluding", "not counting")
+        ):
+            continue
+        otherwise = negation(lower_part(condition(context, block.items)))
+
+        def narrowed(term: Term, otherwise: Formula = otherwise) -> Term:
+            counted = isinstance(term, Tally) and conjunction(term.operand, otherwise)
+            return replace(term, operand=counted) if isinstance(term, Tally) and counted else term
+
+        facts = [
+            (item, item.fact) for item in statement.demands if item.fact and "measure" in item.marks
+        ]
+        for item, fact in facts:
+            item.fact = fact._replace(formula=changed(fact.formula, narrowed))
+            if item.fact == fact:
+                context.doubt(UNSURE, block.span)
+        if (
+            facts
+            and all(item.fact != fact for item, fact in facts)
+            and len(facts) == len(statement.demands)
+        ):
+            (statement.front if block in statement.front else statement.back).remove(block)
 
 
 def check_settling(context: Context, demands: Sequence[Item]) -> None:
@@ -92,12 +133,15 @@ def periodic(context: Context, item: Item, given: Part | None) -> list[Rule] | N
         return None
     item.times.remove(time)
     context.used.append(time.span)
-    if not isinstance(time.limit, Near):
+    if time.limit is None:
         questions.ask_tolerance(context, time.span)
         return [Rule(item.fact)]
     if item.ending or is_negated(item.clause):
         context.doubt(UNSURE, item.span)
-    least, most = map(Number, _ends(time, time.limit))
+    if (ends := ends_of(time)) is None:
+        reason = "Give the tolerance as a time or a percentage that is less than the period."
+        raise NoReadingError(time.span, reason)
+    least, most = map(Number, ends)
     edge, early = rise(item.fact.formula), Window(ZERO, least, low_open=True, high_open=True)
     words = f"{item.fact.words} {context.words(time.span)}"
 
@@ -117,48 +161,24 @@ def periodic(context: Context, item: Item, given: Part | None) -> list[Rule] | N
     return [Rule(fact(conjunction(due, negation(too_soon))), given)]
 
 
-def _ends(time: Time, near: Near) -> tuple[Fraction, Fraction]:
-    """The shortest and the longest period, in seconds. Each may be given as a frequency."""
-    beat, tolerance = near.centre, near.amount
-    assert isinstance(beat, Amount)
-    assert isinstance(tolerance, Amount)
-    kind, other = units.kind_of(beat.unit), units.kind_of(tolerance.unit or beat.unit)
-
-    def size(amount: Amount) -> Fraction:
-        unit = amount.unit or beat.unit or ""
-        hertz = units.kind_of(unit) == "frequency"
-        return units.convert(amount.value, unit, "Hz" if hertz else "s")
-
-    middle = size(beat)
-    if kind == "frequency" and other == "time":
-        middle, kind = 1 / middle, "time"
-    if other != kind and tolerance.unit != "%":
-        raise NoReadingError(tolerance.span, "Give the tolerance as a time or a percentage.")
-    off = middle * tolerance.value / 100 if tolerance.unit == "%" else size(tolerance)
-    if not 0 <= off < middle:
-        raise NoReadingError(time.span, "The tolerance must be less than the period.")
-    if kind == "time":
-        return middle - off, middle + off
-    return _rounded(1 / (middle + off)), _rounded(1 / (middle - off))
-
-
-def _rounded(seconds: Fraction) -> Fraction:
-    return Fraction(f"{float(seconds):.6g}")
-
-
 def once_full(context: Context, rule: Rule, span: Span) -> Rule:
     """A demand on a mean, or a lower limit on a count or a time, starts once its window is full."""
-    tests = [node for node in walk(lower_part(rule.response)) if isinstance(node, Compare)]
+    parts = ((rule.response, ">"), (rule.trigger, "<"), (rule.scope, "<"))
     lengths = {
         length_of(node)
-        for test in tests
+        for part, early in parts
+        for test in (walk(lower_part(part)) if part else ())
+        if isinstance(test, Compare)
         for node in walk(test)
-        if (isinstance(node, Moving) and node.op == "mean")
-        or (isinstance(node, Tally) and test.op[0] == ">")
+        if (isinstance(node, Moving) and node.op == "mean" and part is rule.response)
+        or (isinstance(node, Tally) and test.op[0] == early)
     }
     if not lengths or rule.needed is not None:
         return rule
-    if len(lengths) > 1 or rule.window or rule.once or not isinstance(rule.response, Fact):
+    delayed = not isinstance(rule.response, Fact) and any(
+        isinstance(node, Tally | Moving) for node in walk(lower_part(rule.response))
+    )
+    if len(lengths) > 1 or rule.window or rule.once or delayed:
         context.doubt(UNSURE, span)
         return rule
     return rule._replace(window=Timing("each", Window(lengths.pop(), None)))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import pairwise
 
 from clarifystl_models.analysis import VAGUE_CONDITIONAL
@@ -18,7 +17,7 @@ from clarifystl_models.reader.frame import (
     Wrapped,
     joined,
 )
-from clarifystl_models.reader.framing import rhythms, sequences, timings
+from clarifystl_models.reader.framing import rhythms, sequences, timings, transitions
 from clarifystl_models.reader.framing.conditions import condition
 from clarifystl_models.reader.framing.context import Context, NoReadingError
 from clarifystl_models.reader.framing.demands import Demands, Setting, is_action, time_of, verb_of
@@ -38,6 +37,7 @@ _TRIGGERS = ("when", "once", "anchor")
 
 def frame_of(context: Context, items: list[Item]) -> Frame:
     sequences.mark_second_steps(items)
+    sequences.mark_own_events(items)
     items = uncover(context, items)
     context.cause = _cause(context, items)
     for item in items:
@@ -85,9 +85,14 @@ def _rules(
 ) -> list[Rule]:
     move_deadlines(statement)
     _look_back_from_ending(statement)
+    rhythms.leave_out(context, statement)
+    recalled = rhythms.take_recalled(context, statement)
     demands, blocks = statement.demands, statement.blocks
     blocks = [block for block in blocks if not _points_back(context, block, blocks)]
+    if rule := transitions.only_from(statement):
+        return [rule]
     needed = _needed(context, statement)
+    transitions.restrict_entries(statement, only=bool(needed))
     blocks = [block for block in blocks if block not in needed]
     window = _opening_window(statement)
 
@@ -142,39 +147,27 @@ def _rules(
         ):
             questions.ask_window_start(context, time, triggers[0].items[0].span)
     given = all_of([found for found in (scope_part, trigger) if found is not None])
-    rhythms.bind(context, demands, given)
+    rhythms.bind(context, demands, given, recalled)
     rhythms.check_settling(context, demands)
     plain = len(demands) == 1 and not (exceptions or needed or window)
     if plain and (periodic := rhythms.periodic(context, demands[0], given)):
         return periodic
     if not setting.conditional and not needed and not sources:
-        return _unconditional(context, demands, window)
+        lasting = transitions.each_time(context, demands)
+        return [lasting] if lasting else _unconditional(context, demands, window)
     response = Demands(context, demands, setting).response()
     held = any(
         time.kind == "for" and time.anchored and "that" not in context.words(time.span)
         for item in demands
         for time in item.times
     )
-    reverses = any(
-        item.fact
-        and b.items[0].fact
-        and item.fact.formula == b.items[0].fact.formula
-        and time_of(item, timings.HOLDS)
-        and not is_negated(item.clause)
-        and not time_of(item, timings.DEADLINES)
-        for item in demands
-        for b in triggers
-    )
-    if reverses and isinstance(response, Timed) and "least" in response.timing.words:
-        # A least on-time is met by switching off just as it ends.
-        least = replace(response.timing.window, high_open=True)
-        response = response._replace(timing=response.timing._replace(window=least))
+    least = transitions.least_time(demands, triggers, response)
     rule = Rule(
-        response,
+        least or response,
         scope_part,
         trigger,
         joined("or", exceptions) if exceptions else None,
-        on_edge=(setting.on_edge or held or reverses) and trigger is not None,
+        on_edge=(setting.on_edge or held or bool(least)) and trigger is not None,
         window=window and _window(context, demands[0], window, "each"),
     )
     if needed:

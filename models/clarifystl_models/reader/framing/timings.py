@@ -30,11 +30,15 @@ DEADLINES = frozenset(
 HOLDS = frozenset(("for", "for_over", "for_at_most", "for_between", "during", "forever"))
 PERIODS = frozenset(("every", "rate"))
 UNBROKEN = frozenset(("always", "unbroken"))
+_IN_A_ROW = re.compile("consecutive|successive|in a row")
+_OVER = re.compile(r"(?<!no )(?<!not )(?:more|longer) than|\bover \d|>(?!=)")
 _STRICTLY = re.compile(r"less than(?! or)|under|<(?!=)")
 
 
 def timing(context: Context, item: Item, time: Time, kind: TimingKind) -> Timing:
     context.used.append(time.span)
+    if isinstance(time.high, Amount) and is_run(context, time):  # 3 cycles in a row are 2 apart
+        time = time._replace(high=time.high._replace(value=time.high.value - 1))
     start = ZERO if time.low is None else _seconds(context, item, time, time.low)
     end = None if time.high is None else _seconds(context, item, time, time.high)
     if isinstance(start, Number) and isinstance(end, Number) and start.value > end.value:
@@ -51,6 +55,20 @@ def timing(context: Context, item: Item, time: Time, kind: TimingKind) -> Timing
         window,
         time.span,
         context.phrase(time.span).lower()[:1] + context.words(time.span)[1:],
+    )
+
+
+def is_run(context: Context, time: Time) -> bool:
+    """Whether it is so many cycles in a row, and not more than so many."""
+    length, said = time.high, context.words(time.span)
+    steps = (
+        isinstance(length, Amount) and length.value >= 1 and units.kind_of(length.unit) == "steps"
+    )
+    return (
+        steps
+        and time.kind in ("for", "for_over")
+        and bool(_IN_A_ROW.search(said))
+        and not _OVER.search(said)
     )
 
 

@@ -11,6 +11,7 @@ from clarifystl_models.reader.grammar import (  # noqa: F401 (each registers its
     comparisons,
     measures,
     nouns,
+    rhythms,
     states,
     times,
     verbs,

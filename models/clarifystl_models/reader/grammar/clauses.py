@@ -34,8 +34,10 @@ from clarifystl_models.reader.grammar.syntax import (
 )
 from clarifystl_models.reader.grammar.verbs import as_deadline
 from clarifystl_models.reader.lexicon import is_in
-from clarifystl_models.reader.text.morphology import analyse, is_plural, singular
+from clarifystl_models.reader.text.morphology import analyse, is_plural
 from clarifystl_models.reader.text.tokens import Token
+
+_SWITCHED = (["switched"], ["turned"], ["switching"], ["turning"])
 
 
 def verb_forms(clause: Clause) -> frozenset[str]:
@@ -210,7 +212,7 @@ def _passive(span: Span, state: State) -> Clause | None:
 def _verbless(span: Span, subject: Thing, test: Test) -> Noted | None:
     features: tuple[str, ...] = ()
     glued = subject.span.end + 1 >= test.span.start
-    if isinstance(subject, Noun) and [t.key for t in subject.words] in (["switched"], ["turned"]):
+    if isinstance(subject, Noun) and [t.key for t in subject.words] in _SWITCHED:
         return None  # "once switched on"
     if isinstance(test, State) and glued:
         known = is_in(test.word, "plain_state", "on_off", "signal_state", "logic_level")
@@ -283,6 +285,23 @@ def _transition(span: Span, test: Test) -> Clause | None:
     return Clause(span, None, test, "edge", predicate=span) if moves else None
 
 
+@rule(
+    "statement",
+    '"a|any|the"? "direct"? "transition|transitions" target NOT_ALLOWED',
+    "a transition from IDLE to RUN is not allowed",
+    -4,
+)
+@rule(
+    "statement",
+    '"there shall be no|there must be no" "direct"? "transition" target',
+    "there shall be no transition from IDLE to RUN",
+    -4,
+)
+def _no_transition(span: Span, test: Test, *_: Word) -> Clause | None:
+    clause = _transition(span, test)
+    return clause and clause._replace(auxiliary=Auxiliary("must", "not", span))
+
+
 @rule("phrase", '"!|not" name', "!door_closed", 0.3)
 def _bang(span: Span, signal: Noun) -> Clause | None:
     return (
@@ -344,55 +363,6 @@ def _within(
     return event._replace(
         span=span, auxiliary=auxiliary and auxiliary._replace(negation=""), time=time
     )
-
-
-@rule("event", "phrase", "the gate opening", 0.3)
-@rule("event", "noun", "a fault", 0.2)
-@rule("event", "participle", "pressing the switch", 0.2)
-def _event_named(_: Span, clause: Clause) -> Clause:
-    return clause
-
-
-@rule("event", '"the"? GERUND "of" thing', "the opening of the gate", -0.5)
-def _nominal(span: Span, verb: Word, target: Thing) -> Clause:
-    return Clause(span, target, State(verb.key, verb.span, "", True), "act", predicate=span)
-
-
-@rule(
-    "delay",
-    'name "between|from" event "and|to|until" event',
-    "the delay from a fault to the trip",
-    -1,
-)
-def _delay(span: Span, name: Noun, start: Clause, end: Clause) -> Clause | None:
-    return (
-        end._replace(cause=start._replace(event=True))
-        if is_in(name.head, "duration_noun") and not name.tail
-        else None
-    )
-
-
-@rule(
-    "delay",
-    'name "between" NUMBER? "consecutive|successive"? name',
-    "the time between two heartbeats",
-    -1,
-)
-def _gap(span: Span, name: Noun, _: Amount | None, what: Noun) -> Clause | None:
-    if not is_in(name.head, "duration_noun") or name.tail or what.tail or not is_plural(what.head):
-        return None
-    last = what.words[-1]
-    one = last._replace(text=singular(last.text), key=singular(last.key))
-    return Clause(span, what._replace(words=(*what.words[:-1], one)))
-
-
-@rule("statement", "delay predicate", "the delay from a fault to the trip is below 2 s", -1)
-@rule("phrase", 'delay ":"? remainder', "delay from a fault to the trip: below 2 s", -1)
-def _delay_is(span: Span, end: Clause, rest: Clause) -> Clause | None:
-    clause = _within(span, rest.auxiliary, rest.test, end)
-    if clause and clause.time and not clause.cause:
-        return clause._replace(time=clause.time._replace(kind="every"))
-    return clause
 
 
 @rule("phrase", '"the|a|an|each|any"? CROSSING name', "exit from rinse mode", -1.5)

@@ -84,6 +84,7 @@ def by_margin(span: Span, relation: Word, base: Value, margin: Bound) -> Bound |
 
 
 @rule("comparison", "term PLUS_MINUS number", "12 V ± 0.5 V", -0.3)
+@rule("comparison", 'NUMBER "," PLUS_MINUS number', "12 V, plus or minus 1 V", -0.3)
 @rule("comparison", 'term "(" PLUS_MINUS number ")"', "12 V (± 0.5 V)", -0.3)
 def _tolerance(span: Span, centre: Value, _: Word, amount: Value) -> Near:
     return Near("<=", amount, centre, span)

@@ -1,4 +1,4 @@
-"""Counts, means, change and rhythm. Each becomes a `Time` of one of the kinds in `MEASURES`."""
+"""Counts, means and change. Each becomes a `Time` of one of the kinds in `MEASURES`."""
 
 from __future__ import annotations
 
@@ -10,23 +10,33 @@ from clarifystl_models.reader.grammar import kinds
 from clarifystl_models.reader.grammar.chart import alias, rule
 from clarifystl_models.reader.grammar.syntax import (
     Amount,
-    Auxiliary,
     Bound,
+    Calculation,
     Clause,
-    Near,
     Noun,
     State,
+    Test,
     Thing,
     Time,
     Value,
     Word,
 )
-from clarifystl_models.reader.grammar.terminals import is_time_unit, leading
-from clarifystl_models.reader.lexicon import is_in
-from clarifystl_models.reader.text.morphology import analyse, is_plural, singular
+from clarifystl_models.reader.grammar.terminals import is_time_unit
 
 MEASURES = frozenset(
-    ("sliding", "mean", "count", "things", "total", "swing", "change", "period", "frozen", "gap")
+    (
+        "sliding",
+        "mean",
+        "count",
+        "things",
+        "total",
+        "swing",
+        "change",
+        "period",
+        "frozen",
+        "gap",
+        "recalled",
+    )
 )
 DENIED = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 
@@ -38,7 +48,7 @@ alias("extent", '"window|period|interval|time window|time period" "of" length', 
 
 
 @rule("extent", "TIME_UNIT", "hour")
-def _one(span: Span, unit: Word) -> Amount:
+def one(span: Span, unit: Word) -> Amount:
     return Amount(Fraction(1), unit.key, span)
 
 
@@ -53,7 +63,7 @@ def _window_of(span: Span, _: Word, __: Word, length: Value) -> Time:
     return Time("sliding", span, length)
 
 
-@rule("sliding", '"in|within" "each|every" extent WINDOW_NOUN?', "in each hour")
+@rule("sliding", '"in|within|over|during" "each|every" extent WINDOW_NOUN?', "in each hour")
 @rule("sliding", '"per" extent WINDOW_NOUN? "of operation"?', "per hour")
 def _per(span: Span, length: Value, _: Word | None) -> Time | None:
     return Time("sliding", span, length) if isinstance(length, Amount) else None
@@ -62,19 +72,14 @@ def _per(span: Span, length: Value, _: Word | None) -> Time | None:
 alias("measure", "sliding", "in any hour")
 
 
-@rule(
-    "measure",
-    'AVERAGED "any|a|an|each|every|the last|the past|the previous|the preceding|a rolling|'
-    'a sliding|a moving"? extent WINDOW_NOUN?',
-    "averaged over 10 s",
-)
-def _averaged(span: Span, _: Word, length: Value, __: Word | None) -> Time:
-    return Time("mean", span, length)
+@rule("measure", "TAKEN WHICH_WINDOW? extent WINDOW_NOUN?", "averaged over 10 s")
+def _taken(span: Span, how: Word, _: Word | None, length: Value, __: Word | None) -> Time:
+    return Time(how.value, span, length)
 
 
-@rule("measure", 'DURATION MEAN_NOUN "of the|of"?', "10 s moving average of")
-def _mean_of(span: Span, length: Amount, _: Word) -> Time:
-    return Time("mean", span, length)
+@rule("measure", '"rolling|moving|sliding"? DURATION MEASURE_NOUN "of the|of"?', "10 s mean of")
+def _mean_of(span: Span, length: Amount, noun: Word) -> Time | None:
+    return Time("mean", span, length) if noun.value == "mean" else None
 
 
 @rule("measure", '"on average"', "on average")
@@ -130,6 +135,11 @@ def _count_or_more(span: Span, count: Amount, relation: Word) -> Time | None:
     return None if count.unit else _count(span, relation.value, count)
 
 
+@rule("count", '"for"? "the|a" ORDINAL "time"', "for the third time")
+def _nth_time(span: Span, nth: Word) -> Time | None:
+    return _count(span, None, _twice(span, nth))
+
+
 alias("measure", "count", "at most twice")
 
 
@@ -140,15 +150,20 @@ def _count_in(span: Span, count: Time, length: Amount) -> Time:
 
 @rule("measure", 'count "every|each" TIME_UNIT', "at most twice every hour")
 def _count_each(span: Span, count: Time, unit: Word) -> Time:
-    return _count_in(span, count, _one(unit.span, unit))
+    return _count_in(span, count, one(unit.span, unit))
 
 
-@rule("things", "limit NUMBER", "no more than 3")
-def _things(span: Span, op: str, count: Amount) -> Time | None:
+@rule("things", "limit? NUMBER", "no more than 3")
+def _things(span: Span, op: str | None, count: Amount) -> Time | None:
     """It stands before a plural, or is a length of time."""
-    if count.unit and not is_time_unit(count.unit):
+    if count.unit and not (op and is_time_unit(count.unit)):
         return None
-    return Time("total" if count.unit else "things", span, limit=Bound(op, count, span))
+    return Time("total" if count.unit else "things", span, limit=Bound(op or "to", count, span))
+
+
+@rule("things", '"the|a" ORDINAL', "the third")
+def _nth(span: Span, nth: Word) -> Time | None:
+    return _things(span, None, _twice(span, nth))
 
 
 @rule("things", "NUMBER RELATION_AFTER", "3 or more")
@@ -161,22 +176,60 @@ def _for_a_total(span: Span, op: str | None, length: Amount) -> Time:
     return Time("total", span, limit=Bound(op or "to", length, span))
 
 
+@rule("measure", '"for"? limit NUMBER "of the time"', "for at most 20 % of the time")
 @rule(
-    "statement",
-    "TOTAL_TIME statement predicate",
-    "the total time that the valve is open is below 2 s",
-    -4,
+    "measure",
+    '"for"? limit NUMBER "of any|of each|of every" extent WINDOW_NOUN?',
+    "up to 9 % of any hour",
 )
-def _total_time(span: Span, _: Word, state: Clause, rest: Clause) -> Clause | None:
-    if state.modal or state.negation or not _is_length(rest.test):
+def _share(
+    span: Span, op: str, share: Amount, length: Value | None = None, *_: Word
+) -> Time | None:
+    return Time("total", span, length, limit=Bound(op, share, span)) if share.unit == "%" else None
+
+
+@rule("tallied", "statement", "the valve is open")
+@rule("tallied", "phrase", "the valve open")
+def _tallied(_: Span, state: Clause) -> Clause | None:
+    return None if state.modal or state.negation else state
+
+
+@rule("tallied", 'subject "spends" complement', "the pump spends in standby mode")
+@rule("tallied", '"by"? subject? mode', "in standby mode")
+def _spent(span: Span, subject: Thing | None, test: Test) -> Clause:
+    return Clause(span, subject, test, predicate=test.span)
+
+
+@rule(
+    "statement", "TALLY tallied predicate", "the total time that the lid is open is below 2 s", -4
+)
+def _tally(span: Span, kind: Word, state: Clause, rest: Clause) -> Clause | None:
+    limit = rest.test
+    if not isinstance(limit, Bound) or not isinstance(limit.value, Amount):
         return None
-    assert isinstance(rest.test, Bound)
-    time = Time("total", rest.test.span, limit=rest.test)
+    if is_length(limit) != (kind.value == "total"):
+        return None
+    time = Time(kind.value, limit.span, limit=limit)
     return state._replace(span=span, auxiliary=rest.auxiliary, time=time)
 
 
-def _is_length(test: object) -> bool:
-    return isinstance(test, Bound) and kinds.unit_kind(test) in ("time", "steps")
+@rule("action", "SPEND_VERB bound complement", "spends at most 5 s above 90 °C", -4)
+def _spends(span: Span, verb: Word, limit: Bound, test: Test) -> Clause | None:
+    time = Time("total", limit.span, limit=limit)
+    return (
+        Clause(span, None, test, "state", verb, predicate=span, time=time)
+        if is_length(limit)
+        else None
+    )
+
+
+def is_length(test: Test | None) -> bool:
+    return kinds.unit_kind(test) in ("time", "steps")
+
+
+@rule("action", '"average|averages" comparison', "averages at most 5 A", -3)
+def _averages(span: Span, test: Test) -> Clause:
+    return Clause(span, None, test, predicate=span, time=Time("mean", span))
 
 
 # Change
@@ -224,6 +277,11 @@ def _no_faster(span: Span, pace: Bound) -> Bound:
     return pace._replace(op=DENIED[pace.op], span=span)
 
 
+@rule("pace", "pace EITHER_DIRECTION", "faster than 5 V/s in either direction")
+def _either_way(_: Span, pace: Bound, __: Word) -> Bound:
+    return pace
+
+
 @rule("pace", '"at|at a rate|at a rate of|with a slope of" bound', "at more than 5 V/s")
 def _at_a_rate(_: Span, limit: Bound) -> Bound | None:
     return limit if limit.op in DENIED and per_second(limit.value) else None
@@ -235,6 +293,22 @@ def _slews(span: Span, verb: Word, target: Thing | None, pace: Bound) -> Clause 
         return None
     clause = _changes(span, verb, pace, target)
     return clause._replace(time=clause.time and clause.time._replace(frame="pace"))
+
+
+@rule("action", "BE CHANGE_VERB pace", "is increased faster than 50 Nm/s", -3)
+def _is_slewed(span: Span, _: Word, verb: Word, pace: Bound) -> Clause | None:
+    return _slews(span, verb, None, pace)
+
+
+@rule(
+    "statement",
+    '"the rate at which" name CHANGE_VERB predicate',
+    "the rate at which x rises is below 2 K/s",
+    -4,
+)
+def _rate_at_which(span: Span, noun: Noun, verb: Word, rest: Clause) -> Clause | None:
+    clause = isinstance(rest.test, Bound) and _slews(span, verb, None, rest.test)
+    return clause._replace(subject=noun, auxiliary=rest.auxiliary) if clause else None
 
 
 def _frozen(span: Span, verb: Word | None, target: Thing | None) -> Clause:
@@ -253,107 +327,31 @@ def _holds_value_of(span: Span, verb: Word, value: Word, target: Thing) -> Claus
     return None if value.key.startswith("the value") else _frozen(span, verb, target)
 
 
-@rule("action", '"hold|keep|freeze" thing "at" KEPT_VALUE', "hold x at its last value", -3)
+@rule(
+    "action",
+    '"hold|keep|freeze|maintain|retain" thing "at" KEPT_VALUE',
+    "hold x at its last value",
+    -3,
+)
 def _holds_at_value(span: Span, target: Thing, _: Word) -> Clause:
     return _frozen(span, None, target)
 
 
-# Rhythm
-
-
-@rule("tolerance", '","? PLUS_MINUS NUMBER', "± 10 ms")
-@rule("tolerance", '"(" PLUS_MINUS NUMBER ")"', "(± 10 %)")
-def _tolerance(_: Span, __: Word, amount: Amount) -> Amount:
-    return amount
-
-
-alias(
-    "beat", '"every|once every|with a period of|at a period of|at intervals of" NUMBER', "every 1 s"
+@rule(
+    "operation",
+    '"the"? OVERSHOOT "of" term "above|over|beyond|past|below|relative to" term',
+    "the overshoot of x above y",
+    -3,
 )
-alias("beat", '"at|at a rate of|at a frequency of|with a frequency of" NUMBER', "at 1 Hz")
-
-
-@rule("measure", "beat tolerance?", "every 100 ms ± 10 ms")
-def _period(span: Span, beat: Amount, tolerance: Amount | None) -> Time | None:
-    """It is a period only after some verbs, which the outline checks."""
-    if beat.unit is None and tolerance and tolerance.unit != "%":
-        beat = beat._replace(unit=tolerance.unit)
-    if beat.value <= 0 or units.kind_of(beat.unit) not in ("time", "frequency"):
-        return None
-    near = tolerance and Near("<=", tolerance, beat, span)
-    return Time("period", span, beat, limit=near)
-
-
-def occurrence(noun: Noun) -> Clause | None:
-    """One of "the pump starts", "starts of the pump" or "heartbeats"."""
-    if not noun.words or not is_plural(noun.head):
-        return None
-    last, verb = noun.words[-1], analyse(singular(noun.head).removesuffix("ing")).lemma
-    verb = "close" if verb == "clos" else verb
-    if is_in(verb, "counted_act"):
-        own = noun.words[:-1]
-        if noun.tail and noun.tail[0].key == "of" and not own:
-            own = noun.tail[1 + is_in(noun.tail[1].key, "article") :]
-        elif noun.tail:
-            return None
-        state = State("start" if verb == "restart" else verb, last.span, "", True)
-        if own and leading(own, "preposition") == own:
-            return Clause(noun.span, Noun(own, noun.span, "the"), state, "act")
-    one = last._replace(text=singular(last.text), key=singular(last.key))
-    return Clause(noun.span, noun._replace(words=(*noun.words[:-1], one)))
-
-
-@rule("series", '"any"? "two|2"? "consecutive|successive"? name', "two starts of the pump")
-def _series(_: Span, noun: Noun) -> Clause | None:
-    return None if any(token.kind == "number" for token in noun.words) else occurrence(noun)
-
-
-def _apart(span: Span, event: Clause, auxiliary: Auxiliary | None, limit: object) -> Clause | None:
-    if not isinstance(limit, Bound) or not _is_length(limit) or limit.op not in DENIED:
-        return None
-    denied = bool(auxiliary and auxiliary.negation)
-    op = DENIED[limit.op] if denied else limit.op
-    if op[0] != ">":
-        return None  # a longest gap is a period
-    time = Time("gap", limit.span, limit=limit._replace(op=op))
-    modal = auxiliary and auxiliary._replace(negation="")
-    return event._replace(span=span, auxiliary=modal, time=time)
+def _overshoot(span: Span, word: Word, value: Value, target: Value) -> Calculation:
+    return Calculation("-", (value, target) if word.key == "overshoot" else (target, value), span)
 
 
 @rule(
-    "statement",
-    '"the" "time|interval|gap|delay|pause|time interval" "between" series predicate',
-    "the time between two starts is at least 5 s",
-    -4,
+    "operation",
+    'name OVERSHOOT "above|over|beyond|past|below|relative to" term',
+    "the x overshoot above y",
+    -3,
 )
-def _least_gap(span: Span, event: Clause, rest: Clause) -> Clause | None:
-    return _apart(span, event, rest.auxiliary, rest.test)
-
-
-@rule(
-    "statement",
-    '"there" AUXILIARY? BE bound "between" series',
-    "there shall be at least 5 s between starts",
-    -4,
-)
-def _there_is_a_gap(
-    span: Span, auxiliary: Auxiliary | None, _: Word, limit: Bound, event: Clause
-) -> Clause | None:
-    return _apart(span, event, auxiliary, limit)
-
-
-@rule(
-    "statement",
-    'bound AUXILIARY "elapse|pass" "between" series',
-    "at least 5 s shall pass between starts",
-    -4,
-)
-def _passes(span: Span, limit: Bound, auxiliary: Auxiliary, event: Clause) -> Clause | None:
-    return _apart(span, event, auxiliary, limit)
-
-
-@rule("statement", 'series AUXILIARY? BE bound "apart"', "starts shall be at least 5 s apart", -4)
-def _are_apart(
-    span: Span, event: Clause, auxiliary: Auxiliary | None, _: Word, limit: Bound
-) -> Clause | None:
-    return _apart(span, event, auxiliary, limit)
+def _overshoot_after(span: Span, value: Noun, word: Word, target: Value) -> Calculation:
+    return _overshoot(span, word, value, target)

@@ -213,5 +213,5 @@ class Time(NamedTuple):
     moment: str = ""  # some, each or any
     vague: bool = False
     anchored: bool = False  # it says what it counts from
-    limit: Bound | Near | None = None  # on a measure: "more than 3 times"
+    limit: Bound | Near | Range | None = None  # on a measure: "more than 3 times"
     direction: str = ""  # of a change: above, below or either

@@ -149,9 +149,38 @@ def _framed_range(span: Span, word: Word, frame: Word, ends: tuple[Value, Value]
 @rule("window", 'SPAN_WORD "the" FRAME TIME_UNIT', "in the last minute", -0.5)
 def _framed_unit(span: Span, word: Word, frame: Word, unit: Word) -> Time:
     one = Amount(Fraction(1), unit.key, unit.span)
-    if units.kind_of(unit.key) == "steps" and frame.value == "next":
-        return Time("exactly", span, one, anchored=True)
     return Time(word.value, span, one, frame=frame.value)
+
+
+@rule(
+    "window",
+    '"in|on|at|during|within" "the" "very"? FRAME WORD? TIME_UNIT',
+    "in the next cycle",
+    -1.5,
+)
+def _other_cycle(span: Span, frame: Word, _: Word | None, unit: Word) -> Time | None:
+    one = Amount(Fraction(1), unit.key, unit.span)
+    if units.kind_of(unit.key) != "steps" or frame.value not in ("next", "past"):
+        return None
+    if frame.value == "past":
+        return Time("within", span, one, one, "past")
+    return Time("exactly", span, one, anchored=True)
+
+
+@rule(
+    "window",
+    '"by the next|by the end of the next|no later than the next" WORD? TIME_UNIT',
+    "by the next cycle",
+    -1.5,
+)
+def _by_next_cycle(span: Span, _: Word | None, unit: Word) -> Time | None:
+    one = Amount(Fraction(1), unit.key, unit.span)
+    return Time("within", span, one) if units.kind_of(unit.key) == "steps" else None
+
+
+@rule("window", '"for exactly|for precisely" length', "for exactly 2 s", -0.5)
+def _for_exactly(span: Span, length: Value) -> Time:
+    return Time("for_between", span, length, length)
 
 
 @rule("window", "RANGED lengths", "between 1 and 3 s")
@@ -229,7 +258,9 @@ def _after_window(span: Span, time: Time, _: Word) -> Time:
 
 @rule("time", 'length "later|afterwards|afterward"', "5 s later")
 def _length_later(span: Span, length: Value) -> Time:
-    return Time("after", span, length, vague=isinstance(length, Blank) and not length.unit)
+    cycles = isinstance(length, Amount) and (length.unit or "").startswith("cycle")
+    vague = isinstance(length, Blank) and not length.unit
+    return Time("exactly" if cycles else "after", span, length, vague=vague)
 
 
 @rule("time", 'MOMENT ","? window', "at some time in the last 5 s", -0.5)
@@ -276,12 +307,8 @@ def _vague(span: Span, word: Word) -> Time:
 @rule("offset", "OFFSET? length", "at most 2 s")
 def _offset(span: Span, bound: Word | None, length: Value) -> Time | None:
     """A length that "after" or "later" follows."""
-    vague = isinstance(length, Blank) and not length.unit
-    return (
-        None
-        if isinstance(length, Noun)
-        else Time(bound.value if bound else "after", span, length, vague=vague)
-    )
+    time = _length_later(span, length)
+    return None if isinstance(length, Noun) else time._replace(kind=bound.value) if bound else time
 
 
 @rule("offset", "lengths", "2 to 3 s")

@@ -185,6 +185,12 @@ def _enters(span: Span, verb: Word, where: Thing) -> Clause | None:
     return test and _crossing(span, verb, test)
 
 
+@rule("action", 'ENTER_VERB complement "from" complement', "enters RUN from IDLE", -1)
+def _enters_from(span: Span, verb: Word, target: Test, source: Test) -> Clause | None:
+    named = all(isinstance(end, Mode | State) for end in (source, target))
+    return _goes_to(span, verb, Move(source, target, span)) if named else None
+
+
 @rule("action", "ENTER_VERB named_range", "enters the range 2 to 5 V", -0.5)
 @rule("action", "LEAVE_VERB named_range", "leaves the range 2 to 5 V", -0.5)
 @rule("action", "LEAVE_VERB value", "deviates from 5", 0.6)

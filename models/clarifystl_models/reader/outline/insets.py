@@ -16,6 +16,7 @@ from clarifystl_models.reader.grammar.syntax import Amount, Blank, Noun, Time
 from clarifystl_models.reader.lexicon import find_phrases, is_in, words
 from clarifystl_models.reader.outline.brackets import span_of
 from clarifystl_models.reader.outline.measures import measure_at, split_counts
+from clarifystl_models.reader.outline.regrouping import recall, regroup
 from clarifystl_models.reader.text.morphology import analyse
 from clarifystl_models.reader.text.tokens import Token
 
@@ -33,8 +34,8 @@ class Inset(NamedTuple):
 
 
 def lift_insets(tokens: list[Token], costs: Costs) -> tuple[list[Token], list[Inset]]:
-    tokens = split_counts(tokens)
-    tokens, early = _lift(tokens, _marks(tokens), [])
+    tokens, recalled = recall(split_counts(regroup(tokens)))
+    tokens, early = _lift(tokens, _marks(tokens) | recalled, [])
     chart = chart_of(tokens, costs)
     found: dict[int, tuple[int, str, Time | None]] = {}
     at = 0
@@ -119,7 +120,9 @@ def _stands_free(keys: list[str], start: int, end: int, mark: str) -> bool:
     if mark.startswith("vague"):
         return keys[start] != "normally" or not is_in(after, "plain_state")
     if keys[start] in ("first", "too", "if"):
-        return closes or (keys[start] == "first" and is_in(before, "modal"))
+        return closes or (
+            keys[start] == "first" and (is_in(before, "modal") or (before, after) == (",", "the"))
+        )
     return not (keys[start:end] == ["as", "well"] and after == "as") and not (
         keys[start] == "in" and after == "to"
     )
@@ -167,6 +170,8 @@ def _is_time(time: Time, chart: Chart, start: int, end: int) -> bool:
         after, "guard", "noun_guard", "link", "opens_time"
     )
     linked = is_in(analyse(before).lemma, "copula", "keep_verb") or before in (":", "=")
+    if before == "no" and tokens[start].key == "longer":
+        return False
     if tokens[end - 1].key in ("that", "this", "after") and not closes:
         return False
     if (
@@ -199,7 +204,9 @@ def _is_time(time: Time, chart: Chart, start: int, end: int) -> bool:
         return False  # "after the 30 s timer"
     is_value = (
         linked
-        and time.kind in ("within", "under", "during", "exactly", "for_over")
+        and (time.kind != "for_at_most" or tokens[start].key != "for")
+        and time.kind
+        in ("within", "under", "during", "exactly", "for_over", "for_at_most", "between")
         and not time.frame
     )
     return not (is_value and (closes or after == "of") and not time.moment)

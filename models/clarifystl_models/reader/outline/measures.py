@@ -11,7 +11,7 @@ from clarifystl_models.analysis import Span
 from clarifystl_models.reader.grammar.chart import Chart
 from clarifystl_models.reader.grammar.syntax import Amount, Time
 from clarifystl_models.reader.grammar.terminals import is_time_unit
-from clarifystl_models.reader.lexicon import is_in
+from clarifystl_models.reader.lexicon import find_phrases, is_in
 from clarifystl_models.reader.text.morphology import analyse, is_plural
 from clarifystl_models.reader.text.tokens import Token
 
@@ -21,10 +21,11 @@ _NO_WINDOW = ("as ", "in a row", "over its", "in its", "during its")
 _PER = re.compile(r"(?P<number>.*?) ?(?P<what>[^\W\d]+)(?P<per> per |/)(?P<unit>\w+)")
 _AT_MOST = re.compile(r"(?:more than|at most|up to|maximum of|fewer than|less than)$")
 _MEASURING = re.compile(
-    r"\b(?:times|twice|number|total|average|mean|ripple|than once|most once|for at least"
-    r"|by (?:no )?(?:more|less|at))\b"
+    r"\b(?:times|twice|total|than once|most once|for at least|by (?:no )?(?:more|less|at)"
+    r"|(?:re)?starts|openings|closures|activations)\b"
 )
-_FOR = re.compile(r"\bfor (?:\w+ ){0,3}(?:than|most|least|to|of)$")
+_ADDS_UP = re.compile(r"\b(?:for|\w*time|on|off|run|operate|spend)\b")
+_REPEATS = frozenset(("every", "each", "once", "period", "cycle", "interval", "intervals"))
 
 
 def split_counts(tokens: list[Token]) -> list[Token]:
@@ -52,18 +53,23 @@ def split_counts(tokens: list[Token]) -> list[Token]:
 def _counts(before: Sequence[Token], what: str) -> bool:
     said = " ".join(token.key for token in before[-7:])
     if is_time_unit(what):
-        return bool(_FOR.search(said))
+        return bool(_ADDS_UP.search(" ".join(token.key for token in before)))
     if what == "times":
-        return bool(_AT_MOST.search(said))
+        return bool(_AT_MOST.search(said)) or (said.endswith("at least") and not _is_sent(before))
     limit = _AT_MOST.search(said)
     if not limit or units.is_unit(what) or not is_plural(what):
         return False
     return _acts([key for key in said[: limit.start()].split() if key not in ("no", "not", "a")])
 
 
+def _is_sent(tokens: Sequence[Token]) -> bool:
+    acts = (token.key for lead, token in pairwise(tokens) if is_in(lead.key, "before_verb", "be"))
+    return any(is_in(analyse(key).lemma, "send_verb", "momentary_act") for key in acts)
+
+
 def _acts(keys: Sequence[str]) -> bool:
     """Whether what follows these words is a subject or an object, and no value of a signal."""
-    if not keys or keys[0] == "there" or keys[-1] == "," or is_in(keys[-1], "guard"):
+    if not keys or keys[0] == "there" or keys[-1] == "," or is_in(keys[-1], "guard", "noun_guard"):
         return True
     verb = analyse(keys[-1])
     return not is_in(keys[-1], "closed") and not is_in(verb.lemma, "link_verb", "compare_verb")
@@ -99,26 +105,33 @@ def _stands(time: Time, chart: Chart, start: int, end: int) -> bool:
         value = is_in(analyse(before).lemma, "copula", "compare_verb") or before in ("to", "of")
         return _closes(tokens, end) and not (other or often or value)
     if time.kind == "period":
-        verbs = {analyse(key).lemma for key in keys[:start]}
         assert isinstance(time.high, Amount)
-        if any(is_in(verb, "flash_verb") for verb in verbs):
-            return _closes(tokens, end) and before != "least" and keys[end : end + 1] != ["or"]
-        acts = (key for lead, key in pairwise(keys[:start]) if is_in(lead, "before_verb", "be"))
-        sent = any(is_in(analyse(key).lemma, "send_verb", "momentary_act") for key in acts)
-        every = keys[start] != "at" and is_time_unit(time.high.unit)
-        return time.limit is not None and (every or sent)
+        every = is_time_unit(time.high.unit)
+        if every and _REPEATS.isdisjoint(keys[start:end]):
+            return False  # a length of time, and no period
+        if any(is_in(analyse(key).lemma, "flash_verb") for key in keys[:start]):
+            bounded = is_in(before, "relation", "closed") and before != "on"
+            return _closes(tokens, end) and not bounded and keys[end : end + 1] != ["or"]
+        value = is_in(analyse(before).lemma, "copula") or before in ("to", "of")
+        return time.limit is not None and not value and (every or _is_sent(tokens[:start]))
     if time.kind == "total":
-        return _closes(tokens, end) and ("for" in keys[: start + 1] or _slides_after(chart, 0))
+        return _closes(tokens, end) and (
+            "for" in keys[: start + 1] or bool(time.high) or _slides_after(chart, 0)
+        )
     if time.kind == "swing":
         return _slides_after(chart, 0)
     if time.kind == "mean":
-        return tokens[start].kind != "number" or before == "the"
+        return before == "the" or not (
+            is_in(keys[end - 1], "measure_noun") or keys[end - 1] in ("of", "the")
+        )
     # "Once per hour" is a period, and "within a period of 5 s" a deadline.
-    plain = keys[start] == "per" or (
-        is_in(" ".join(keys[start : start + 2]), "one_window")
-        and not is_in(" ".join(keys[start : start + 3]), "sliding")
-    )
-    return not plain or _needs_window(tokens[:start])
+    opening = [" ".join(keys[start : start + size]) for size in (2, 3)]
+    if (keys[start] != "per" and not is_in(opening[0], "one_window")) or any(
+        is_in(said, "sliding") for said in opening
+    ):
+        return True
+    in_front = not start and keys[end : end + 1] == [","]
+    return _needs_window(tokens[end:] if in_front else tokens[:start])
 
 
 def _needs_window(before: Sequence[Token]) -> bool:
@@ -130,7 +143,8 @@ def _needs_window(before: Sequence[Token]) -> bool:
         and (number.unit is None or is_time_unit(number.unit))
         for lead, number in pairwise(before[:-1] if before and not before[-1].unit else before)
     )
-    return limits or bool(_MEASURING.search(said))
+    named = any(find_phrases(said.split(), "measure_noun"))
+    return limits or named or bool(_MEASURING.search(said))
 
 
 def _limits_things(time: Time, chart: Chart, start: int, end: int) -> bool:
@@ -141,17 +155,23 @@ def _limits_things(time: Time, chart: Chart, start: int, end: int) -> bool:
         return False
     if time.kind == "total":
         return bool(start) and _slides_after(chart, end, reach=1)
-    plural = any(is_plural(key) or key == "per" for key in keys[end : end + 3])
+    nth = is_in(keys[end - 1], "ordinal")
+    if getattr(time.limit, "op", "") == "to" and not (
+        start and is_in(keys[start - 1], "guard", "noun_guard")
+    ):
+        return False
+    plural = nth or any(is_plural(key) or key == "per" for key in keys[end : end + 3])
     named = end < len(keys) and tokens[end].kind == "word" and not is_in(keys[end], "closed")
-    within = "within" in keys[end : end + 7] and is_in(keys[start - 1], "guard")
+    within = "within" in keys[end : end + 7] and is_in(keys[start - 1], "guard", "noun_guard")
     return plural and named and (within or _slides_after(chart, end, reach=7))
 
 
 def _slides_after(chart: Chart, start: int, reach: int = 250) -> bool:
     size = len(chart.tokens)
-    return any(
-        chart.parse("sliding", at, end)
+    found = (
+        chart.parse("measure", at, end)
         for at in range(start, min(size, start + reach))
-        if chart.may_start("sliding", at)
+        if chart.may_start("measure", at)
         for end in range(at + 2, min(size, at + _LONGEST) + 1)
     )
+    return any(parse and parse.value.kind == "sliding" for parse in found)
