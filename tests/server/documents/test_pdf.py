@@ -1,5 +1,7 @@
 """PDF files, set by ReportLab."""
 
+import textwrap
+
 import pytest
 from PIL import Image
 from reportlab.lib.styles import getSampleStyleSheet
@@ -146,3 +148,59 @@ def test_an_encrypted_or_damaged_file_is_refused(tmp_path):
     (tmp_path / "b.pdf").write_bytes(drawn(tmp_path / "b.pdf", "Text").read_bytes()[:200])
     with pytest.raises(DocumentError, match="damaged"):
         load(tmp_path / "b.pdf")
+
+
+@pytest.mark.parametrize("aligned", ["TOP", "MIDDLE"])
+@pytest.mark.parametrize("repeated", [0, 1])
+def test_a_table_with_no_lines_goes_on_below_a_row_that_spans_it(tmp_path, aligned, repeated):
+    rows = [["ID", "Requirement", "Priority"]]
+    for n, (id, text) in enumerate(MANY):
+        rows += [["Pumps and valves of the deck", "", ""]] * (n % 7 == 3)
+        rows.append([id, paragraph(text), "2"])
+    style = [("VALIGN", (0, 0), (-1, -1), aligned)]
+    table = Table(rows, [50, 250, 80], style=style, repeatRows=repeated)
+    assert read(typeset(tmp_path / "a.pdf", [table])) == MANY
+
+
+def test_a_form_needs_neither_lines_nor_colons(tmp_path):
+    story = [
+        Table([["ID", id], ["Description", paragraph(text)], ["Priority", "High"]], [90, 330], style=[("VALIGN", (0, 0), (-1, -1), "TOP")], spaceAfter=12)
+        for id, text in MANY[:20]
+    ]  # fmt: skip
+    assert read(typeset(tmp_path / "a.pdf", story)) == MANY[:20]
+
+
+def wrapped(requirements):
+    return [line for id, text in requirements for line in textwrap.wrap(f"{id}: {text}", 45)]
+
+
+def test_line_numbers_and_an_upright_watermark_are_no_part_of_the_text(tmp_path):
+    canvas = Canvas(str(tmp_path / "a.pdf"))
+    for number, line in enumerate(wrapped(MANY[:9]), 1):
+        canvas.drawRightString(50, 700 - 14 * number, str(number))
+        canvas.drawString(70, 700 - 14 * number, line)
+    canvas.setFontSize(80)
+    canvas.drawString(70, 500, "DRAFT")
+    canvas.save()
+    assert read(tmp_path / "a.pdf") == MANY[:9]
+
+
+def test_the_first_line_of_a_page_is_no_header_though_others_are_alike(tmp_path):
+    canvas = Canvas(str(tmp_path / "a.pdf"))
+    firsts = [
+        "Rationale: Safety.",
+        "Rationale: Safety.",
+        "Rationale: Safety.",
+        "R-90: With the lid open, the",
+    ]
+    for n, first in enumerate(firsts):
+        lines = [
+            first,
+            "lamp shall be on." if n == 3 else "Status: Draft.",
+            *wrapped(MANY[3 * n :][:3]),
+        ]
+        for index, line in enumerate(lines):
+            canvas.drawString(60, 780 - 14 * index, line)
+        canvas.showPage()
+    canvas.save()
+    assert ("R-90", "With the lid open, the lamp shall be on.") in read(tmp_path / "a.pdf")

@@ -67,6 +67,11 @@ def find_records(entries: Sequence[Entry]) -> Iterator[Record]:
         index = record.end if record else index + 1
 
 
+def names_a_field(key: str) -> bool:
+    known = _ID_KEY.fullmatch(key) or _STATEMENT_KEY.fullmatch(key) or conditions.role_of(key)
+    return bool(known or (wording.field(f"{key}:") and ":" not in key))
+
+
 def _field(entry: Entry) -> _Field | None:
     if entry.kind == "key":
         return _Field(entry.words.rstrip(": "), len(entry.words), "")
@@ -74,8 +79,7 @@ def _field(entry: Entry) -> _Field | None:
     if match is None or wording.is_id(match["key"]):
         return None
     key = match["key"]
-    known = _ID_KEY.fullmatch(key) or _STATEMENT_KEY.fullmatch(key) or wording.field(f"{key}:")
-    is_known = bool(known or conditions.role_of(key))
+    is_known = names_a_field(key)
     alone = match.end() == len(entry.words) and key.isupper() and not wording.MODAL.search(key)
     return _Field(key, match.end(), entry.words[match.end() :]) if is_known or alone else None
 

@@ -8,7 +8,12 @@ from pathlib import Path
 from clarifystl.documents.common import wording
 from clarifystl.documents.common.flow import Grid, GridRow, Paragraph, Part
 from clarifystl.documents.common.flow_reading import read_flow
-from clarifystl.documents.formats.pdf.lines import columns_of, remove_margins
+from clarifystl.documents.formats.pdf.lines import columns_of
+from clarifystl.documents.formats.pdf.margins import (
+    remove_line_numbers,
+    remove_margins,
+    remove_watermarks,
+)
 from clarifystl.documents.formats.pdf.pages import Page, Word, read_pages
 from clarifystl.documents.formats.pdf.paragraphs import Composer, Typesetting
 from clarifystl.documents.formats.pdf.tables import Area, take_tables
@@ -26,9 +31,16 @@ class Pdf(ImportedFormat):
     def read(self, data: bytes, path: Path | None = None) -> Document:
         pages = read_pages(data)
         margins = [
+            Paragraph(text, f"page {page.number}", skipped="in a watermark")
+            for page in pages
+            if (text := remove_watermarks(page))
+        ]
+        margins += [
             Paragraph(text, f"page {page.number}", skipped="in a page header or footer")
             for page, text in remove_margins(pages)
         ]
+        for page in pages:
+            remove_line_numbers(page)
         unread = [page for page in pages if _is_scanned(page) or _is_garbled(page)]
         if not any(page.words for page in pages if page not in unread):
             raise DocumentError(f"it has no text that can be read, as with a scan; {_OCR}")

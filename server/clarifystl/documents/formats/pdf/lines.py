@@ -4,20 +4,15 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from clarifystl.documents.common import wording
 from clarifystl.documents.common.columns import header_role
 from clarifystl.documents.common.flow import Shift, as_meant, shift_sign
-from clarifystl.documents.formats.pdf.pages import Page, Word
+from clarifystl.documents.formats.pdf.pages import Word
 
-_MARGIN = 0.14  # of the page's height, where headers and footers may stand
 _GUTTER = 0.8  # of the size of the type
-_PAGE_NUMBER = re.compile(
-    r"(?:page )?[-–— ]*(?:\d{1,4}|[ivx]{1,5})(?: ?(?:/|of) ?\d+)?[-–— ]*", re.I
-)
 _TOUCHING_NUMBER = re.compile(
     r"^(?:\d+(?:\.\d+){2,}|\d+(?:\.\d+)*[.)])(?=[A-Z])"
 )  # its tab is full
@@ -94,64 +89,6 @@ def line_of(words: list[Word]) -> Line:
         bold = len(text) if is_bold else bold
         before, shifted = word, shift
     return Line(words, _TOUCHING_NUMBER.sub(r"\g<0> ", text), baseline, size, bold)
-
-
-def remove_margins(pages: Sequence[Page]) -> list[tuple[Page, str]]:
-    """Takes the headers and footers off the pages, and returns their texts."""
-    levels: defaultdict[int, list[tuple[Page, Line]]] = defaultdict(list)
-    doomed: list[tuple[Page, Line]] = []
-    for page in pages:
-        edge = _MARGIN * page.height
-        outer = (word for word in page.words if not edge < word.baseline < page.height - edge)
-        lowest = max((word.baseline for word in page.words), default=0)
-        for line in lines_of(outer):
-            at_foot = line.baseline > edge
-            if at_foot and lowest - line.baseline < 1 and _PAGE_NUMBER.fullmatch(line.text):
-                doomed.append((page, line))
-            elif _is_prose(line.text) and _is_close_to_more(line, page):
-                continue
-            elif len(pages) == 1 and _is_document_number(line, page):
-                doomed.append((page, line))
-            elif line.column_names() < 2 or line.column_names() < len(line.pieces()) / 2:
-                levels[round((line.baseline - at_foot * page.height) / 2)].append((page, line))
-    for found in levels.values():
-        keys = Counter(_running_text(line.text) for _, line in found)
-        repeated = sum(count for key, count in keys.items() if key and count > 1)
-        if len(found) >= max(2, 0.4 * len(pages)) and repeated >= 0.6 * len(found):
-            doomed += [(page, line) for page, line in found if _running_text(line.text)]
-    for page, line in doomed:
-        gone = set(map(id, line.words))
-        page.words = [word for word in page.words if id(word) not in gone]
-    return list({line.text: (page, line.text) for page, line in reversed(doomed)}.values())
-
-
-def _is_prose(text: str) -> bool:
-    return text.split()[0].islower() or wording.MODAL.search(text) is not None
-
-
-def _is_close_to_more(line: Line, page: Page) -> bool:
-    inward = 1 if line.baseline < page.height / 2 else -1
-    return any(0.6 < inward * (w.baseline - line.baseline) / line.size < 2.2 for w in page.words)
-
-
-def _is_document_number(line: Line, page: Page) -> bool:
-    """On a lone page nothing repeats, but a header's ID is unlike those of the requirements."""
-    label = wording.label(line.text)
-    if not (label and label.certain) or _is_prose(line.text) or line.text.endswith((".", ":")):
-        return False
-    others = [word.text for word in page.words if abs(word.baseline - line.baseline) > line.size]
-    prefixes = {text[:2] for text in others if wording.is_id(text.rstrip(":"))}
-    return bool(prefixes) and label.id[:2] not in prefixes
-
-
-def _running_text(text: str) -> str:
-    """What stays the same from page to page. Nothing, if the line is clearly of the body."""
-    label = wording.label(text)
-    if text.endswith(":") or (text.endswith(".") and not text[0].isupper()):
-        return ""
-    if wording.MODAL.search(text) or text.endswith("."):
-        return text
-    return (label.id if label and label.certain else "") + re.sub(r"\d+", "0", text)
 
 
 def columns_of(words: list[Word]) -> Iterator[list[Word]]:

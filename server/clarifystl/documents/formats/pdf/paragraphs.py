@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from clarifystl.documents.common import wording
+from clarifystl.documents.common import records, wording
 from clarifystl.documents.common.blocks import MARKER, starts_passage
 from clarifystl.documents.common.flow import Paragraph, Part
 from clarifystl.documents.formats.pdf.lines import Line, lines_of
@@ -94,7 +94,7 @@ class Composer:
         self._open = None
 
     def add_column(self, words: list[Word], page: Page, *, in_cell: bool = False) -> None:
-        lines = lines_of(words)
+        lines = lines_of(words) if in_cell else list(map(_with_a_colon, lines_of(words)))
         if not lines:
             return
         place = f"page {page.number}"
@@ -177,6 +177,15 @@ class Composer:
         if wraps:
             return not ended and (not short or wording.MODAL.search(last.text) is not None)
         return not (short and (ended or not wording.MODAL.search(before.paragraph.text)))
+
+
+def _with_a_colon(line: Line) -> Line:
+    """In a form with no lines, only a gap parts a field's name from its value."""
+    pieces = line.pieces()
+    name = " ".join(word.text for word in pieces[0])
+    if len(pieces) != 2 or pieces[1][0].text[0].islower() or not records.names_a_field(name):
+        return line
+    return replace(line, text=line.text.replace(name, f"{name}:", 1))
 
 
 def _is_wrapped_id(squeezed: str, lines: Sequence[Line]) -> bool:

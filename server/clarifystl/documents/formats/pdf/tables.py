@@ -15,6 +15,7 @@ _NEAR = 3  # points
 _GAP = 0.42  # of the size of the type: wider than a space
 _END_OF_TABLE = 5  # times the size of the type, from one line to the next
 _SAMPLED_LINES = 25
+_LINES_OF_A_ROW = 12
 _MOST_RULES = 3000  # a page with more is a drawing
 
 
@@ -127,30 +128,76 @@ def _unruled(page: Page, open_edges: Sequence[float]) -> Iterator[Area]:
     areas, outside = [area] if area else [], []
     above: Line | None = None
     lines = lines_of(page.words)
+    title: Line | None = None  # the last that spans the table
     ruled_off = False  # the last row began below a line
+    centred = area is not None and _is_centred(lines, area.edges)
     for index, line in enumerate(lines):
         if _is_header(line):
             edges = _gutters(line, lines[index + 1 : index + _SAMPLED_LINES])
             area = Area(line.baseline - line.size, edges, [], ruled=False)
             areas.append(area)
+            centred = _is_centred(lines[index + 1 :], edges)
         cells = area and _cells(line, area.edges)
         if area and cells and _belongs(line, above, cells, area):
             parted = above and any(above.baseline < r.position < line.baseline for r in page.across)
             is_first = len(area.rows) < (2 if area.top else 1)  # below the header, if it has one
             # An ID may be centred beside its text, and so come after that has begun.
             awaits_id = ruled_off and bool(area.rows) and not area.rows[-1][0]
-            if is_first or parted or (not awaits_id and _opens_row(cells, area.rows[-1])):
+            if is_first or parted or above is title:
+                opens = True
+            elif centred and not ruled_off:
+                opens = _is_past(line, area.rows[-1])
+            else:
+                opens = not awaits_id and _opens_row(cells, area.rows[-1])
+            if opens:
                 ruled_off = bool(parted)
                 area.rows.append(cells)
             else:
                 for cell, more in zip(area.rows[-1], cells, strict=True):
                     cell += more
+        elif area and _is_title(line, lines[index + 1 : index + _LINES_OF_A_ROW], area.edges):
+            title = line
+            area.rows.append([list(line.words), *([] for _ in area.edges[1:])])
         else:
             area = None
             outside += line.words
         above = line
     page.words = outside
     return (area for area in areas if area.rows)
+
+
+def _is_title(line: Line, below: Sequence[Line], edges: Sequence[float]) -> bool:
+    """A row that spans the table, which goes on below it or on the next page."""
+    if wording.MODAL.search(line.text):
+        return False
+    for other in below:
+        cells = None if _is_header(other) else _cells(other, edges)
+        if cells is None or cells[0]:
+            return cells is not None and _has_id(cells)
+    return not below and not line.text.endswith(".")
+
+
+def _has_id(cells: list[list[Word]]) -> bool:
+    return len(cells[0]) == 1 and wording.is_id(cells[0][0].text)
+
+
+def _is_centred(lines: Sequence[Line], edges: Sequence[float]) -> bool:
+    """Whether IDs stand beside the middle of their texts, and not beside the first line."""
+    rows = [cells for line in lines if (cells := _cells(line, edges))]
+    widest = max(range(len(edges)), key=lambda column: sum(len(row[column]) for row in rows))
+    midway = [not row[widest] or row[widest][0].text[0].islower() for row in rows if _has_id(row)]
+    begun = any(row[widest] and row[widest][0].text[0].isupper() and not row[0] for row in rows)
+    return begun and 3 * sum(midway) > len(midway)
+
+
+def _is_past(line: Line, row: list[list[Word]]) -> bool:
+    """Whether the line is below a row, which ends as far under its ID as it began above."""
+    words = [word for cell in row for word in cell]
+    if not row[0]:  # the rest of a row from the page before ends with its sentence
+        text = max(row, key=len)
+        return text[0].text[0].islower() and text[-1].text.endswith(".")
+    middle = (row[0][0].baseline + row[0][-1].baseline) / 2
+    return line.baseline > 2 * middle - min(word.baseline for word in words) + line.size / 3
 
 
 def _is_header(line: Line) -> bool:
