@@ -26,7 +26,7 @@ from clarifystl.documents.formats.companion.format import (
     read_contents,
     stamp_of,
 )
-from clarifystl.documents.formats.companion.revisions import changes, match
+from clarifystl.documents.formats.companion.revisions import changes, match, wording_key
 from clarifystl.documents.formats.companion.writing import escaped, write_companion
 from clarifystl.documents.model import ImportedFormat, Reply
 from clarifystl.loop import edits, interpretation
@@ -158,7 +158,8 @@ def _link(source: Path, companion: Path) -> str:
 def _kept(entries: Sequence[Entry], document: Document) -> dict[Requirement, Entry]:
     """One that was gone comes back only with its very words."""
     owners = {entry.requirement: entry for entry in entries}
-    returned = {stamp_of(r.lead_in, r.text) for r in document.requirements}
+    candidates = document.requirements if any(entry.gone for entry in entries) else ()
+    returned = {stamp_of(r.lead_in, r.text) for r in candidates}
     earlier = [e.requirement for e in entries if not e.gone or e.stamp in returned]
     return {new: owners[old] for new, old in match(earlier, document.requirements).items()}
 
@@ -179,7 +180,8 @@ def _compare(result: Imported, entries: Sequence[Entry], kept: Mapping[Requireme
 
 def _differs(entry: Entry, new: Requirement) -> bool:
     old = entry.requirement
-    return stamp_of(old.lead_in, old.text) != stamp_of(new.lead_in, new.text)
+    is_same = old.text == new.text and old.lead_in == new.lead_in
+    return not is_same and wording_key(old) != wording_key(new)
 
 
 def _marked(entry: Entry, new: Requirement) -> Entry:

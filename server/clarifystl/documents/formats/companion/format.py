@@ -155,7 +155,6 @@ class Companion(Markdown):
         return edits
 
 
-@lru_cache(maxsize=REMEMBERED)
 def stamp_of(lead_in: str, text: str) -> str:
     return sha256(" ".join(f"{lead_in} {text}".split()).encode("utf-8", "replace")).hexdigest()[:8]
 

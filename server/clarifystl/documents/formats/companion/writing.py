@@ -68,8 +68,10 @@ def _is_edited(entry: Entry) -> bool:
 
 
 def _by_people(entry: Entry) -> list[str]:
+    if not _is_edited(entry):
+        return [entry.after]
     edited = escaped(f"{entry.requirement.lead_in} {entry.requirement.text}")
-    return [entry.after, f"Edited here before the import: {edited}" * _is_edited(entry)]
+    return [entry.after, f"Edited here before the import: {edited}"]
 
 
 def _comment_safe(value: Mapping[str, object]) -> str:
