@@ -22,6 +22,7 @@ from tests.server.support import (
     CONTRARY,
     NOT_TEMPORAL,
     UNREAD,
+    UNSURE,
     VAGUE,
     markdown,
 )
@@ -248,14 +249,21 @@ def test_clarify_document_with_skip_back_and_not_vague(code):
 
 def test_one_answer_for_several_requirements_and_one_for_the_glossary(code):
     duties = [f"When the {part} is open, the buzzer shall sound." for part in ("lid", "gate")]
-    text = markdown(*duties, VAGUE)
+    text = markdown(*duties, VAGUE, UNSURE)
     (code.folder / "reach").mkdir()
     (code.folder / "reach" / "other.md").write_text(markdown(VAGUE.replace("a crash", "a fire")))
     path = open_new(code, "reach/reach.md", text)
     code.command("ClarifySTL: Clarify Document")
     expect(code.title).to_contain_text("REQ-1")
     answer(code, "2 s", "within 2 s")
-    code.row("The 2 requirements").click()
+    expect(code.title).to_have_text("REQ-1: Where does “2 s” apply?")
+    code.row("The 3 requirements").click()
+    expect(code.row("REQ-2")).to_contain_text("shall sound within 2 s.")
+    expect(code.row("REQ-4")).to_contain_text("unsure")
+    expect(code.quick).to_contain_text("2 Selected")
+    assert code.page.locator(".tab.dirty").count() == 0
+    code.screenshot("reach")
+    code.press("Enter")
     text = text.replace("sound.", "sound within 2 s.")
     code.holds(path, text)
 
@@ -266,7 +274,9 @@ def test_one_answer_for_several_requirements_and_one_for_the_glossary(code):
     expect(code.row("REQ-1 (reach/other.md)")).to_contain_text("F[0,0.2]")
     code.screenshot("define")
     code.row("Define it in clarifystl.toml").click()
-    expect(code.title).to_have_text("No open questions")
+    expect(code.title).to_contain_text("REQ-4")
+    code.button("Skip")
+    expect(code.title).to_have_text("1 question skipped")
     code.row("Not now").click()
     code.holds(path, text)
     settings = code.folder / "clarifystl.toml"
@@ -274,7 +284,7 @@ def test_one_answer_for_several_requirements_and_one_for_the_glossary(code):
     code.command("Notifications: Show Notifications")
     code.page.get_by_role("button", name="Undo").click()
     code.until(settings.exists, False)
-    expect(code.counts).to_contain_text("1 open")
+    expect(code.counts).to_contain_text("2 open")
 
 
 def test_keys_between_two_questions_stay_out_of_the_document(code):
@@ -353,6 +363,51 @@ def test_the_walk_goes_through_proposals_and_counts_what_is_left(code):
     expect(code.counts).to_contain_text("1 done, 0 open, 1 stale, 1 off")
     code.press("Control+s")
     code.until(lambda: f"STL: `{ANSWERED_STL}`" in path.read_text("utf-8"))
+
+
+def test_a_skipped_question_stays_skipped_when_its_neighbour_is_answered(code):
+    text = markdown("If the pressure is too low, the alarm shall be on soon.")
+    path = open_new(code, "neighbours.md", text)
+    code.counts.click()
+    expect(code.title).to_contain_text("(1 of 2)")
+    code.press("Enter")
+    expect(code.title).to_contain_text("(2 of 2)")
+    code.box.fill("1 s")
+    expect(code.message).to_contain_text("within 1 s")
+    code.press("Enter")
+    expect(code.toasts.filter(has_text="1 question skipped")).to_be_visible()
+    code.holds(path, text.replace("soon", "within 1 s"))
+
+
+def test_enter_accepts_no_proposal_and_the_walk_goes_on_after_a_correction(code):
+    long = f"{NOT_TEMPORAL[:-1]}, and so shall its cover, its hinges, its feet and its two handles."
+    proposed = [f"{source}\n\nSTL proposal: {ANSWERED}" for source in (long, *[NOT_TEMPORAL] * 2)]
+    path = open_new(code, "correct.md", markdown(*proposed, VAGUE))
+    code.counts.click()
+    expect(code.title).to_contain_text("REQ-1 (1 of 4)")
+    expect(code.row("its two handles.")).to_be_visible()
+    code.screenshot("proposal-long")
+    code.press("Enter")
+
+    expect(code.title).to_contain_text("REQ-2 (2 of 4)")
+    code.row("Correct it").click()
+    code.panel.get_by_role("button", name="Cancel").click()
+    expect(code.title).to_contain_text("REQ-3 (3 of 4)")
+    code.row("Correct it").click()
+    expect(code.panel.locator("h1")).to_have_text("REQ-3")
+    for name in ("scope", "trigger", "timing", "exception"):
+        code.panel.get_by_label(name).fill("")
+    code.panel.get_by_label("response").fill(CLEAR)
+    expect(code.panel.locator(".formula")).to_have_text(CLEAR_STL)
+    code.screenshot("correct")
+    code.panel.get_by_role("button", name="Accept").click()
+
+    expect(code.title).to_contain_text("REQ-4 (4 of 4)")
+    expect(code.box).to_be_focused()
+    code.press("Enter")
+    expect(code.toasts.filter(has_text="1 question skipped, 2 proposals skipped")).to_be_visible()
+    corrected = f"{NOT_TEMPORAL}\n\nSTL interpretation: {CLEAR}\n\nSTL: `{CLEAR_STL}`"
+    code.holds(path, markdown(*proposed[:2], corrected, VAGUE))
 
 
 def test_the_editors_own_model_takes_another_to_an_approved_formula(code):

@@ -19,6 +19,7 @@ VAGUE = "When a crash is detected, the doors shall unlock promptly."
 ANSWERED = "When a crash is detected, the doors shall unlock within 200 ms."
 ANSWERED_STL = "G(crash_detected -> F[0,0.2] !doors_locked)"
 NO_DEADLINE = "When a crash is detected, the doors shall unlock."
+UNSURE = "When a fire is detected, the doors shall unlock (at 5 bar)."  # and has no deadline
 AMBIGUOUS = (
     "If the inlet temperature exceeds the outlet temperature, it shall fall below 80 °C within 5 s."
 )

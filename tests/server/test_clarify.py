@@ -7,6 +7,7 @@ from tests.server.support import (
     ANSWERED,
     ANSWERED_STL,
     NO_DEADLINE,
+    UNSURE,
     VAGUE,
     markdown,
     run,
@@ -90,3 +91,10 @@ def test_one_answer_for_every_missing_deadline(dialogue):
     assert dialogue(markdown(NO_DEADLINE, NO_DEADLINE), "/all 200 ms")[1] == markdown(
         ANSWERED, ANSWERED
     )
+
+
+def test_an_answer_for_all_is_shown_and_leaves_what_may_be_misread(dialogue):
+    result, text = dialogue(markdown(NO_DEADLINE, UNSURE, NO_DEADLINE), "/all 200 ms")
+    assert text == markdown(ANSWERED, UNSURE, ANSWERED)
+    assert f"REQ-3: {ANSWERED}" in result.err
+    assert "may not fit 1 more" in result.err

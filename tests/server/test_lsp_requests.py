@@ -10,6 +10,7 @@ from tests.server.support import (
     CLEAR,
     CLEAR_STL,
     NO_DEADLINE,
+    UNSURE,
     VAGUE,
     markdown,
 )
@@ -64,6 +65,16 @@ def test_one_answer_for_the_whole_file(opened):
     result = editor.ask("answer", **first_question(editor), answer="200 ms", scope="file")
     editor.apply(result["edit"])
     assert (result["count"], editor.text) == (2, markdown(ANSWERED, CLEAR, ANSWERED))
+
+
+def test_an_answer_for_the_file_reaches_an_unsure_sentence_only_if_that_is_chosen(opened):
+    editor = opened(NO_DEADLINE, UNSURE, NO_DEADLINE)
+    params = first_question(editor) | {"answer": "200 ms", "scope": "file"}
+    result = editor.ask("answer", **params)
+    assert (result["count"], [each["sure"] for each in result["alike"]]) == (2, [True, False, True])
+    editor.apply(editor.ask("answer", **params, only=[0, 1])["edit"])
+    assert editor.text == markdown(ANSWERED, result["alike"][1]["rewrite"], NO_DEADLINE)
+    assert editor.text.count("within 200 ms") == 2
 
 
 def test_a_definition_is_written_only_when_final(opened):

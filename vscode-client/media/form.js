@@ -21,6 +21,7 @@ form.addEventListener("keydown", (event) => {
   accept.focus();
 });
 form.addEventListener("click", ({ target }) => {
+  if (target.classList.contains("cancel")) send("cancel");
   if (!target.classList.contains("signal")) return;
   const { selectionStart: start, selectionEnd: end, value } = field;
   const gap = /\S$/.test(value.slice(0, start)) ? " " : "";

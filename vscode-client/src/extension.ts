@@ -102,6 +102,8 @@ export function activate(context: vscode.ExtensionContext): void {
   const insertAll = onDocument((_, document) =>
     insertFormulas(connection, { uri: document.uri.toString() }),
   );
+  const goTo = ({ uri, position }: Required<Place>) =>
+    reveal(uri, { start: position, end: position });
   const commands: Record<string, (argument: never) => unknown> = {
     ask: (ref: Reference) => ask(connection, ref),
     waive: (ref: Reference) => waive(connection, ref),
@@ -109,13 +111,16 @@ export function activate(context: vscode.ExtensionContext): void {
       accept(connection, proposal).then(() => showDocument(proposal.uri)),
     approve: (ref: Reference) =>
       approve(connection, context.globalState, ref).then(() => showDocument(ref.uri)),
-    showForm: async ({ uri, position }: Required<Place>) => {
-      await reveal(uri, { start: position, end: position });
-      panel.showForm();
+    showForm: async (place: Required<Place>) => {
+      await goTo(place);
+      void panel.showForm();
     },
     installExtra: ({ extra, message }: { extra: string; message: string }) =>
       offerExtra(connection, extra, message),
-    clarifyDocument: onDocument(clarifyDocument),
+    clarifyDocument: onDocument((_, document) => {
+      panel.leaveForm("abandoned"); // or an earlier walk would go on beside this one
+      return clarifyDocument(connection, document, (at) => goTo(at).then(() => panel.showForm()));
+    }),
     insertFormulas: (place?: Place) =>
       place?.position ? insertFormulas(connection, place) : insertAll(),
     import: (clicked: unknown) => importSource(connection, clicked),

@@ -31,12 +31,21 @@ export interface Reading {
   readBack: string | null;
 }
 
+/** A requirement that has the same question, with the answer in it. */
+export interface Alike {
+  requirement: number;
+  label: string;
+  text: string;
+  rewrite: string;
+  sure: boolean; // that the answer is in the right place
+}
+
 export interface Rewrite {
   rewrite: string;
   stl: string | null;
   readBack: string | null;
   edit: WorkspaceEdit | null;
-  count?: number;
+  alike?: Alike[];
   saved?: string | null;
   file?: string;
   affected?: { path: string; label: string; text: string; stl: string | null }[];
@@ -213,6 +222,7 @@ export interface Place {
 
 export type Answer = Reference & {
   answer: string;
+  only?: number[];
   define?: boolean;
   reach?: boolean;
   final?: boolean;

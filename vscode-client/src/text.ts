@@ -12,12 +12,31 @@ export function plural(count: number, noun: string): string {
 
 export function wrapped(text: string, width: number): string[] {
   const lines: string[] = [];
-  for (const word of text.split(/\s+/).filter(Boolean)) {
+  // A signal's name may be longer than a line.
+  for (const word of text.match(new RegExp(`\\S{1,${width}}`, "gu")) ?? []) {
     const last = lines.at(-1);
     if (last === undefined || last.length + word.length >= width) lines.push(word);
     else lines[lines.length - 1] = `${last} ${word}`;
   }
   return lines;
+}
+
+/** The part of `to` in which it first differs from `from`, with the words around it that fit. */
+export function aroundChange(from: string, to: string, width: number): string {
+  const [old, words] = [from.split(/\s+/), to.split(/\s+/)];
+  let start = words.findIndex((word, index) => word !== old[index]);
+  let end = (start = Math.max(start, 0)) + 1;
+  const shown = (first: number, last: number) =>
+    [first > 0 && "…", ...words.slice(first, last), last < words.length && "…"]
+      .filter(Boolean)
+      .join(" ");
+  for (let grown = true; grown;) {
+    const size = end - start;
+    if (end < words.length && shown(start, end + 1).length <= width) end++;
+    if (start > 0 && shown(start - 1, end).length <= width) start--;
+    grown = end - start > size;
+  }
+  return shown(start, end);
 }
 
 export function messageOf(error: unknown): string {

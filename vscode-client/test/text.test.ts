@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { difference, plain } from "../src/text";
+import { aroundChange, difference, plain, wrapped } from "../src/text";
 
 test("links and icons are broken up, and look the same", () => {
   const text = "[run](command:x) $(alert) F[0,1](p)";
@@ -17,4 +17,16 @@ test("a difference turns one text into the other", () => {
     }
   }
   assert.deepEqual(difference("a\nb\nc\n", "a\nx\nc\n"), { start: 2, end: 4, text: "x\n" });
+});
+
+test("a change is shown with the words around it that fit", () => {
+  const from = "one two three four five six seven eight";
+  const to = from.replace("five", "NEW five");
+  assert.equal(aroundChange(from, to, 80), to);
+  assert.equal(aroundChange(from, to, 22), "… four NEW five six …");
+  assert.equal(aroundChange(from, `${from} NEW`, 18), "… seven eight NEW");
+});
+
+test("a word that is longer than a line is broken", () => {
+  assert.deepEqual(wrapped("a b cdefghi j", 5), ["a b", "cdefg", "hi j"]);
 });

@@ -198,10 +198,15 @@ class Dialogue:
 
     def _answer_all(self, dossier: Dossier, finding: Finding, typed: str) -> None:
         self.review.answer(dossier, finding, typed)  # so that a bad answer gets its reason
-        texts = edits.answered_alike(self.review, self.review.requirements, finding, typed)
+        safe = edits.safe_unseen(self.review.requirements, dossier, finding)
+        texts = edits.answered_alike(self.review, safe, finding, typed)
         if not texts:
             raise UnsettledError("/all is for a missing deadline or a vague term.")
+        for other, text in texts:
+            _say(printable(f"  {other.label}: {text}"))
         _say(f"  Answered in {plural(len(texts), 'requirement')}.")
+        if left := len(edits.asking_alike(self.review.requirements, finding)) - len(texts):
+            _say(f"  It may not fit {left} more, so the question stays there.")
         self._apply(edits.rewrite_all(self.review, texts))
 
     def _introduce(self, dossier: Dossier) -> None:

@@ -76,6 +76,22 @@ def asking_alike(requirements: Iterable[Dossier], finding: Finding) -> list[Doss
     return [r for r in requirements if any(is_alike(finding, other) for other in r.questions)]
 
 
+def is_surely_placed(dossier: Dossier, finding: Finding) -> bool:
+    """Whether an answer may be written unseen. In a misread sentence it lands anywhere."""
+    return not any(
+        sentence.unsure or other.engine != "builtin"
+        for sentence in dossier.analysis.sentences
+        for other in sentence.findings
+        if is_alike(finding, other)
+    )
+
+
+def safe_unseen(requirements: Iterable[Dossier], asked: Dossier, finding: Finding) -> list[Dossier]:
+    """The one that was asked about, and those in which its answer surely lands well."""
+    alike = asking_alike(requirements, finding)
+    return [r for r in alike if r is asked or is_surely_placed(r, finding)]
+
+
 def answered_alike(
     review: Review, requirements: Iterable[Dossier], finding: Finding, typed: str
 ) -> list[tuple[Dossier, str]]:

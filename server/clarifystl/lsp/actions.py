@@ -90,12 +90,18 @@ class _Menu:
     def _step(self, name: str, finding: Finding | None = None, **details: object) -> Json:
         return steps.step(self.context, name, self.dossier, finding, **details)
 
-    def _scopes(self, finding: Finding) -> Iterator[tuple[str, str]]:
+    def _scopes(self, finding: Finding, *, unseen: bool = False) -> Iterator[tuple[str, str]]:
         """Where one answer would settle more than this question, and how to say so."""
         if not (finding.missing_deadline or finding.definable):
             return
-        in_section = len(edits.asking_alike(self.review.section_of(self.dossier), finding))
-        in_file = len(edits.asking_alike(self.context.read_all(), finding))
+        in_section, in_file = (
+            len(
+                edits.safe_unseen(scope, self.dossier, finding)
+                if unseen
+                else edits.asking_alike(scope, finding)
+            )
+            for scope in (self.review.section_of(self.dossier), self.context.read_all())
+        )
         what = "with no deadline" if finding.missing_deadline else f"that say “{term_of(finding)}”"
         if 1 < in_section < in_file:
             yield "section", f"the {in_section} requirements of this section {what}"
@@ -103,7 +109,7 @@ class _Menu:
             yield "file", f"the {in_file} requirements of this file {what}"
 
     def _for_all(self, finding: Finding, answer: str) -> _Actions:
-        for scope, whom in self._scopes(finding):
+        for scope, whom in self._scopes(finding, unseen=True):
             named = self._step("answerAll", finding, answer=answer, scope=scope)
             yield from _deferred(self.context, f"Answer “{answer}” for {whom}", named)
 

@@ -78,18 +78,32 @@ def question(context: Context, params: Json) -> Json:
     return _question(context, dossier, finding) | {"options": options, "trace": trace}
 
 
+def _alike(context: Context, other: Dossier, text: str, asked: Dossier, finding: Finding) -> Json:
+    return {
+        "requirement": context.reference(other)["requirement"],
+        "label": other.label,
+        "text": other.text,
+        "rewrite": text,
+        "sure": other is asked or edits.is_surely_placed(other, finding),
+    }
+
+
 def _answered(context: Context, params: Json) -> Json:
     review, job = context.review, context.job
     dossier, finding = context.question(params)
     typed, final = parameter(params, "answer", str), parameter(params, "final", bool, False)
     job.allow_llm = final
     text = review.answer(dossier, finding, typed, job=job)
-    texts = [(dossier, text)]
+    texts, offered = [(dossier, text)], []
     if (scope := parameter(params, "scope", str, "requirement")) != "requirement":
         within = steps.in_scope(context, dossier, scope)
-        texts = edits.answered_alike(review, within, finding, typed) or texts
+        alike = edits.answered_alike(review, within, finding, typed) or texts
+        offered = [_alike(context, other, new, dossier, finding) for other, new in alike]
+        only = parameter(params, "only", list, [o["requirement"] for o in offered if o["sure"]])
+        texts = [pair for pair, o in zip(alike, offered, strict=True) if o["requirement"] in only]
     analysis = review.reread(dossier, text, job if final else None)
     result = {"ok": True, "rewrite": text, "status": analysis.status, "count": len(texts)}
+    result |= {"alike": offered}
     result |= context.formula_json(analysis.formula or analysis.proposal, analysis)
     if not parameter(params, "define", bool, False):
         return result | {"edit": context.workspace_edit(edits.rewrite_all(review, texts))}

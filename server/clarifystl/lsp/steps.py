@@ -85,7 +85,8 @@ def _on_question(context: Context, name: str, named: Json) -> Outcome:
     typed = parameter(named, "answer", str)
     if name == "answerAll":
         scope = in_scope(context, dossier, parameter(named, "scope", str))
-        texts = edits.answered_alike(review, scope, finding, typed)
+        safe = edits.safe_unseen(scope, dossier, finding)
+        texts = edits.answered_alike(review, safe, finding, typed)
         return Outcome(edits.rewrite_all(review, texts))
     if name == "define":
         message = define(context, dossier, finding, typed)

@@ -2,7 +2,7 @@
 import * as vscode from "vscode";
 import type { Option, Question, Rewrite } from "../protocol";
 import type { Connection } from "../server/connection";
-import { plain, plural } from "../text";
+import { plain } from "../text";
 import { type Frame, type Move, show } from "./steps";
 
 export interface Answered {
@@ -21,14 +21,14 @@ function inOnePiece(formula: string): string {
 }
 
 function preview(
-  { rewrite, stl, readBack, count = 1 }: Rewrite,
+  { rewrite, stl, readBack }: Rewrite,
   question: Question,
   define: boolean,
+  key: string,
 ): string {
-  const others = count > 1 ? ` The same goes for ${plural(count - 1, "more requirement")}.` : "";
   const what = define
-    ? `Enter defines “${question.term}” for the whole project.`
-    : `Enter accepts: “${rewrite}”${others}`;
+    ? `${key} defines “${question.term}” for the whole project.`
+    : `${key} accepts: “${rewrite}”`;
   if (!stl) return what;
 
   // The list of readings cuts a long read-back short.
@@ -55,10 +55,10 @@ export function typeAnswer(
   let pause: NodeJS.Timeout | undefined;
   let request = new vscode.CancellationTokenSource();
 
-  const display = (answered: Answered) => {
+  const display = (answered: Answered, key = "Enter") => {
     shown = answered;
     box.validationMessage = {
-      message: plain(preview(answered.rewrite, question, define)),
+      message: plain(preview(answered.rewrite, question, define, key)),
       severity: Info,
     };
   };
@@ -69,17 +69,18 @@ export function typeAnswer(
     box.busy = false;
   };
   // Only a final answer may go to an LLM. A final definition would be saved unseen.
-  const check = async (final: boolean) => {
+  const check = async (entered: boolean) => {
+    const final = entered && !define;
     forget();
     const { token } = (request = new vscode.CancellationTokenSource());
     const answer = box.value;
     box.busy = final;
     try {
-      const params = { ...question.ref, answer, define, final };
+      const params = { ...question.ref, scope: undefined, answer, define, final };
       const reply = await connection.request("answer", params, token);
       if (token.isCancellationRequested) return;
       box.busy = false;
-      if (reply.ok) display({ answer, rewrite: reply });
+      if (reply.ok) display({ answer, rewrite: reply }, entered ? "Enter once more" : "Enter");
       else box.validationMessage = { message: plain(reply.reason), severity: Warning };
     } catch (error) {
       if (!token.isCancellationRequested) throw error;
@@ -102,7 +103,7 @@ export function typeAnswer(
       box.onDidChangeValue(follow),
       box.onDidAccept(() => {
         if (shown) finish(shown);
-        else if (box.value.trim()) check(!define).catch(fail);
+        else if (box.value.trim()) check(true).catch(fail);
         else if (skippable) finish("skip");
       }),
       new vscode.Disposable(forget),

@@ -5,8 +5,9 @@ import type { FullQuestion, Option, Question, Reference } from "../protocol";
 import type { Connection } from "../server/connection";
 import { typeAnswer } from "./answerBox";
 import { type Box, withBox } from "./box";
-import { pickOption, pickReach } from "./choices";
+import { pickOption } from "./choices";
 import { defineStep } from "./define";
+import { pickReach } from "./reach";
 import { type Frame, line, type Move, waiverTitle } from "./steps";
 
 /** "defined": the glossary has changed, and the document has not. */

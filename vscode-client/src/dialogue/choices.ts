@@ -1,9 +1,8 @@
-/** The quick picks of the dialogue: a reading, and how far an answer reaches. */
+/** Picking one of the readings, or of the ready answers. */
 import * as vscode from "vscode";
-import type { FullQuestion, Option, Question, Rewrite } from "../protocol";
+import type { FullQuestion, Option } from "../protocol";
 import type { Connection } from "../server/connection";
 import { plain } from "../text";
-import type { Answered } from "./answerBox";
 import { type Choice, type Frame, type Move, pick, waiverTitle } from "./steps";
 
 /** Asks whether example traces are acceptable, until one reading is left. */
@@ -50,28 +49,4 @@ export async function pickOption(
     const option = await decideByExample(connection, question);
     if (option) return option;
   }
-}
-
-/** Where an answer would settle other requirements too, asks if it should. */
-export async function pickReach(
-  connection: Connection,
-  question: Question,
-  frame: Frame,
-  { answer, rewrite }: Answered,
-): Promise<Rewrite | Move> {
-  if (question.ref.scope || !(question.missingDeadline || question.definable)) return rewrite;
-  const items: Choice<Rewrite>[] = [{ label: "This requirement only", result: rewrite }];
-  const alike = question.missingDeadline ? "with no deadline" : `that say “${question.term}”`;
-  let reached = 1;
-  for (const scope of ["section", "file"] as const) {
-    const reply = await connection.request("answer", { ...question.ref, answer, scope });
-    if (!reply.ok || (reply.count ?? 1) <= reached) continue;
-    reached = reply.count ?? 1;
-    items.push({
-      label: plain(`The ${reached} requirements of this ${scope} ${alike}`),
-      result: reply,
-    });
-  }
-  if (items.length === 1) return rewrite;
-  return pick({ ...frame, moves: ["back"] }, `Where does “${answer}” apply?`, items);
 }

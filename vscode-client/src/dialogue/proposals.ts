@@ -3,7 +3,6 @@ import * as vscode from "vscode";
 import { highlighting } from "../editors";
 import type { Proposal, Reference } from "../protocol";
 import type { Connection } from "../server/connection";
-import { plain } from "../text";
 import { withBox } from "./box";
 import { type Frame, line, type Move, pick, rows } from "./steps";
 
@@ -21,20 +20,23 @@ export async function offerProposal(
   proposal: Proposal,
   frame: Frame,
 ): Promise<"edited" | "correct" | Move> {
-  const { ref, stl, readBack, parts, assumptions, setAside, doubts } = proposal;
+  const { ref, text, stl, readBack, parts, assumptions, setAside, doubts } = proposal;
   const picked = await highlighting(ref.uri, proposal.range, frame.box.isOpen, () =>
-    pick<"accept" | "correct">(frame, proposal.text, [
-      { label: "$(check) Accept", description: plain(stl), result: "accept" },
-      { label: "$(edit) Correct it…", result: "correct" },
+    pick<"accept" | "correct">(frame, "Compare the sentence with what it is taken to mean", [
+      // First, so that an Enter that was meant for the step before accepts nothing unread.
       { label: "$(debug-step-over) Skip", result: "skip" },
+      { label: "$(check) Accept", result: "accept" },
+      { label: "$(edit) Correct it…", result: "correct" },
+      ...rows("It says", [text]),
       ...rows("It means", [readBack]),
+      ...rows("Unsure", doubts),
+      ...rows("STL", [stl]),
       ...rows(
         "Parts",
         parts.map((part) => `“${part.text}” is ${part.stl}`),
       ),
       ...rows("Assumed", assumptions),
       ...rows("Set aside", setAside),
-      ...rows("Unsure", doubts),
     ]),
   );
   if (picked !== "accept") return picked;

@@ -14,7 +14,7 @@ export interface Frame {
   question?: Question;
 }
 
-const ROW_WIDTH = 80; // characters, roughly
+export const ROW_WIDTH = 70; // characters, roughly, that fit beside a heading
 
 export function waiverTitle(question?: Question): string {
   return `Not ${question?.kind ?? "vague"}`;
@@ -63,6 +63,22 @@ export function pick<T>(frame: Frame, placeholder: string, items: Choice<T>[]): 
       const result = list.selectedItems[0]?.result;
       if (result !== undefined) finish(result);
     }),
+  ]);
+}
+
+/** A list with check boxes, of which the `picked` ones start ticked. */
+export function tick<T extends vscode.QuickPickItem>(
+  frame: Frame,
+  placeholder: string,
+  items: T[],
+): Promise<readonly T[] | Move> {
+  const list = vscode.window.createQuickPick<T>();
+  list.placeholder = placeholder;
+  list.canSelectMany = true;
+  list.items = items;
+  list.selectedItems = items.filter(({ picked }) => picked);
+  return show<readonly T[]>(list, frame, (finish) => [
+    list.onDidAccept(() => finish(list.selectedItems)),
   ]);
 }
 

@@ -1,7 +1,8 @@
 /** Goes through a document's questions and proposals, and then says what is left. */
 import * as vscode from "vscode";
 import { reveal } from "../editors";
-import type { Agenda, Proposal, Question, Waiting } from "../protocol";
+import type { Left } from "../panel/filling";
+import type { Agenda, Place, Proposal, Question, Waiting } from "../protocol";
 import type { Connection } from "../server/connection";
 import { difference, plain, plural } from "../text";
 import { insertFormulas } from "../tools";
@@ -11,7 +12,7 @@ import { offerProposal } from "./proposals";
 import { type Choice, type Move, pick } from "./steps";
 
 type Item = Question | Proposal;
-/** Where the walk ends in the panel: at a form, or at what is stale. */
+/** Where the walk leaves its box: for a form, after which it goes on, or for what is stale. */
 interface Onward {
   to: Waiting;
   form: boolean;
@@ -24,12 +25,22 @@ interface Visit {
   term?: string; // that was defined
 }
 
-/** A reference dies with each edit, so what was skipped is known by its words. */
+interface Trail {
+  skipped: Set<string>;
+  history: Visit[];
+}
+
+/** A reference dies with each edit, and a question outlives an answer to its neighbour. */
+function keyOf(item: Waiting | Question): string {
+  const what = "code" in item ? [item.code, item.phrase] : [item.text];
+  return JSON.stringify([item.ref.requirement, ...what]);
+}
+
 function keyed({ questions, proposals }: Agenda): Map<string, Item> {
   const items = [...questions, ...proposals].sort((a, b) => a.ref.requirement - b.ref.requirement);
   const found = new Map<string, Item>();
   for (const item of items) {
-    let key = JSON.stringify("code" in item ? [item.text, item.code, item.phrase] : [item.text]);
+    let key = keyOf(item);
     while (found.has(key)) key += "+";
     found.set(key, item);
   }
@@ -69,9 +80,10 @@ function whatIsLeft({ questions, proposals, unread, stale }: Agenda): string {
 async function conclude(
   box: Box,
   agenda: Agenda,
-  canGoBack: boolean,
+  { skipped, history }: Trail,
 ): Promise<"insert" | Onward | Move> {
-  const [title, [unread], [stale]] = [whatIsLeft(agenda), agenda.unread, agenda.stale];
+  const [title, [stale]] = [whatIsLeft(agenda), agenda.stale];
+  const unread = agenda.unread.find((item) => !skipped.has(keyOf(item))) ?? agenda.unread[0];
   const items: Choice<"insert" | Onward>[] = [];
   if (agenda.insertable) {
     const label = `$(insert) Insert ${plural(agenda.insertable, "formula")}`;
@@ -90,7 +102,7 @@ async function conclude(
     return "cancel";
   }
   items.push({ label: "$(close) Not now", result: "cancel" });
-  if (canGoBack) items.push({ label: "$(arrow-left) Back", result: "back" });
+  if (history.length) items.push({ label: "$(arrow-left) Back", result: "back" });
   return pick({ box, title, moves: [] }, "What next?", items);
 }
 
@@ -98,10 +110,9 @@ async function walk(
   connection: Connection,
   document: vscode.TextDocument,
   box: Box,
+  { skipped, history }: Trail,
 ): Promise<"insert" | Onward | Move> {
   const uri = document.uri.toString();
-  const skipped = new Set<string>();
-  const history: Visit[] = [];
   for (;;) {
     const agenda = await connection.request("questions", { uri });
     const waiting = [...keyed(agenda)].filter(([key]) => !skipped.has(key));
@@ -124,7 +135,7 @@ async function walk(
         continue;
       }
     } else {
-      const next = await conclude(box, agenda, history.length > 0);
+      const next = await conclude(box, agenda, { skipped, history });
       if (next !== "back") return next;
     }
     const last = history.pop();
@@ -134,18 +145,26 @@ async function walk(
   }
 }
 
+/** `fillIn` shows the form at a place, and tells how the user left it. */
 export async function clarifyDocument(
   connection: Connection,
   document: vscode.TextDocument,
+  fillIn: (place: Required<Place>) => Promise<Left>,
 ): Promise<void> {
   const uri = document.uri.toString();
-  const next = await withBox((box) => walk(connection, document, box));
-  if (next === "insert") await insertFormulas(connection, { uri });
-  else if (typeof next === "string") return;
-  else if (!next.form) await reveal(uri, next.to.range);
-  else
-    await vscode.commands.executeCommand("clarifystl.showForm", {
-      uri,
-      position: next.to.range.start,
-    });
+  const trail: Trail = { skipped: new Set(), history: [] };
+  for (;;) {
+    const next = await withBox((box) => walk(connection, document, box, trail));
+    if (next === "insert") return insertFormulas(connection, { uri });
+    if (typeof next === "string") return;
+    if (!next.form) {
+      await reveal(uri, next.to.range);
+      return;
+    }
+    const left = await fillIn({ uri, position: next.to.range.start });
+    if (left === "abandoned") return;
+    const [key, after] = [keyOf(next.to), document.getText()];
+    if (left === "cancelled") trail.skipped.add(key);
+    trail.history.push({ key, before: left === "cancelled" ? after : left.before, after });
+  }
 }

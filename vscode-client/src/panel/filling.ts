@@ -7,10 +7,13 @@ import { messageOf } from "../text";
 import { result, traces, type Values } from "./form";
 
 export interface FormMessage {
-  type: "change" | "accept";
+  type: "change" | "accept" | "cancel";
   turn: number;
   values: Values;
 }
+
+/** If it was accepted, with the document as it stood before. */
+export type Left = { before: string } | "cancelled" | "abandoned";
 
 const TYPING_PAUSE_MS = 150;
 
@@ -26,8 +29,7 @@ export class Filling {
     readonly text: string,
   ) {}
 
-  /** `accepted` is called once the wording is in the document. */
-  take(message: FormMessage, webview: vscode.Webview, accepted: () => void): void {
+  take(message: FormMessage, webview: vscode.Webview, leave: (how: Left) => void): void {
     clearTimeout(this.pause);
     this.request.cancel();
     const { token } = (this.request = new vscode.CancellationTokenSource());
@@ -42,6 +44,11 @@ export class Filling {
     const attempt = (traces: boolean) =>
       this.connection.request("form", { ...this.place, text: this.text, values, traces }, token);
     const work = async () => {
+      if (type === "cancel") {
+        await showDocument(this.place.uri);
+        leave("cancelled");
+        return;
+      }
       const [seen, tried] = [this.shown, await attempt(false)];
       // Only what was on the screen is accepted: the glossary may have changed since.
       if (
@@ -51,15 +58,15 @@ export class Filling {
         seen.stl === tried.stl &&
         seen.wording === tried.wording
       ) {
+        const before = (await showDocument(this.place.uri)).document.getText();
         await this.connection.apply(tried.edit);
-        accepted();
-        await showDocument(this.place.uri);
+        leave({ before });
         return;
       }
       show(tried);
       if (tried.ok && tried.stl !== null) show(await attempt(true));
     };
     const fail = (error: unknown) => show({ ok: false, reason: messageOf(error), wording: null });
-    this.pause = setTimeout(() => void work().catch(fail), type === "accept" ? 0 : TYPING_PAUSE_MS);
+    this.pause = setTimeout(() => void work().catch(fail), type === "change" ? TYPING_PAUSE_MS : 0);
   }
 }

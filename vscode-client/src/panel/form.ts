@@ -5,7 +5,8 @@ import { examples, list, section } from "./parts";
 
 export type Values = Record<string, string>;
 
-export function form({ fields, signals }: Form, draft: Values = {}): Html {
+/** One that the user has `asked` for can be cancelled. */
+export function form({ fields, signals }: Form, draft: Values = {}, asked = false): Html {
   const inputs = fields.map(
     ({ name, opening, example, value }) => markup`<label for="${name}">${name}</label>
       <div class="field">${opening && markup`<span class="opening">${opening}</span>`}
@@ -20,6 +21,7 @@ export function form({ fields, signals }: Form, draft: Values = {}): Html {
       ${signals.length > 0 && markup`<div class="signals" role="group" aria-label="Signals">${chips}</div>`}
       <div id="result" aria-live="polite"></div>
       <button type="submit" class="button" disabled>Accept</button>
+      ${asked && markup`<button type="button" class="button cancel">Cancel</button>`}
       <span class="note">It is written under the requirement, whose own text stays.</span>
       <div id="traces"></div></form>`,
   );

@@ -101,7 +101,11 @@ function readings({ readings, trace }: Explanation): Content {
 }
 
 /** With `filling`, the form takes the place of the formula. */
-export function explanation(uri: string, shown: Explanation, filling?: { draft?: Values }): Html {
+export function explanation(
+  uri: string,
+  shown: Explanation,
+  filling?: { draft?: Values; asked?: boolean },
+): Html {
   const origin = shown.accepted ? "proposal accepted" : shown.origin && ORIGINS[shown.origin];
   const notes = [origin, shown.coverage, shown.approval].filter(Boolean);
   const head = markup`<header><h1>${shown.label}</h1>
@@ -111,7 +115,7 @@ export function explanation(uri: string, shown: Explanation, filling?: { draft?:
     <p class="sentence">${coloured(shown.textSegments, shown.stlSegments)}</p>`;
   if (filling && shown.form) {
     const why = shown.reasons.map((reason) => markup`<p class="note">${reason}</p>`);
-    return markup`${[head, why, consult(shown), form(shown.form, filling.draft)]}`;
+    return markup`${[head, why, consult(shown), form(shown.form, filling.draft, filling.asked)]}`;
   }
   const told = new Set([...shown.questions.map(({ question }) => question), shown.verdict]);
   const problems = shown.problems

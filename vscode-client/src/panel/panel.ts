@@ -4,7 +4,7 @@ import type { Editors } from "../editors";
 import type { Explanation } from "../protocol";
 import type { Connection } from "../server/connection";
 import { messageOf } from "../text";
-import { Filling, type FormMessage } from "./filling";
+import { Filling, type FormMessage, type Left } from "./filling";
 import { Html } from "./html";
 import { explanation, notice, page, PAGE_COMMANDS } from "./page";
 
@@ -25,6 +25,7 @@ export class Panel implements vscode.Disposable {
   private filling: Filling | undefined;
   private formWanted = false;
   private correcting: string | undefined; // the requirement whose form was asked for
+  private tellLeft: ((how: Left) => void) | undefined;
   private showing: string | undefined; // the data of the form's page
   private readonly listeners: vscode.Disposable;
 
@@ -64,9 +65,17 @@ export class Panel implements vscode.Disposable {
   }
 
   /** For the requirement under the cursor, also if it is not unread. */
-  showForm(): void {
+  showForm(): Promise<Left> {
+    this.leaveForm("abandoned");
     this.formWanted = true;
     this.show(false);
+    this.refreshSoon();
+    return new Promise((resolve) => (this.tellLeft = resolve));
+  }
+
+  leaveForm(how: Left): void {
+    this.tellLeft?.(how);
+    this.tellLeft = this.correcting = undefined;
     this.refreshSoon();
   }
 
@@ -89,10 +98,16 @@ export class Panel implements vscode.Disposable {
       if (!view.visible) this.showing = undefined;
       this.refreshSoon();
     });
-    view.webview.onDidReceiveMessage((message: FormMessage) =>
-      this.filling?.take(message, view.webview, () => (this.correcting = undefined)),
-    );
-    view.onDidDispose(() => (this.view = undefined));
+    view.webview.onDidReceiveMessage((message: FormMessage) => {
+      const filling = this.filling;
+      filling?.take(message, view.webview, (how) => {
+        if (filling === this.fillings.get(this.correcting ?? "")) this.leaveForm(how);
+      });
+    });
+    view.onDidDispose(() => {
+      this.view = undefined;
+      this.leaveForm("abandoned");
+    });
     this.refreshSoon();
   }
 
@@ -114,10 +129,14 @@ export class Panel implements vscode.Disposable {
     if (!webview || token.isCancellationRequested) return;
     const filling = found instanceof Html ? undefined : this.fillingFor(found);
     // A reload would take the caret out of the form.
-    const showing = filling && JSON.stringify(found);
+    const asked = filling !== undefined && filling === this.fillings.get(this.correcting ?? "");
+    const showing = filling && JSON.stringify([found, asked]);
     if (showing && showing === this.showing) return;
     this.showing = showing;
-    const body = found instanceof Html ? found : explanation(found.uri, found.shown, filling);
+    const body =
+      found instanceof Html
+        ? found
+        : explanation(found.uri, found.shown, filling && { draft: filling.draft, asked });
     const file = (name: string) =>
       webview.asWebviewUri(vscode.Uri.joinPath(this.media, name)).toString();
     // VS Code ignores the same page, so moving within a requirement does not reload it.
@@ -128,9 +147,8 @@ export class Panel implements vscode.Disposable {
   private fillingFor({ uri, shown }: Found): Filling | undefined {
     const key = JSON.stringify([uri, shown.label, shown.text]);
     if (this.formWanted) this.correcting = key;
-    else if (key !== this.correcting) this.correcting = undefined;
     this.formWanted = false;
-    if (!shown.form || !(shown.standing === "unread" || this.correcting))
+    if (!shown.form || !(shown.standing === "unread" || key === this.correcting))
       return (this.filling = undefined);
     const place = { uri, position: shown.range.start };
     this.filling = this.fillings.get(key) ?? new Filling(this.connection, place, shown.text);
