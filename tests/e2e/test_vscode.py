@@ -410,6 +410,21 @@ def test_enter_accepts_no_proposal_and_the_walk_goes_on_after_a_correction(code)
     code.holds(path, markdown(*proposed[:2], corrected, VAGUE))
 
 
+def test_a_question_that_misses_the_point_leads_to_the_form(code):
+    path = open_new(code, "misread.md", markdown(VAGUE))
+    code.counts.click()
+    code.button("Misread")
+    expect(code.panel.get_by_label("trigger")).to_have_value("a crash is detected")
+    code.panel.get_by_label("response").fill("the doors shall unlock")
+    code.panel.get_by_label("timing").fill("within 200 ms")
+    expect(code.panel.locator(".formula")).to_have_text(ANSWERED_STL)
+    code.panel.get_by_role("button", name="Accept").click()
+    expect(code.toasts.filter(has_text="No open questions")).to_be_visible()
+    code.holds(
+        path, markdown(f"{VAGUE}\n\nSTL interpretation: {ANSWERED}\n\nSTL: `{ANSWERED_STL}`")
+    )
+
+
 def test_the_editors_own_model_takes_another_to_an_approved_formula(code):
     source = f"REQ-1:  {UNREAD}\n"
     wording = "When the pressure exceeds 7 bar, the valve shall be open within 2 s."
@@ -466,9 +481,9 @@ def test_markup_in_a_requirement_stays_text(code):
     code.command("ClarifySTL: Show Panel")
     expect(code.panel.locator(".sentence")).to_contain_text(markup)
     expect(code.panel.locator("body script")).to_have_count(0)
-    expect(code.panel.locator("a")).to_have_text(["Answer…"])
+    expect(code.panel.locator("a")).to_have_text(["Answer…", "Say it in parts…"])
 
-    code.panel.locator("a").click()
+    code.panel.get_by_text("Answer…").click()
     expect(code.message).to_contain_text("newUntitledFile")
     expect(code.message.locator("a")).to_have_count(0)
     code.box.fill("1 s")

@@ -98,3 +98,9 @@ def test_an_answer_for_all_is_shown_and_leaves_what_may_be_misread(dialogue):
     assert text == markdown(ANSWERED, UNSURE, ANSWERED)
     assert f"REQ-3: {ANSWERED}" in result.err
     assert "may not fit 1 more" in result.err
+
+
+def test_a_question_can_be_left_for_the_form_which_is_filled_in(dialogue):
+    result, text = dialogue(markdown(NO_DEADLINE), "/parts", "", "", "", "within 200 ms", "", "y")
+    assert "[a crash is detected]" in result.err
+    assert text.startswith(f"REQ-1: {NO_DEADLINE}\n\nSTL interpretation: {ANSWERED} [#")

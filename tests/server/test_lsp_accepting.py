@@ -3,7 +3,15 @@
 import pytest
 
 from tests.server.editor import PLAIN, Editor, ResponseError
-from tests.server.support import ANSWERED, ANSWERED_STL, NOT_TEMPORAL, UNREAD, VAGUE, markdown
+from tests.server.support import (
+    ANSWERED,
+    ANSWERED_STL,
+    NOT_TEMPORAL,
+    UNREAD,
+    UNSURE,
+    VAGUE,
+    markdown,
+)
 
 PROPOSED = f"REQ-1: {NOT_TEMPORAL}\n\nSTL proposal: {ANSWERED}\n"
 VALUES = {
@@ -90,6 +98,11 @@ def test_a_plain_editor_gets_an_interpretation_line_that_is_filled_in(editor):
         True,
         True,
     )
+
+
+def test_so_does_a_question_about_what_may_be_misread(editor):
+    editor.open(markdown(UNSURE), "unsure.md").choose("doors", "Write an interpretation")
+    assert "STL interpretation: When a fire is detected, the doors" in editor.text
 
 
 def test_a_definition_goes_to_the_root_shows_its_reach_and_can_be_undone(editor):

@@ -6,7 +6,16 @@ import sys
 
 import pytest
 
-from tests.server.support import ANSWERED, ANSWERED_STL, CLEAR, CLEAR_STL, VAGUE, markdown, run
+from tests.server.support import (
+    ANSWERED,
+    ANSWERED_STL,
+    CLEAR,
+    CLEAR_STL,
+    UNSURE,
+    VAGUE,
+    markdown,
+    run,
+)
 
 pytest.importorskip("mcp", reason="needs the mcp extra")
 
@@ -58,6 +67,16 @@ def test_no_tool_accepts_or_approves(connected):
     tools = portal.call(client.list_tools).tools
     assert [tool.name for tool in tools] == ["check", "try_wording", "propose", "explain", "verify"]
     assert [tool.name for tool in tools if not tool.annotations.read_only_hint] == ["propose"]
+
+
+def test_an_assistant_is_told_the_patterns_and_the_readers_doubts(connected, call, folder):
+    portal, client = connected
+    assert " => G(" in portal.call(client.list_tools).tools[1].description
+    (folder / "doubts.md").write_text(markdown(VAGUE))
+    [doubt] = call("try_wording", text=UNSURE, path="doubts.md", id="REQ-1")["doubts"]
+    assert "5 bar" in doubt
+    with pytest.raises(ToolFailedError, match="both `path` and `id`"):
+        call("try_wording", text=VAGUE, path="doubts.md")
 
 
 def test_a_wording_is_tried_and_proposed_and_only_a_person_accepts_it(call, folder):

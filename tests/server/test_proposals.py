@@ -116,9 +116,9 @@ def test_the_form_takes_an_unread_sentence_to_a_formula_and_leaves_the_source(sp
     assert (found["stored"]["stl"], found["findings"]) == ("G(lid_open -> F[0,3] !winch_on)", [])
 
 
-def test_a_wrong_proposal_is_corrected_from_the_whole_sentence(spec):
-    typed = ["n", "", "the hatch is closed", "the winch shall be on", "", "", "y", ""]
-    assert f"[{DOUBTED[:-1]}]" in run("clarify", spec, typed="\n".join(typed)).err
+def test_a_wrong_proposal_is_corrected_from_its_parts(spec):
+    typed = ["n", "", "the hatch is closed", "the winch shall be on", "-", "", "y", ""]
+    assert "[the hatch is open]" in run("clarify", spec, typed="\n".join(typed)).err
     [found] = run("check", spec, "--format", "json").requirements
     assert found["stored"] == {
         "stl": "G(!hatch_open -> winch_on)",

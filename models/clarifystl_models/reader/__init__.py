@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from clarifystl_models.analysis import Analysis, Finding, Waiver
+from clarifystl_models.analysis import Analysis, Finding, Form, Waiver
 from clarifystl_models.glossary import Glossary
 
 if TYPE_CHECKING:
@@ -36,3 +36,7 @@ class Reader:
     def answer(self, text: str, finding: Finding, answer: str, *, lead_in: str = "") -> str:
         """The requirement rewritten with the answer. Raises UnsettledError with the reason."""
         return self._compiler.answer(text, finding, answer, lead_in)
+
+    def form(self, sentence: str) -> Form | None:
+        """Its parts, whatever its status. None unless it is one sentence."""
+        return self._compiler.form(sentence)

@@ -55,7 +55,7 @@ def sentence_of(text: str, judged: Judged, findings: Sequence[Finding]) -> Sente
         unread = status == "unread"
         return Sentence(
             judged.span, status, None, (*findings, *notes), set_aside=asides, reason=judged.reason,
-            stopped_at=stopped if unread else None, form=_form(judged) if unread else None,
+            stopped_at=stopped if unread else None, form=form_for(judged) if unread else None,
             unsure=judged.unsure, crashed=judged.crashed,
         )  # fmt: skip
     restricted = _restricted(frame)
@@ -80,7 +80,7 @@ def sentence_of(text: str, judged: Judged, findings: Sequence[Finding]) -> Sente
         tuple(context.deadlines),
         judged.reason,
         proposal=reading.formula if status == "proposed" else None,
-        form=_form(judged) if status == "proposed" else None,
+        form=form_for(judged) if status == "proposed" else None,
         unsure=judged.unsure,
         doubts=tuple(
             BARRING[doubt.kind].format(context.words(doubt.span))
@@ -90,7 +90,7 @@ def sentence_of(text: str, judged: Judged, findings: Sequence[Finding]) -> Sente
     )
 
 
-def _form(judged: Judged) -> Form:
+def form_for(judged: Judged) -> Form:
     """Without a frame, the pieces of the outline are the best guess."""
     reading = judged.reading
     if reading.frame and len(reading.frame.rules) == 1:

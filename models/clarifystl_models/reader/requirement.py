@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 
-from clarifystl_models.analysis import Analysis, Finding, Option, Span, UnsettledError, Waiver
+from clarifystl_models.analysis import Analysis, Finding, Form, Option, Span, UnsettledError, Waiver
 from clarifystl_models.glossary import Glossary
 from clarifystl_models.reader.frame import Hole
 from clarifystl_models.reader.framing.context import Memory, NoReadingError
@@ -13,7 +13,7 @@ from clarifystl_models.reader.judging import Judged, judge
 from clarifystl_models.reader.lead_ins import with_lead_in
 from clarifystl_models.reader.questions.answers import edits_for
 from clarifystl_models.reader.questions.edits import apply_edits
-from clarifystl_models.reader.report import finding_of, sentence_of
+from clarifystl_models.reader.report import finding_of, form_for, sentence_of
 from clarifystl_models.reader.text.sentences import split_sentences
 from clarifystl_models.reader.text.tokens import tokenize
 from clarifystl_models.reader.vocabulary import Vocabulary
@@ -74,6 +74,10 @@ class Compiler:
                 findings.append(finding_of(text, hole, tuple(options)))
             sentences.append(sentence_of(text, judged, findings))
         return Analysis(text, tuple(sentences))
+
+    def form(self, sentence: str) -> Form | None:
+        read = self.read(sentence)
+        return form_for(read[0]) if len(read) == 1 else None
 
     def _with_formulas(
         self, options: list[Option], lead_in: str, waivers: Sequence[Waiver]

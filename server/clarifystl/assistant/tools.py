@@ -76,11 +76,13 @@ class Tools:
     def try_wording(self, text: str, path: str | None = None, id: str | None = None) -> Json:
         """How an English requirement reads: its formula, its questions, or why it is unread.
 
-        It changes nothing. Plain wordings read best, such as "When the lid is open, the motor
-        shall be off within 2 s." Given the `path` and `id` of a requirement, it uses that
-        document's glossary, and says which numbers and negations the wording drops or adds.
+        It changes nothing. Given the `path` and `id` of a requirement, it uses that document's
+        glossary, and says which numbers and negations the wording drops or adds, and which words
+        the reader doubts.
         """
         text = _wording(text)
+        if (path is None) != (id is None):
+            raise UserError("Give both `path` and `id`, or neither.")
         with self._session() as session:
             if path is None or id is None:
                 review = session.review_text(text)
@@ -122,8 +124,8 @@ class Tools:
             review = self._review(session, path)
             dossier = review.labelled(id)
             result = requirement_json(review, dossier)
-            if dossier.standing in ("unread", "proposed"):
-                result["form"] = asdict(form.started(dossier))
+            if dossier.needs_wording:
+                result["form"] = asdict(form.started(review, dossier))
             if shown := meaning.shown_formula(dossier):
                 cache, job = session.engines.cache, session.job()
                 traces = meaning.example_traces(review, dossier, shown.formula, cache, job)
@@ -192,6 +194,7 @@ def _tried(review: Review, dossier: Dossier, reading: Analysis) -> Json:
         "proposal": stl_of(reading.proposal),
         "read_back": formula and meaning.in_english(formula, reading, review.glossary),
         "reason": complaint(reading),
+        "doubts": [doubt for sentence in reading.sentences for doubt in sentence.doubts],
         "findings": [
             {"code": f.code, "phrase": f.phrase, "question": f.question} for f in reading.findings
         ],

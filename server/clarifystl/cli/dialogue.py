@@ -25,6 +25,7 @@ Type an answer, or an option's letter. Enter skips the question.
   /waive REASON   it is not vague, or not ambiguous
   /define ANSWER  save the answer in the glossary, as the meaning of the term
   /all ANSWER     answer this question wherever the file raises it
+  /parts          the question misses the point: say the sentence in parts
   /quit           stop; what was answered is kept"""
 _LETTERS = ascii_lowercase[:13]  # stops short of "n" and "y"
 _MOST_NAMES = 30
@@ -160,8 +161,13 @@ class Dialogue:
             self._define(dossier, finding, rest)
         elif command == "/all":
             self._answer_all(dossier, finding, rest)
+        elif command == "/parts":
+            if not self._fill_in(dossier):
+                raise UnsettledError("Left as it was. Answer, or press Enter to skip.")
         elif command.startswith("/"):
-            raise UnsettledError(_HELP.splitlines()[0] + " Commands: /waive /define /all /quit")
+            raise UnsettledError(
+                _HELP.splitlines()[0] + " Commands: /waive /define /all /parts /quit"
+            )
         elif option := lettered.get(typed.lower().removesuffix(")")):
             self._rewrite(dossier, option.rewrite, confirm=finding.engine == suggestions.ENGINE)
         else:
@@ -251,7 +257,7 @@ class Dialogue:
         _say("Enter keeps what is in brackets, and - empties it.")
         if names := form.signal_names(self.review)[:_MOST_NAMES]:
             _say(printable(f"Signals: {', '.join(names)}"))
-        values = asdict(form.started(dossier))
+        values = asdict(form.started(self.review, dossier))
         while True:
             for name, opening, example in form.FIELDS:
                 shown = f"[{values[name]}]" if values[name] else f"(such as “{example}”)"

@@ -58,14 +58,13 @@ def sentence_of(dossier: Dossier) -> Sentence:
     return min(dossier.analysis.sentences, key=lambda sentence: order.index(sentence.status))
 
 
-def started(dossier: Dossier) -> Form:
+def started(review: Review, dossier: Dossier) -> Form:
     """Filled in as far as the reader got."""
     sentence = sentence_of(dossier)
     suggestion = suggestions.suggestion_of(sentence)
-    if sentence.form and sentence.form.response:
-        return sentence.form
     words = suggestion.label if suggestion else dossier.text[slice(*sentence.span)]
-    return Form(response=" ".join(words.split()).rstrip("."))
+    form = sentence.form or review.engine.reader.form(words)
+    return form if form and form.response else Form(response=" ".join(words.split()).rstrip("."))
 
 
 def filled_in(values: Mapping[str, object]) -> Form:

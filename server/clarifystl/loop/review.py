@@ -168,6 +168,13 @@ class Dossier:
         return 0 < covered < sentences
 
     @property
+    def needs_wording(self) -> bool:
+        """Whether it has no sure reading, so that the form or a model may be the way on."""
+        if self.standing in ("open", "not-temporal"):
+            return any(s.unsure or s.rewording for s in self.analysis.sentences)
+        return self.standing in ("unread", "proposed")
+
+    @property
     def coverage_note(self) -> str:
         return (self.stored.covers or "") if self.stored else coverage_note(self.analysis)
 

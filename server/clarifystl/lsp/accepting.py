@@ -38,7 +38,7 @@ def waiting_json(context: Context, dossier: Dossier) -> Json:
 
 
 def form_json(context: Context, dossier: Dossier) -> Json:
-    values = asdict(guided.started(dossier))
+    values = asdict(guided.started(context.review, dossier))
     return {
         "fields": [field._asdict() | {"value": values[field.name]} for field in guided.FIELDS],
         "signals": guided.signal_names(context.review),

@@ -219,11 +219,11 @@ class _Menu:
         for sentence in dossier.analysis.sentences:
             if sentence.status == "unread" and (option := sentence.rewording):
                 yield from self._rewriting(f"Reword as: “{option.rewrite}”", option.rewrite)
-        lacks_reading = dossier.standing in ("unread", "proposed")
+        lacks_reading = dossier.needs_wording
         if lacks_reading and SHOW_FORM in context.client.commands:
             yield _running("Say it in parts…", SHOW_FORM, context.place(dossier))
         elif lacks_reading and dossier.interpretation is None:
-            wording = form.wording(dossier, form.started(dossier))
+            wording = form.wording(dossier, form.started(review, dossier))
             opening = partial(edits.open_interpretation, review, dossier, wording)
             yield from _editing(context, "Write an interpretation", opening)
         if dossier.requirement.notes.proposal:

@@ -162,7 +162,6 @@ def explain(context: Context, params: Json) -> Json | None:
         meaning.shown_formula(dossier),
     )
     engines = context.snapshot.session.engines.config
-    lacks_reading = dossier.formula is None and dossier.status in ("unread", "proposed")
     formula = context.formula_json(shown.formula if shown else None, analysis)
     in_text, in_stl = meaning.matching_parts(analysis, formula["stl"] or "")
     traces = None
@@ -187,7 +186,7 @@ def explain(context: Context, params: Json) -> Json | None:
         "doubts": meaning.doubts(dossier.analysis) if dossier.proposal else [],
         "form": None if dossier.has_stale_interpretation else accepting.form_json(context, dossier),
         "consult": steps.step(context, "consult", dossier)
-        if lacks_reading and engines.uses_llm
+        if dossier.needs_wording and engines.uses_llm
         else None,
         **formula,
         "coverage": shown.coverage if shown else "",

@@ -11,7 +11,7 @@ import { pickReach } from "./reach";
 import { type Frame, line, type Move, waiverTitle } from "./steps";
 
 /** "defined": the glossary has changed, and the document has not. */
-const OUTCOMES = ["edited", "defined", "back", "skip", "cancel"] as const;
+const OUTCOMES = ["edited", "defined", "back", "skip", "correct", "cancel"] as const;
 export type Outcome = (typeof OUTCOMES)[number];
 /** An option's step is to confirm it. */
 type Step = "type" | "choices" | "waive" | "define" | Option;
@@ -75,7 +75,7 @@ async function converse(
   // An option rewrites one sentence, so it is no answer for a section or a file.
   const hasOptions = question.options.length > 0 && !question.ref.scope;
   const first = hasOptions && question.kind === "ambiguous" ? "choices" : "type";
-  const whileTyping: Move[] = ["waive"];
+  const whileTyping: Move[] = ["waive", "correct"];
   if (question.definable) whileTyping.unshift("define");
   if (hasOptions && first === "type") whileTyping.unshift("choices");
 
@@ -83,7 +83,8 @@ async function converse(
     const moves = step === first ? frame.moves : ["back" as const, ...frame.moves];
     if (step === "waive") return waiveStep(connection, question, frame.box, ["back"]);
     if (step === "define") return defineStep(connection, question, { ...frame, moves: ["back"] });
-    if (step === "choices") return pickOption(connection, question, { ...frame, moves });
+    if (step === "choices")
+      return pickOption(connection, question, { ...frame, moves: [...moves, "correct"] });
     const chosen = step === "type" ? undefined : step;
     return answerStep(
       connection,
@@ -113,8 +114,13 @@ export async function askIn(
   );
 }
 
-export function ask(connection: Connection, ref: Reference): Promise<Outcome> {
-  return withBox((box) => askIn(box, connection, ref));
+export async function ask(connection: Connection, ref: Reference): Promise<void> {
+  if ((await withBox((box) => askIn(box, connection, ref))) !== "correct") return;
+  const { range } = await fetchQuestion(connection, ref);
+  await vscode.commands.executeCommand("clarifystl.showForm", {
+    uri: ref.uri,
+    position: range.start,
+  });
 }
 
 export async function waive(connection: Connection, ref: Reference): Promise<void> {

@@ -19,10 +19,10 @@ export async function offerProposal(
   connection: Connection,
   proposal: Proposal,
   frame: Frame,
-): Promise<"edited" | "correct" | Move> {
+): Promise<"edited" | Move> {
   const { ref, text, stl, readBack, parts, assumptions, setAside, doubts } = proposal;
   const picked = await highlighting(ref.uri, proposal.range, frame.box.isOpen, () =>
-    pick<"accept" | "correct">(frame, "Compare the sentence with what it is taken to mean", [
+    pick<"accept">(frame, "Compare the sentence with what it is taken to mean", [
       // First, so that an Enter that was meant for the step before accepts nothing unread.
       { label: "$(debug-step-over) Skip", result: "skip" },
       { label: "$(check) Accept", result: "accept" },

@@ -5,7 +5,7 @@ import { plain, wrapped } from "../text";
 import type { Box, Listen } from "./box";
 
 /** The ways to leave a step without answering it. */
-export type Move = "back" | "skip" | "waive" | "choices" | "define" | "cancel";
+export type Move = "back" | "skip" | "waive" | "choices" | "define" | "correct" | "cancel";
 
 export interface Frame {
   box: Box;
@@ -29,6 +29,7 @@ function buttonFor(move: Move, question?: Question): vscode.QuickInputButton {
   if (move === "skip") return button("debug-step-over", "Skip");
   if (move === "choices") return button("list-unordered", "Suggested answers");
   if (move === "define") return button("book", "Define it for the whole project instead");
+  if (move === "correct") return button("edit", "Misread: say it in parts");
   return button("pass", waiverTitle(question));
 }
 

@@ -47,12 +47,16 @@ function coloured(segments: Segment[], counterparts: Segment[]): Content {
 
 function formula(uri: string, shown: Explanation): Content {
   const { stl, origin, ref } = shown;
-  if (stl === null) return null;
   const place = { uri, position: shown.range.start };
+  if (stl === null) {
+    const inParts = shown.form && button("Say it in parts…", "clarifystl.showForm", place);
+    return markup`<p>${[inParts, consult(shown)]}</p>`;
+  }
   const buttons = [
     origin === "proposal" && button("Accept", "clarifystl.accept", { ...ref, stl }),
-    origin === "proposal" && button("Correct…", "clarifystl.showForm", place),
     origin === "sentence" && button("Insert STL", "clarifystl.insertFormulas", place),
+    (origin === "proposal" || origin === "sentence") &&
+      button("Correct…", "clarifystl.showForm", place),
     shown.approvable && button("Approve…", "clarifystl.approve", ref),
     origin === "proposal" && consult(shown),
   ];
