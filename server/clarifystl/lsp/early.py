@@ -30,8 +30,8 @@ def at_once(context: Context) -> list[Json] | None:
     with suppress(UserError):
         if last := context.snapshot.document.last_marked:
             return _after_edit(context, last)
-        if len(context.snapshot.text) > LONG and not context.snapshot.is_parsed:
-            return _of_head(context)
+        if len(context.snapshot.text) > LONG:
+            return context.snapshot.before_parsing(context.job, lambda: _of_head(context))
     return None
 
 

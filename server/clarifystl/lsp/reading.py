@@ -30,6 +30,8 @@ def read_ahead(
             for done, request in enumerate(part, len(requests) - len(new) + start):
                 job.raise_if_cancelled()
                 job.report("Reading requirements", done / len(requests))
+                if analyst.knows(request):  # by now, through another thread
+                    continue
                 if (reading := found.get(request)) is None:
                     reading = analyst.read_afresh(request)
                     stored.keep(request, reading)

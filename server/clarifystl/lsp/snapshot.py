@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from clarifystl import documents
 from clarifystl.discovery import is_left_out
@@ -23,6 +23,8 @@ from clarifystl.lsp.positions import Positions
 from clarifystl.lsp.reading import read_ahead
 from clarifystl.settings import Settings
 from clarifystl_models.engines import Job
+
+T = TypeVar("T")
 
 _CANCEL_POLL = 0.02  # seconds
 
@@ -113,6 +115,11 @@ class Snapshot:
     @property
     def is_parsed(self) -> bool:
         return self._review is not None
+
+    def before_parsing(self, job: Job, work: Callable[[], T]) -> T | None:
+        """Requests that need the whole document wait for it, since they would slow it down."""
+        with _holding(self._parsing, job):
+            return None if self.is_parsed else work()
 
     def part(self, text: str, analyst: Analyst | None = None) -> Snapshot:
         """Some lines as a document of their own, which leaves no trace in this one."""

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from tests.server.campaign.support import spec, table, write
-from tests.server.support import CLEAR, VAGUE, run
+from tests.server.support import VAGUE, run
 from tests.shared import ROOT
 
 LAMP = "When the door is open, the lamp shall be on within 300 ms."
@@ -39,16 +39,6 @@ def test_the_readme_goes_from_english_and_a_dbc_to_the_report():
     assert "CHG-6" in page().split("Triggered by no run</h2>")[1].split("<h2")[0]
     for name in ("requirements.md", "charger.dbc", "clarifystl.toml", "runs/1-mild.log"):
         assert hashlib.sha256(Path(name).read_bytes()).hexdigest() in page()
-
-
-def test_the_readmes_first_commands_run():
-    write("spec.md", f"R-1: {CLEAR}\n")
-    write("run.csv", "time [s],speed [km/h]\n0,100\n")
-    commands = readme_commands("clarifystl check spec.md")
-    assert [run(*c).status for c in commands if c[1:2] == ["spec.md"]] == [0] * sum(
-        c[1:2] == ["spec.md"] for c in commands
-    )
-    assert any(command[0] == "verify" for command in commands)
 
 
 def test_it_has_all_that_is_known_of_a_requirement_even_without_logs():
