@@ -12,6 +12,10 @@ class UnitError(ValueError):
     """A unit is unknown, or two units do not measure the same thing."""
 
 
+class UnlikeUnitsError(UnitError):
+    """They do not convert, and there is no more to say about why."""
+
+
 _SECONDS = {
     Fraction(1, 10**9): "ns nsec nanosecond",
     Fraction(1, 10**6): "µs μs us usec microsecond",
@@ -249,7 +253,7 @@ def product_in(powers: dict[str, int], target: str) -> Fraction:
             product = product * registry.Quantity(Fraction(1), names[unit]) ** power
         return Fraction(product.to(names[target]).magnitude)
     except Exception as error:  # pint raises many unrelated types
-        raise UnitError(f"{written} cannot be converted to {target}") from error
+        raise UnlikeUnitsError(f"{written} cannot be converted to {target}") from error
 
 
 def convert(value: Fraction, source: str, target: str, *, difference: bool = False) -> Fraction:
@@ -264,7 +268,7 @@ def convert(value: Fraction, source: str, target: str, *, difference: bool = Fal
         return value
     if (size := seconds_per(source)) and (other := seconds_per(target)):
         return value * size / other
-    refusal = UnitError(f"{source} cannot be converted to {target}")
+    refusal = UnlikeUnitsError(f"{source} cannot be converted to {target}")
     kinds = {known[0] for known in (ours, theirs) if known}
     # pint counts angles, ratios, bits and cycles as plain numbers, and would mix them.
     if len(kinds) > 1 and kinds & {"angle", "ratio", "data", "steps", "level", "frequency"}:

@@ -56,7 +56,8 @@ def test_the_tutorial(in_a_clone, monkeypatch):
 def test_the_readmes_commands(in_a_clone, monkeypatch):
     """The campaign has a test of its own, and `.ci/` runs the installs and the scripts."""
     [block] = [each for each in blocks("README.md", "sh") if "clarifystl check" in each]
-    enter, *commands = (shlex.split(line, comments=True) for line in block.splitlines())
+    copy, enter, *commands = (shlex.split(line, comments=True) for line in block.splitlines())
+    shutil.copytree(*copy[2:])
     monkeypatch.chdir(enter[1])
     results = [run(*command[1:], typed="300 ms\ny\n") for command in commands]
     assert [result.status for result in results] == [1, 0, 1, 0]

@@ -243,7 +243,7 @@ class Binder:
         try:
             factor, offset = conversion.scale(source, unit)
         except units.UnitError as error:
-            why = "" if "cannot be converted" in str(error) else f": {error}"
+            why = "" if isinstance(error, units.UnlikeUnitsError) else f": {error}"
             raise units.UnitError(
                 f"column {title} is in {source}, which cannot be converted to {unit}{why}"
             ) from None
