@@ -8,7 +8,7 @@ CASE = verdicts.cases("measures-01")[0]
 
 
 def test_no_verdict_is_wrong_and_nearly_all_are_given():
-    counts = Counter(verdicts.score(case).outcome for case in verdicts.cases("measures-0[12]"))
+    counts = Counter(verdicts.score(case).outcome for case in verdicts.cases("measures-0[123]"))
     assert set(counts) <= {"right", "right, proposed", "no verdict"}
     assert counts["no verdict"] <= 1
 

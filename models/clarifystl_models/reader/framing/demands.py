@@ -49,6 +49,7 @@ class Setting:
     conditional: bool = False
     after_event: bool = False  # the trigger is an event, and not a state
     lasting: bool = False  # it is a point after which a demand may hold for ever: "once"
+    in_cycles: bool = False  # the trigger is so many cycles in a row
     on_edge: bool = False  # set where a held trigger would restart its own clock
     given: tuple[Formula, ...] = ()  # the facts of the conditions
 
@@ -216,6 +217,13 @@ class Demands:
             or timings.is_quantified(t)
             for t in item.times
         ):
+            return False
+        if (
+            self._setting.in_cycles
+            and item.clause.aspect == "state"
+            and verb_of(item.clause.test) in ("set", "clear")
+        ):
+            self._context.assume("It must be so in the cycle that completes the count.")
             return False
         lasts = item.ending or time_of(item, timings.HOLDS)
         return (not lasts or item.stays) and is_action(

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import combinations
 
-from clarifystl_models.analysis import VAGUE_NUMERICAL, Span
+from clarifystl_models.analysis import VAGUE_NUMERICAL, SignalUse, Span
 from clarifystl_models.reader import account
 from clarifystl_models.reader.frame import MISSING
 from clarifystl_models.reader.framing import names, quantities, references
@@ -37,7 +37,7 @@ from clarifystl_models.reader.questions.amounts import Site
 from clarifystl_models.reader.questions.definitions import defined_test
 from clarifystl_models.reader.text.morphology import analyse, is_plural
 from clarifystl_models.reader.text.tokens import Token
-from stl_grammar.tree import Compare, Formula, Junction, conjunction, disjunction, negation
+from stl_grammar.tree import Compare, Flag, Formula, Junction, conjunction, disjunction, negation
 
 
 def is_negated(clause: Clause) -> bool:
@@ -283,6 +283,14 @@ class FactReader:
     def _graded(self, topic: Noun | Calculation | None, test: Grade) -> Formula:
         context = self._context
         said = context.words(test.span).lower()
+        if (
+            isinstance(topic, Noun)
+            and (flag := context.vocabulary.signal(f"{names.name_of(topic)} {said}"))
+            and flag.type == "boolean"
+        ):
+            context.used.append(self._clause.span)  # `battery_low` settles "the battery is low"
+            context.signals.append(SignalUse(flag.name, self._clause.span, "boolean"))
+            return Flag(flag.name)
         if isinstance(topic, Noun) and test.kind == "grade":
             is_line = is_in(topic.head, "logic_line") or (
                 kinds.is_symbol(topic) and not topic.determiner
@@ -293,7 +301,6 @@ class FactReader:
                 topic
             )
             named = is_in(topic.head, "enum_noun") and " " not in said
-            named |= bool(context.vocabulary.signal(f"{names.name_of(topic)} {said}"))
             if (
                 (is_line and said in ("high", "low"))
                 or only_of_measures
@@ -337,7 +344,8 @@ class FactReader:
                 return self._graded(topic, trend)
             if kinds.is_mode(topic) and is_in(test.word, "enter_verb", "leave_verb"):
                 inside = self._state(None, Mode("in", topic, test.span))
-                return rise(negation(inside) if is_in(test.word, "leave_verb") else inside)
+                inside = negation(inside) if is_in(test.word, "leave_verb") else inside
+                return inside if self._site.demanded and not self._negated else rise(inside)
         if (
             isinstance(test, State)
             and topic

@@ -12,7 +12,13 @@ from clarifystl_models.reader.grammar import kinds
 from clarifystl_models.reader.grammar.rhythms import occurrence
 from clarifystl_models.reader.grammar.syntax import Noun, State
 from clarifystl_models.reader.lexicon import is_in, words
-from clarifystl_models.reader.text.morphology import analyse, gerund, participle, third_person
+from clarifystl_models.reader.text.morphology import (
+    analyse,
+    gerund,
+    participle,
+    singular,
+    third_person,
+)
 from stl_grammar.printer import safe_name
 from stl_grammar.tree import Flag, Formula, negation
 
@@ -29,9 +35,9 @@ _SENT = (
     "broadcast",
     "published",
 )
-_HAPPENED = ("detected", "received", "occurred", "present", *_SENT)
+_HAPPENED = ("detected", "received", "occurred", "present", "fired", "triggered", "arrived", *_SENT)
 # A glossary may leave these out of a name: `crash` for "a crash is detected".
-_IMPLIED = (*_ON, "detected", "present", "pressed", "set", "received", *_SENT)
+_IMPLIED = (*_ON, *_SENT, *_HAPPENED, "pressed", "set", "high", "asserted")
 _TRUTH = {"true": "", "false": "!", "": ""}
 
 
@@ -181,6 +187,8 @@ def _spellings(
     if not rest and not manner and word in _IMPLIED:
         yield from ((stem, False) for stem in stems)
         if word in _SENT:
+            stems |= {singular(stem): None for stem in stems}
+            yield from ((stem, False) for stem in stems)
             yield from ((f"{stem} {other}", False) for stem in stems for other in _SENT)
         if word in _SIMPLY_ON:
             yield from ((f"{stem} {other}", False) for stem in stems for other in _ON_SPELLINGS)

@@ -64,10 +64,17 @@ def uncover(context: Context, items: list[Item]) -> list[Item]:
         if first and not hidden and (cause := _cause(context, item, triggered)):
             hidden = [_condition(item, cause, "when")]
         verb = clause.auxiliary.span.start if clause.auxiliary else 0
+        own_times = list(item.times)
         for time in [
             t
             for t in item.times
-            if hidden and clause.span.start < t.span.start < verb and t.kind in timings.HOLDS
+            if hidden
+            and clause.span.start < t.span.start < verb
+            and (
+                t.kind in timings.HOLDS
+                or hidden[0].clause.time
+                or any(o.kind == "count" and o.span.start < verb for o in own_times)
+            )
         ]:
             item.times.remove(time)  # "a low level for 10 s shall …"
             hidden[0].times.append(time)
@@ -86,7 +93,13 @@ def _condition(owner: Item, clause: Clause, kind: str) -> Item:
     guard = Word(kind, kind, span, owner.clause.verb.token if owner.clause.verb else None)  # type: ignore[arg-type]
     joint = Joint(owner.joint.start, owner.joint.end, span, guard=guard, strength="hidden")
     return Item(
-        False, joint, clause, "noun" if clause.test is None else "phrase", owner.end, clause.span
+        False,
+        joint,
+        clause,
+        "noun" if clause.test is None else "phrase",
+        owner.end,
+        clause.span,
+        times=[clause.time] if clause.time else [],
     )
 
 

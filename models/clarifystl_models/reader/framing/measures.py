@@ -20,7 +20,7 @@ from clarifystl_models.reader.framing.items import Item
 from clarifystl_models.reader.framing.measure_nouns import named_measure, restate
 from clarifystl_models.reader.grammar import kinds
 from clarifystl_models.reader.grammar.measures import DENIED, per_second
-from clarifystl_models.reader.grammar.rhythms import occurrence
+from clarifystl_models.reader.grammar.rhythms import as_limit, occurrence
 from clarifystl_models.reader.grammar.syntax import (
     Amount,
     Blank,
@@ -44,7 +44,7 @@ from clarifystl_models.reader.lower import rise
 from clarifystl_models.reader.outline.regrouping import FORMER
 from clarifystl_models.reader.questions import amounts
 from clarifystl_models.reader.questions import measures as questions
-from clarifystl_models.reader.text.morphology import is_plural
+from clarifystl_models.reader.text.morphology import analyse, is_plural
 from clarifystl_models.reader.text.tokens import Token
 from stl_grammar.tree import (
     ZERO,
@@ -80,7 +80,9 @@ def read_measure(context: Context, item: Item, read: Callable[[Clause], Formula]
     """What the item says, or None if it has no measure. `read` reads a plain clause."""
     restate(context, item)
     clause = item.clause
-    flashes = isinstance(clause.test, State) and is_in(clause.test.word, "flash_verb")
+    flashes = isinstance(clause.test, State) and is_in(
+        analyse(clause.test.word).lemma, "flash_verb"
+    )
     if flashes and clause.test and any(time.kind in ("period", "count") for time in item.times):
         clause = item.clause = clause._replace(test=State("on", clause.test.span))
     formula = _Measure(context, item, read).formula()
@@ -232,8 +234,9 @@ class _Measure:
             bare = isinstance(clause.test, State) and not clause.test.word
             event = clause._replace(object=one.subject)
             event = event if clause.object else clause._replace(subject=one.subject)
+            bare |= isinstance(clause.test, State) and clause.test.word in ("allow", "permit")
             event = one if one.test or bare else event
-            self._context.used += [clause.span] * bool(one.test)
+            self._context.used += [clause.span] * (event is one)
         elif time.kind == "things" or (topic is not clause.subject and not clause.verb):
             self._context.doubt(UNSURE, time.span)
         edge, op = rise(self._affirmed(event)), self._op(limit)
@@ -287,6 +290,12 @@ class _Measure:
         context, item = self._context, self._item
         declared = context.vocabulary.signal(names.as_written(noun))
         plain, kind = (None if declared else named_measure(noun)) or (noun, "")
+        if kind in ("max", "min") and (inner := named_measure(plain)) and "rate" in inner[1]:
+            (plain, kind), test = inner, cast(Comparison, as_limit(noun, test))
+        if kind in ("", "above", "below", "either") and self._is_rate_of(plain, test):
+            verb = self._clause.verb
+            kind = f"rate {kind or words('trend_verb').get(verb.key if verb else '', 'either')}"
+            context.used.append(test.span)
         slides = self._find("sliding") or any(
             time.high
             and not time.low
@@ -332,7 +341,11 @@ class _Measure:
         unit, test = test.value.unit, test._replace(op=">=") if test.op == "reach" else test
         if kind in ("above", "below", "either") and self._is_quantity(plain):
             return self._changed(Time("change", test.span, limit=test, direction=kind), plain)
-        if kind == "count" and not unit and is_plural(plain.head):
+        if (
+            kind == "count"
+            and not unit
+            and (is_plural(plain.head) or is_in(plain.head, "counted_act"))
+        ):
             context.used += (self._clause.span,)
             return self._counted(Time("count", test.span, limit=test), occurrence(plain))
         if kind in ("on", "off", "run", "duty") and kinds.unit_kind(test) == (
@@ -342,6 +355,17 @@ class _Measure:
             state = State("on" if kind == "duty" else kind, noun.span, "", kind == "run")
             return self._total(Clause(noun.span, plain, state), test)
         return None
+
+    def _is_rate_of(self, noun: Noun, test: Comparison) -> bool:
+        """Whether a declared signal is compared with its own unit per time."""
+        signal = self._context.vocabulary.signal(names.name_of(noun))
+        step = per_second(test.value) if isinstance(test, Bound) else None
+        return bool(
+            signal
+            and signal.unit
+            and step
+            and units.kind_of(step.unit) == units.kind_of(signal.unit) is not None
+        )
 
     def _rate(self, noun: Noun, direction: str, test: Bound | Near) -> Formula | None:
         value = test.value if isinstance(test, Bound) else test.amount
@@ -427,7 +451,7 @@ class _Measure:
             return False
         said = self._context.words(clause.predicate or clause.span).lower()
         if self._negated:
-            return said == "change" and all(time.kind == "for" for time in self._item.times)
+            return is_in(said, "altered") and all(time.kind == "for" for time in self._item.times)
         if isinstance(test, State):
             return not test.tail and any(is_in(w, "unchanging") for w in (test.word, test.written))
         return test is not None and is_in(self._context.words(test.span), "unchanging")

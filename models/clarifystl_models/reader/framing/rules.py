@@ -133,6 +133,9 @@ def _rules(
         conditional=bool(earlier or blocks or statement.denied or open_condition),
         after_event=any(_is_event(item) for block in triggers for item in block.items),
         given=tuple(item.fact.formula for block in blocks for item in block.items if item.fact),
+        in_cycles=any(
+            timings.is_run(context, t) for b in triggers for i in b.items for t in i.times
+        ),
         lasting=any(block.kind == "once" for block in triggers),
     )
     for item in demands:

@@ -60,11 +60,15 @@ def read_mode(
     noun = mode.noun
     one_word = len(noun.words) == 1 and not noun.tail and not noun.determiner
     if (
-        subject
-        and one_word
-        and mode.preposition in ("", "to")
-        and is_in(noun.head, "plain_state", "logic_level")
-    ) and not is_in(subject.head.rpartition("_")[2], "enum_noun"):
+        (
+            subject
+            and one_word
+            and mode.preposition in ("", "to")
+            and is_in(noun.head, "plain_state", "logic_level")
+        )
+        and not is_in(subject.head.rpartition("_")[2], "enum_noun")
+        and not (noun.words[0].text.isupper() and context.vocabulary.enums_with(noun.head))
+    ):
         word = "close" if noun.head == "closed" else noun.head
         return read_state(context, clause, subject, State(word, mode.span), span)
     if subject and (
@@ -170,6 +174,9 @@ def _as_value(context: Context, noun: Noun, state: State, span: Span) -> Formula
             or context.vocabulary.signal(name) is signal
         ):
             return names.has_value(context, signal.name, value, span)
+    owners = context.vocabulary.enums_with(said)
+    if said.isupper() and len(owners) == 1 and not context.vocabulary.has_flag_of(name):
+        return names.has_value(context, owners[0][0].name, owners[0][1], span)  # "goes to READY"
     declared = context.vocabulary.signal(name)
     bare_enum = (
         len(noun.words) == 1 and noun.head.rpartition("_")[2] in ("mode", "state") and not noun.tail

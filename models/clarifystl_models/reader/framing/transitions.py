@@ -11,11 +11,12 @@ from clarifystl_models.reader.frame import Fact, Part, Rule, Timed
 from clarifystl_models.reader.framing import timings
 from clarifystl_models.reader.framing.conditions import condition
 from clarifystl_models.reader.framing.context import Context
-from clarifystl_models.reader.framing.demands import time_of
+from clarifystl_models.reader.framing.demands import time_of, verb_of
 from clarifystl_models.reader.framing.facts import is_negated
 from clarifystl_models.reader.framing.items import Block, Item
 from clarifystl_models.reader.framing.statements import Statement
 from clarifystl_models.reader.framing.timings import DEADLINES, HOLDS
+from clarifystl_models.reader.lexicon import is_in
 from clarifystl_models.reader.lower import lower_part, rise
 from stl_grammar.tree import Compare, Formula, Name, conjunction, negation
 
@@ -26,7 +27,10 @@ def restrict_entries(statement: Statement, *, only: bool) -> None:
     """To enter a mode "only when A", or "not while A", says nothing of staying in it."""
     for item in statement.demands:
         negated, formula = is_negated(item.clause), item.fact and item.fact.formula
-        if not item.fact or item.clause.aspect != "edge" or not _tests_mode(formula):
+        moves = item.clause.aspect == "edge" or is_in(
+            verb_of(item.clause.test), "enter_verb", "leave_verb"
+        )
+        if not item.fact or not moves or not _tests_mode(formula):
             continue
         if negated and statement.blocks and not item.ending:
             item.fact = item.fact._replace(formula=negation(rise(negation(item.fact.formula))))

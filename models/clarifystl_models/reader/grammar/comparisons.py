@@ -240,7 +240,7 @@ def _by_some(span: Span, _: Word, __: Word | None, relation: Word, base: Value) 
 
 @rule("grade", "RANGE_SIDE name", "out of range", -0.5)
 def _region(span: Span, side: Word, limits: Noun) -> Grade | None:
-    if not kinds.is_unspecific(limits, "limit_noun"):
+    if not kinds.is_unspecific(limits, "limit_noun") or limits.determiner in ("that", "this"):
         return None
     return Grade("region", "inside" if side.key in ("in", "within", "inside") else "outside", span)
 

@@ -10,6 +10,7 @@ from clarifystl_models.reader.grammar import kinds
 from clarifystl_models.reader.grammar.chart import alias, rule
 from clarifystl_models.reader.grammar.syntax import (
     Amount,
+    Auxiliary,
     Bound,
     Calculation,
     Clause,
@@ -77,12 +78,17 @@ def _taken(span: Span, how: Word, _: Word | None, length: Value, __: Word | None
     return Time(how.value, span, length)
 
 
+@rule(
+    "measure",
+    '"as a|taken as a|measured as a|computed as a" DURATION MEASURE_NOUN',
+    "as a 10 s mean",
+)
 @rule("measure", '"rolling|moving|sliding"? DURATION MEASURE_NOUN "of the|of"?', "10 s mean of")
 def _mean_of(span: Span, length: Amount, noun: Word) -> Time | None:
     return Time("mean", span, length) if noun.value == "mean" else None
 
 
-@rule("measure", '"on average"', "on average")
+@rule("measure", '"on average|an average of"', "on average")
 def _on_average(span: Span) -> Time:
     return Time("mean", span)
 
@@ -190,6 +196,7 @@ def _share(
 
 @rule("tallied", "statement", "the valve is open")
 @rule("tallied", "phrase", "the valve open")
+@rule("tallied", "noun", "link loss", 1)
 def _tallied(_: Span, state: Clause) -> Clause | None:
     return None if state.modal or state.negation else state
 
@@ -207,7 +214,7 @@ def _tally(span: Span, kind: Word, state: Clause, rest: Clause) -> Clause | None
     limit = rest.test
     if not isinstance(limit, Bound) or not isinstance(limit.value, Amount):
         return None
-    if is_length(limit) != (kind.value == "total"):
+    if (is_length(limit) or limit.value.unit == "%") != (kind.value == "total"):
         return None
     time = Time(kind.value, limit.span, limit=limit)
     return state._replace(span=span, auxiliary=rest.auxiliary, time=time)
@@ -258,10 +265,52 @@ def _changes_by(span: Span, verb: Word, margin: Bound) -> Clause | None:
     return _changes(span, verb, margin) if isinstance(margin.value, Amount | Noun) else None
 
 
+@rule("action", 'BE TREND_VERB "by" bound', "is lowered by more than 2 °C", -2.5)
+def _is_changed_by(span: Span, _: Word, verb: Word, margin: Bound) -> Clause | None:
+    return _changes_by(span, verb, margin)
+
+
 @rule("action", "CHANGE_VERB MORE_OR_LESS amount", "drops more than 2 V", -2.5)
 def _changes_more(span: Span, verb: Word, relation: Word, amount: Amount) -> Clause:
     return _changes(
         span, verb, Bound(relation.value, amount, span._replace(start=relation.span.start))
+    )
+
+
+@rule(
+    "a_change",
+    '"a|an|any" MEASURE_NOUN "in|of" name "of|by" margin',
+    "a rise in x of more than 2 K",
+)
+def _a_change(span: Span, how: Word, noun: Noun, limit: Bound) -> Clause | None:
+    moves = how.value in ("above", "below", "either") and isinstance(limit.value, Amount)
+    return _changes(span, how, limit)._replace(subject=noun) if moves else None
+
+
+@rule("a_change", '"a|an|any" name MEASURE_NOUN "of" margin', "a pressure drop of 2 bar")
+def _a_change_after(span: Span, noun: Noun, how: Word, limit: Bound) -> Clause | None:
+    return _a_change(span, how, noun, limit)
+
+
+@rule("a_change", '"a|an|any" MEASURE_NOUN "of" margin "in" name', "a drop of 2 bar in x")
+def _a_change_in(span: Span, how: Word, limit: Bound, noun: Noun) -> Clause | None:
+    return _a_change(span, how, noun, limit)
+
+
+alias("phrase", "a_change", "a drop of 2 bar in x", -6)
+
+
+@rule("statement", "a_change happens", "a drop of 2 bar in x occurs", -6)
+def _change_happens(span: Span, change: Clause, happens: Clause) -> Clause:
+    return change._replace(span=span, auxiliary=happens.auxiliary)
+
+
+@rule("subject", "a_change", "a drop of 2 bar in x", -4)
+def _change_as_subject(span: Span, change: Clause) -> Noun | None:
+    return (
+        change.subject._replace(span=span, limit=change)
+        if isinstance(change.subject, Noun)
+        else None
     )
 
 
@@ -287,6 +336,7 @@ def _at_a_rate(_: Span, limit: Bound) -> Bound | None:
     return limit if limit.op in DENIED and per_second(limit.value) else None
 
 
+@rule("action", "TREND_VERB thing? pace", "lower the speed faster than 5 rpm/s", -3)
 @rule("action", "CHANGE_VERB thing? pace", "changes faster than 50 Nm/s", -3)
 def _slews(span: Span, verb: Word, target: Thing | None, pace: Bound) -> Clause | None:
     if not isinstance(pace.value, Amount | Noun) or (target and not kinds.is_quantity(target)):
@@ -295,6 +345,7 @@ def _slews(span: Span, verb: Word, target: Thing | None, pace: Bound) -> Clause 
     return clause._replace(time=clause.time and clause.time._replace(frame="pace"))
 
 
+@rule("action", "BE TREND_VERB pace", "is raised faster than 1 K/s", -3)
 @rule("action", "BE CHANGE_VERB pace", "is increased faster than 50 Nm/s", -3)
 def _is_slewed(span: Span, _: Word, verb: Word, pace: Bound) -> Clause | None:
     return _slews(span, verb, None, pace)
@@ -316,8 +367,23 @@ def _frozen(span: Span, verb: Word | None, target: Thing | None) -> Clause:
     return Clause(span, None, State("", span), "hold", verb, target, predicate=span, time=time)
 
 
+@rule(
+    "statement",
+    'KEPT_VALUE "of" thing AUXILIARY BE "held|kept|retained"',
+    "the last value of x shall be held",
+    -4,
+)
+def _value_is_held(span: Span, _: Word, target: Thing, auxiliary: Auxiliary, verb: Word) -> Clause:
+    return _frozen(span, verb, None)._replace(subject=target, auxiliary=auxiliary)
+
+
 @rule("action", "RETAIN_VERB KEPT_VALUE", "holds its last value", -3)
-@rule("action", 'BE "held at|frozen at|kept at" KEPT_VALUE', "be held at its last value", -3)
+@rule(
+    "action",
+    'BE "held at|frozen at|kept at|locked at|maintained at|latched at" KEPT_VALUE',
+    "be held at its last value",
+    -3,
+)
 def _holds_value(span: Span, verb: Word, value: Word) -> Clause | None:
     return None if value.key.startswith("the value") else _frozen(span, verb, None)
 
@@ -339,7 +405,7 @@ def _holds_at_value(span: Span, target: Thing, _: Word) -> Clause:
 
 @rule(
     "operation",
-    '"the"? OVERSHOOT "of" term "above|over|beyond|past|below|relative to" term',
+    '"the|any"? OVERSHOOT "of" term "above|over|beyond|past|below|relative to" term',
     "the overshoot of x above y",
     -3,
 )

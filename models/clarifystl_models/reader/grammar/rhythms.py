@@ -42,6 +42,11 @@ def _beat(span: Span, _: Word, length: Amount | Word) -> Amount:
     return length if isinstance(length, Amount) else one(span, length)
 
 
+@rule("beat", 'HOW_OFTEN "per" TIME_UNIT', "twice per second")
+def _twice_per(span: Span, often: Word, unit: Word) -> Amount:
+    return Amount(Fraction(1, int(often.value)), unit.key, span)
+
+
 alias("beat", '"once"? NUMBER', "60 times per minute", 0.1)
 
 
@@ -208,7 +213,7 @@ def _separates(span: Span, limit: Bound, auxiliary: Auxiliary, events: Noun) -> 
 
 @rule(
     "statement",
-    'series AUXILIARY? "be|are|occur" "spaced"? comparison "apart"',
+    'series AUXILIARY? "be|are|occur|begin|start|come|happen" "spaced"? comparison "apart"',
     "starts shall be at least 5 s apart",
     -4,
 )

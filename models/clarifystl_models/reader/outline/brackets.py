@@ -94,6 +94,10 @@ def _says_more(inside: list[Token]) -> bool:
     limits = is_in(keys[0], "opens_condition") and (
         keys[0] != "only" or is_in(keys[1], "guard", "noun_guard", "setting")
     )
+    timed |= any(units.kind_of(t.unit) == "time" for t in inside) and (
+        any(find_phrases(keys, "peak_to_peak"))
+        or not {"average", "averaged", "mean"}.isdisjoint(keys)
+    )
     return timed or joins or limits or (keys[-1] == "only" and is_in(keys[0], "setting"))
 
 

@@ -25,7 +25,7 @@ _MEASURING = re.compile(
     r"|(?:re)?starts|openings|closures|activations)\b"
 )
 _ADDS_UP = re.compile(r"\b(?:for|\w*time|on|off|run|operate|spend)\b")
-_REPEATS = frozenset(("every", "each", "once", "period", "cycle", "interval", "intervals"))
+_REPEATS = frozenset(("every", "each", "once", "period", "cycle", "interval", "intervals", "per"))
 
 
 def split_counts(tokens: list[Token]) -> list[Token]:
@@ -64,7 +64,9 @@ def _counts(before: Sequence[Token], what: str) -> bool:
 
 def _is_sent(tokens: Sequence[Token]) -> bool:
     acts = (token.key for lead, token in pairwise(tokens) if is_in(lead.key, "before_verb", "be"))
-    return any(is_in(analyse(key).lemma, "send_verb", "momentary_act") for key in acts)
+    return any(
+        is_in(analyse(key).lemma, "send_verb", "momentary_act", "pulse_verb") for key in acts
+    )
 
 
 def _acts(keys: Sequence[str]) -> bool:
@@ -119,10 +121,17 @@ def _stands(time: Time, chart: Chart, start: int, end: int) -> bool:
             "for" in keys[: start + 1] or bool(time.high) or _slides_after(chart, 0)
         )
     if time.kind == "swing":
-        return _slides_after(chart, 0)
+        return _slides_after(chart, 0) or not {"over", "last"}.isdisjoint(keys)
     if time.kind == "mean":
-        return before == "the" or not (
-            is_in(keys[end - 1], "measure_noun") or keys[end - 1] in ("of", "the")
+        if keys[start:end] == ["an", "average", "of"]:
+            return is_in(before, "relation", "compare_word") or before == "than"
+        return (
+            before == "the"
+            or "as" in keys[start:end]
+            or not (
+                (is_in(keys[end - 1], "measure_noun") and not _closes(tokens, end))
+                or keys[end - 1] in ("of", "the")
+            )
         )
     # "Once per hour" is a period, and "within a period of 5 s" a deadline.
     opening = [" ".join(keys[start : start + size]) for size in (2, 3)]
@@ -162,7 +171,9 @@ def _limits_things(time: Time, chart: Chart, start: int, end: int) -> bool:
         return False
     plural = nth or any(is_plural(key) or key == "per" for key in keys[end : end + 3])
     named = end < len(keys) and tokens[end].kind == "word" and not is_in(keys[end], "closed")
-    within = "within" in keys[end : end + 7] and is_in(keys[start - 1], "guard", "noun_guard")
+    within = not {"within", "last", "past", "previous"}.isdisjoint(keys[end : end + 9]) and is_in(
+        keys[start - 1], "guard", "noun_guard"
+    )
     return plural and named and (within or _slides_after(chart, end, reach=7))
 
 

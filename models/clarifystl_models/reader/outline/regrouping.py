@@ -18,15 +18,35 @@ from clarifystl_models.reader.text.tokens import Token
 FORMER = "bygone"  # it marks a past value, and is in no class of the lexicon but `kept_value`
 
 _IN_A_ROW = re.compile("consecutive|successive")
+_MOST, _LEAST = "(?:highest|maximum|max|largest|greatest)", "(?:lowest|minimum|min|smallest)"
+_EXTREMES = (
+    rf"(?:{_MOST} and (?:the |its )?{_LEAST}|{_LEAST} and (?:the |its )?{_MOST})(?: values?)?"
+)
 _REWORDED = {
     re.compile(pattern): said
     for pattern, said in {
-        r" (in|on|over) #r ": "for",
+        r" (in|on|over) (?:#r|#c in a row) ": "for",
+        r" the (?:minimum |maximum )?(gap) between .* #s ": "interval",
+        r"^ (from) \w+ (?:mode |state )?, .* (?:go|transition|switch|change|move|enter) ": "in",
+        r" (is followed) within #s by ": "and then",
+        r" is followed within #s (by) ": "",
+        r" #s (?:, )?(and) (?:\w+ )+(?:shall|must) then ": "and then",
+        r" #s (?:, )?and (?:\w+ )+(?:shall|must) (then) ": "",
+        r" (on) (?:no |not )?(?:more than|at most) \w+ occasions ": "",
+        r" (?:than|most) \w+ (occasions) ": "times",
+        r" ((?:stay|remain) within a) \S+ band ": "vary by at most",
+        r" (?:stay|remain) within a \S+ (band) ": "",
+        rf" ({_MOST} minus (?:the )?{_LEAST}) ": "ripple",
         r" ((?:is|are) followed by) .* within ": "and then",
         r" #s (, followed by|, after which) ": "and then",
         r" (from #c to the next) ": "per cycle",
-        r" (?:change|rise|increase|drop|decrease|variation|ripple) (in) (?!any ).* any ": "of",
-        r" ((?:highest|maximum) and (?:the )?(?:lowest|minimum)) .* differ ": "ripple of the",
+        r" (?:changes?|rise|increase|drop|decrease|variation|ripple) (in) (?!any ).* any ": "of",
+        rf" ((?:difference|spread|range|gap|span) between (?:the |its )?{_EXTREMES}) ": "ripple",
+        rf" ({_EXTREMES}) .*differ ": "ripple",
+        r" (?:minimum|maximum|total|cumulative) (on time) ": "on-time",
+        r" (?:minimum|maximum|total|cumulative) (off time) ": "off-time",
+        r"^ (after) (?:#s|#r|#c in a row) (?:with|in) ": "once for",
+        r"^ after (?:#s|#r|#c in a row) (with) ": "",
     }.items()
 }
 _HAD = r"(?:the|its) (?:value|level|reading) (?:that |which )?it (?:had|held)"

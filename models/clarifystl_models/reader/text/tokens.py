@@ -56,7 +56,8 @@ _UNIT_WORD = r"(?:[^\W\d]|[°%℃℉·])(?:[\w°%·]|\^-?\d)*"
 _UNIT = re.compile(
     rf"""[ -]?(?P<unit>
       (?i:(?:°|deg(?:rees?)?\.?)\ ?(?:celsius|fahrenheit|centigrade|c|f)\b|time[ -](?:unit|step)s?
-        |per\ cent|[cm]m\ (?:H2[O0]|Hg)|nautical\ miles?|newton[ -]met(?:re|er)s?|dB\ ?\(A\)|N\ m\b
+        |per\ cent|percentage\ points?
+        |[cm]m\ (?:H2[O0]|Hg)|nautical\ miles?|newton[ -]met(?:re|er)s?|dB\ ?\(A\)|N\ m\b
         |(?:consecutive|continuous|successive)\ (?:second|minute|hour|millisecond)s
         |(?:consecutive\ |successive\ )?(?:(?:control|clock|scan|execution|processing|plc)\ )?
             (?:cycle|step|tick|frame|sample|scan)s?\b)
@@ -66,7 +67,7 @@ _UNIT = re.compile(
 )
 _UNIT_NAMES = (
     (r"time[ -](unit|step)s?", "time unit"),
-    (r"per cent", "%"),
+    (r"per cent|percentage points?", "%"),
     (r"([cm]m) (H2[O0]|Hg)", r"\1\2"),
     (r"nautical miles?", "nmi"),
     (r"newton[ -]met\w+|N m", "Nm"),
