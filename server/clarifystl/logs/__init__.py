@@ -42,6 +42,8 @@ def read_log(path: Path, reading: Reading = _AS_IT_COMES, pick: Pick = every_col
                 return arrays.read_parquet(path, reading)
             if native := formats.format_of(path, head):
                 return native.read(path, reading, pick)
+            if why := formats.why_unreadable(path, head):
+                raise LogError(why)
             if file.seekable():
                 file.seek(0)
                 head = b""

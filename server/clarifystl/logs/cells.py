@@ -126,8 +126,8 @@ def _column_mark(numbers: list[tuple[str, str]], style: Style) -> str:
         return own
     doubtful = next((digits for digits, _ in numbers if "," in digits), None)
     if style.delimiter == ";" and any(digits.isdecimal() for digits, _ in numbers):
-        # Whatever writes 90 and not 90.000 would not write 1.300 for 1.3.
-        doubtful = doubtful or next((d for d, _ in numbers if "." in d and d[-1] == "0"), None)
+        # Whatever writes 90 and not 90.000 would hardly give every other number three decimals.
+        doubtful = doubtful or next((digits for digits, _ in numbers if "." in digits), None)
     if mark := style.decimal_mark or (style.look_further() if doubtful else "."):
         return mark
     name = "comma" if "," in (doubtful or "") else "point"

@@ -175,7 +175,9 @@ def _as_header(rows: list[_Row], delimiter: str, reading: Reading) -> _Layout | 
         names.pop()
     if len(names) < 2 or _is_time(names[0]):
         return None
-    below = [row for row in below if not _is_comment(row[1], len(names))]
+    if any(row[0].startswith(_COMMENT_MARKS) for _, row in below):
+        time = timeline.time_index([parse_header(name) for name in names], reading) or 0
+        below = [row for row in below if not _is_comment(row[1], len(names), time)]
     unit_row: list[str] = []
     if below and _is_unit_row(below[0][1]):
         (end, unit_row), *below = below

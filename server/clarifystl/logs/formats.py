@@ -40,7 +40,7 @@ ROS_BAG = Format("ROS bag", "ros:read_bag", rb"#ROSBAG|SQLite format 3", (".bag"
 FORMATS = (
     Format("MDF", "mdf:read", rb"MDF {5}|UnFinMF ", (".mf4", ".mdf")),
     Format("BLF", "can:read_blf", rb"LOGG.\0\0\0", (".blf",)),
-    Format("ASC", "can:read_asc", rb"(?:[^\n]*\n){0,5}?base +(?:hex|dec)\b"),
+    Format("ASC", "can:read_asc", rb"(?:[^\r\n]*(?:\r\n?+|\n)){0,5}?base +(?:hex|dec)\b"),
     Format("candump", "can:read_candump", rb"\s*\(\d+\.\d+\) +\S+ +[0-9A-Fa-f]+#"),
     Format("MAT", "mat:read", rb"MATLAB \d", (".mat",)),
     Format("ULog", "ulog:read", rb"ULog\x01\x12\x35", (".ulg",)),
@@ -50,13 +50,29 @@ FORMATS = (
 # In a folder, these are taken for logs. Files with the others are, if they begin like one.
 SUFFIXES = (".csv", ".tsv", ".parquet", ".asc", *(s for f in FORMATS for s in f.suffixes))
 NO_LOGS = (".dbc", ".html", ".json", ".md", ".pdf", ".png", ".py", ".rst", ".toml", ".xml", ".yaml")
+# Logs that cannot be read. A folder's verdict must not pass over them.
+_FOREIGN = (".trc", ".tdms", ".h5", ".hdf5", ".feather", ".tlog", ".d7d", ".dxd", ".mfc", ".mfe")
+_PACKED = (".gz", ".bz2", ".xz", ".zst", ".zip")
+_CANDUMP_FOR_PEOPLE = re.compile(rb"\s*(?:\([^()\n]*\) +)?\w*can\w* +[0-9A-F]+ +\[\d+\] ")
 _TABLE_OF_TIMES = re.compile(
     rb"(?im)^[^\n]*\b(?:time|timestamp|zeit|t)\b.*\n(?:.*\n)?(?:\s*\d[^\n]*[,;\t |].*\n){2}"
 )
 
 
 def begins_like_a_log(path: Path, head: bytes) -> bool:
-    return format_of(path, head) is not None or _TABLE_OF_TIMES.search(head) is not None
+    return bool(format_of(path, head) or why_unreadable(path, head) or _TABLE_OF_TIMES.search(head))
+
+
+def why_unreadable(path: Path, head: bytes) -> str | None:
+    """What to do with a log of a kind that is not read."""
+    suffix, inner = path.suffix.lower(), Path(path.stem).suffix.lower()
+    if suffix in _PACKED and inner in (*SUFFIXES, *_FOREIGN, ".log"):
+        return "it is compressed; unpack it first"
+    if suffix in _FOREIGN:
+        return f"{suffix} logs are not read; export it as CSV, Parquet, MDF or BLF"
+    if _CANDUMP_FOR_PEOPLE.match(head):
+        return "it is candump's form for the screen; record with `candump -l` or `candump -L`"
+    return None
 
 
 def format_of(path: Path, head: bytes) -> Format | None:

@@ -133,7 +133,8 @@ def _codes(key: Key, value: object) -> tuple[tuple[str, int | str], ...]:
 def _max_gap(key: Key, value: object) -> Fraction | float:
     if value in ("inf", Decimal("inf")):
         return math.inf
-    if not (seconds := _duration(key, value)):
+    is_number = isinstance(value, int | Decimal) and not isinstance(value, bool)
+    if not (seconds := _duration(key, f"{value} s" if is_number else value)):
         raise _BadValueError(key, "must be longer than 0")
     return seconds
 

@@ -18,6 +18,7 @@ from stl_grammar.tree import Abs, Arithmetic, Compare, Name, Number, Term, opera
 _TOO_COLD, _EVERYDAY = 100, 170
 FRACTION = "fraction"
 _FRACTIONS = (FRACTION, "1", "ratio", "pu", "p.u.", "0..1", "0...1", "0-1", "0–1")
+_ACCELERATION, _GRAVITY = "length/time2", Fraction("9.80665")
 _NEARLY_ONE = 1.5  # a load or a state of charge may overshoot
 _MEGA_OR_MILLI = ("MV", "MA", "MW", "MJ", "MN", "MS", "MΩ", "MΩ", "MT", "ML", "MG")
 
@@ -43,6 +44,11 @@ def scale(source: str, unit: str) -> tuple[Fraction, Fraction]:
     """The factor and the offset. Raises UnitError."""
     if source.casefold() in _FRACTIONS and units.kind_of(unit) == "ratio" and unit != source:
         return 100 * quantities.scale("%", unit)[0], Fraction(0)
+    # Beside an acceleration, g is no gram.
+    if source in ("g", "G") and units.kind_of(unit) == _ACCELERATION:
+        return _GRAVITY * quantities.scale("m/s2", unit)[0], Fraction(0)
+    if unit in ("g", "G") and units.kind_of(source) == _ACCELERATION:
+        return quantities.scale(source, "m/s2")[0] / _GRAVITY, Fraction(0)
     return quantities.scale(source, unit)
 
 

@@ -380,3 +380,52 @@ def test_a_doubt_about_a_fraction_can_be_settled_and_need_not_matter():
     either_way = charge(limit, 0.5, 0.7)
     assert (either_way["verdict"], "fraction" in either_way["notes"][-1]) == ("pass", True)
     assert "fraction" not in str(charge(limit, 0.5, 70)["notes"])
+
+
+@pytest.mark.parametrize(
+    ("name", "unit", "logged", "value"),
+    [
+        ("temperature_accuracy", "°C", "°F", 8),
+        ("shock", "g", "m/s2", 20),
+        ("shock", "m/s2", "g", 0.21),
+    ],
+)
+def test_a_unit_is_converted_by_what_it_measures(name, unit, logged, value):
+    log = table(f"time,{name} [{logged}]", (0, value / 4), (1, value))
+    found = judged(f"G({name} <= 2)", log, settings=f'signals.{name}.unit = "{unit}"')
+    assert (found["verdict"], found["first_violation"]) == ("fail", 1)
+
+
+def test_a_point_among_whole_numbers_may_mark_thousands():
+    assert "decimals or thousands" in judged("G x < 120", "time;x\n0;90\n1;1.301\n")["reason"]
+    assert judged("G x < 120", "time;x\n0;90\n0.5;1.301\n")["verdict"] == "pass"
+
+
+def test_rows_that_all_begin_like_comments_are_rows():
+    assert (
+        judged("G x < 120", table("lap,time,x", ("#1", 0, 90), ("#2", 1, 130)))["verdict"] == "fail"
+    )
+
+
+def test_max_gap_may_be_a_number_of_seconds():
+    log = table("time,x", (0, 1), (1, 1), (4, 1))
+    verdicts = [
+        judged("G x < 2", log, settings=f"signals.x.max_gap = {n}")["verdict"] for n in (2.5, 3)
+    ]
+    assert verdicts == ["inconclusive", "pass"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "advice"),
+    [
+        ("b.csv.gz", "x", "unpack it"),
+        ("b.trc", ";$FILEVERSION=2.0", "export it as CSV"),
+        ("b.txt", " (000.001)  can0  123   [2]  11 22\n", "candump -L"),
+    ],
+)
+def test_a_log_that_cannot_be_read_is_not_passed_over_in_a_folder(name, content, advice):
+    write("runs/a.csv", table("time,x", (0, 1), (1, 1)))
+    write(f"runs/{name}", content)
+    result = verify("G x < 2", "--trace", "runs")
+    assert (result.status, advice in result.err) == (2, True)
+    assert result.requirements[0]["verdict"] == "pass"
