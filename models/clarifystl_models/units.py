@@ -88,7 +88,7 @@ _DIFFERENCE = re.compile(
     r"|drift|overshoot|undershoot|superheat|subcooling|margin|increase|decrease|change|hysteresis"
     r"|imbalance|tolerance|ripple|swing|variation|gradient|residual|bias|mismatch|accuracy"
     r"|uniformity|stability|precision|resolution|fluctuation|excursion|uncertainty|deadband"
-    r"|span|amplitude|noise|repeatability|discrepancy|gap|headroom|excess)\b|δ"
+    r"|amplitude|repeatability|discrepancy|headroom)\b|δ"
 )
 _PREFIXES = {"m": Fraction(1, 1000), "": Fraction(1), "k": Fraction(1000), "M": Fraction(10**6)}
 _PREFIXED = re.compile(r"([mkM]?)(bar|Pa|V|A|W|Wh|J|N|Hz|ohm|m|g|L)")

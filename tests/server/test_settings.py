@@ -192,7 +192,7 @@ def test_how_a_signal_is_logged():
     [
         ("{ values = { a = 1, b = 1 } }", "1 already stands for a"),
         ("{ values = { a = 1.5 } }", "whole number"),
-        ("{ max_gap = 3 }", "a time with its unit"),
+        ("{ max_gap = '3 V' }", "a time with its unit"),
         ('{ define = "speed >" }', "must be a formula or a term"),
         ('{ define = "x + 1" }', "defined by itself"),
         ('{ define = "a > 1", type = "number" }', 'must be "boolean"'),

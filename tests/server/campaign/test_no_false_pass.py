@@ -305,7 +305,7 @@ def test_the_quick_reader_and_the_careful_one_agree(monkeypatch):
 @pytest.fixture
 def unsure(monkeypatch):
     """The reader proposes whatever it would have called clear."""
-    read = Analyst._read_now
+    read = Analyst.read_afresh
 
     def proposing(self, request):
         sentences = read(self, request).sentences
@@ -315,7 +315,7 @@ def unsure(monkeypatch):
         )
         return Analysis(request.text, tuple(doubted))
 
-    monkeypatch.setattr(Analyst, "_read_now", proposing)
+    monkeypatch.setattr(Analyst, "read_afresh", proposing)
     return write("spec.md", f"R-1: {CLEAR}\n")
 
 

@@ -5,7 +5,7 @@ import pytest
 from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
 
-from clarifystl.documents import DocumentError, apply_edits, load, parse
+from clarifystl.documents import DocumentError, Notes, StoredFormula, apply_edits, load, parse
 from tests.server.documents.word_files import p, r, table, word_file
 
 SPEED = "The speed shall not exceed 5 km/h."
@@ -179,3 +179,63 @@ def test_a_specification_is_not_taken_for_a_licence_by_its_name(tmp_path, name, 
 def test_a_title_that_speaks_of_a_licence_hides_no_id(tmp_path):
     path = word_file(tmp_path / "spec.docx", "MIT Campus License Server", f"R\u20111: {LAMP}")
     assert found(load(path).document) == [("R-1", "", LAMP)]
+
+
+@pytest.mark.parametrize(
+    ("format", "source"),
+    [
+        ("markdown", f"## R-1\n\n**Trigger:** it rains\n\n{LAMP}\n"),
+        ("markdown", f"## R-1\n\n{LAMP}\n\n| Trigger | it rains |\n|-|-|\n| Status | Draft |\n"),
+        ("markdown", f"| ID | R-1 |\n|-|-|\n| Trigger | it rains |\n| Description | {LAMP} |\n"),
+        ("markdown", f"```{{req}} Lamp\n:id: R-1\n:trigger: it rains\n\n{LAMP}\n```\n"),
+        ("rst", f".. req:: Lamp\n   :id: R-1\n   :trigger: it rains\n\n   {LAMP}\n"),
+        ("strictdoc", f"[REQUIREMENT]\nUID: R-1\nTRIGGER: it rains\nSTATEMENT: {LAMP}\n"),
+        ("doorstop", f"trigger: it rains\ntext: {LAMP}\n"),
+        ("csv", f"Field,Value\nID,R-1\nTrigger,it rains\nText,{LAMP}\n"),
+    ],
+)
+def test_a_field_gives_the_condition_in_every_format(tmp_path, format, source):
+    def again(source):
+        return parse(source, format, path=tmp_path / "R-1.txt")
+
+    document = again(source)
+    assert found(document) == [("R-1", "When it rains:", LAMP)]
+    wanted = Notes(formula=StoredFormula("G lamp_on"))
+    document = again(apply_edits(source, document.set_notes([(document.requirements[0], wanted)])))
+    assert found(document) == [("R-1", "When it rains:", LAMP)]
+    assert document.requirements[0].notes.formula.stl == "G lamp_on"
+
+
+def test_a_description_under_a_requirement_makes_no_form():
+    rows = f"ID,Requirement\nR-1,{LAMP}\nDescription,It is bright.\n"
+    assert ("R-1", "", LAMP) in found(parse(rows, "csv"))
+
+
+def test_ditto_marks_and_a_second_table_with_other_columns():
+    rows = f"ID,Mode,Requirement\nR-1,Park,{LAMP}\nR-2,^^,{SPEED}\n\nID,Text,Mode\nR-3,{LAMP},Tow\n"
+    document = parse(rows, "csv")
+    assert [each[:2] for each in found(document)] == [
+        ("R-1", "In Park mode:"),
+        ("R-2", "In Park mode:"),
+        ("R-3", "In Tow mode:"),
+    ]
+    edits = document.rewrite(document.requirements[2], "If so, it shall be on.")
+    assert apply_edits(rows, edits).endswith('R-3,"If so, it shall be on.",Tow\n')
+
+
+@pytest.mark.parametrize(
+    ("format", "changed"),
+    [
+        ("markdown", "{--4--}{++5++}"),
+        ("markdown", "{~~4~>5~~}"),
+        ("markdown", "{del}`4`5"),
+        ("rst", ":strike:`4`\\ 5"),
+        ("text", "4\u03365"),
+        ("csv", "~~4~~5"),
+        ("csv", "<span style='TEXT-DECORATION:LINE-THROUGH'>4</span>5"),
+        ("csv", "<span style='display: none'>4</span>5"),
+    ],
+)
+def test_more_ways_to_strike_a_number_out(format, changed):
+    source = "ID,Requirement\nR-1," * (format == "csv") + SPEED.replace("5", changed)
+    assert [each.text for each in parse(source, format).requirements] == [SPEED]

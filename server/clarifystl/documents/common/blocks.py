@@ -73,7 +73,7 @@ class Block:
     passage: Passage = EMPTY
     table: Table | None = None
     aside: bool = False  # in a note or a tip, where only "shall" or an ID makes a requirement
-    lead_in: str = ""  # of a form, from its fields for a condition or a mode
+    lead_in: str = ""  # of a form or a directive, from its fields for a condition or a mode
 
 
 def split_lines(source: str) -> list[str]:

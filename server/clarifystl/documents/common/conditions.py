@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from clarifystl.documents.common import wording
 
@@ -26,6 +27,7 @@ _ANNOUNCED = re.compile(
 )
 
 
+@lru_cache(maxsize=1024)
 def role_of(name: str) -> str | None:
     match = _NAME.fullmatch(" ".join(re.split(r"[\s_-]+", name[:100].casefold())))
     return match.lastgroup if match else None
@@ -42,6 +44,17 @@ def lead_in(fields: Iterable[tuple[str, str]]) -> str:
             words = f"In {words.removesuffix(' mode')} mode" if role == "mode" else f"When {words}"
         lead_ins.append(f"{words}:")
     return " ".join(lead_ins)
+
+
+def of_fields(fields: Iterable[tuple[str, str]]) -> str:
+    """The lead-in that some of a requirement's fields give, by their names."""
+    return lead_in((role, words) for name, words in fields if (role := role_of(name)))
+
+
+def as_field(words: str) -> tuple[str, str] | None:
+    """The name and the value of "Trigger: the door opens"."""
+    name, _, value = words.partition(": ")
+    return (name, value) if value and role_of(name) and not wording.MODAL.search(value) else None
 
 
 def announces(words: str) -> bool:

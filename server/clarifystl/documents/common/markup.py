@@ -8,7 +8,7 @@ from collections import defaultdict, deque
 from collections.abc import Iterator
 from typing import ClassVar
 
-from clarifystl.documents.common.flow import Shift, as_meant
+from clarifystl.documents.common.flow import as_meant
 from clarifystl.documents.common.text import Text
 
 Change = tuple[int, int, str]
@@ -16,6 +16,9 @@ Change = tuple[int, int, str]
 _ODD_SPACE = re.compile(r"\s{2,}|[^\S ]")
 _INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]+")
 _ACCENTED = re.compile(".[\u0300-\u036f]{1,8}")
+_STROKED = re.compile("(?:.[\u0335\u0336])+")  # struck out in plain text
+_ROLE_TEXT = {"sup": "^", "superscript": "^", "sub": "_", "subscript": "_"}
+_STRIKING_ROLES = ("del", "deleted", "strike", "strikeout", "strikethrough", "strike-through")
 _TICKS = re.compile(r"`+")
 
 
@@ -28,6 +31,8 @@ class Markup:
     def plain(self, raw: str) -> Text:
         """The words that a reader of the rendered text sees, single-spaced."""
         text = self.without_markup(self.unwrapped(raw))
+        if "\u0336" in text.text or "\u0335" in text.text:
+            text = text.sub(_STROKED, "")
         if "  " in text.text or not text.text.isprintable():
             text = text.sub(_INVISIBLE, "")
             text = text.replaced(
@@ -60,7 +65,7 @@ class Markup:
 
 
 class MarkdownMarkup(Markup):
-    _ANY = re.compile(r"[\\`*_~\[<&]")
+    _ANY = re.compile(r"[\\`*_~\[<&]|\{[-+]")
     _WRAP = re.compile(r"(?:\\|(?<![ \t])[ \t]*)(?:\r\n?|\n)[ \t]*")
     _TOKEN = re.compile(
         r"""
@@ -68,7 +73,10 @@ class MarkdownMarkup(Markup):
         | (?P<ticks>`+)
         | (?P<delimiter>\*+|_+|~~+)
         | (?P<entity>&(?:\#[0-9]{1,7}|\#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,31});)
-        | (?P<dropped><!--.{0,500}?-->|\[\^[\w-]{1,40}\]|\{\#[\w-]{1,80}\})
+        | (?P<dropped><!--.{0,500}?-->|\[\^[\w-]{1,40}\]|\{\#[\w-]{1,80}\}
+            |\{(?:del|strike)\}`[^`]{1,500}`|\{--.{1,500}?--\})  # MyST's and CriticMarkup's
+        | \{(?:\+\+|~~.{1,500}?~>)(?P<inserted>.{1,500}?)(?:\+\+|~~)\}
+        | \{(?P<role>su[bp](?:erscript|script)?)\}(?=`)
         | (?P<typed><u>(?:&[lg]t;|[<>+])</u>|<sup>[oO0]</sup>)
         | <(?P<address>(?:https?|mailto|ftp):[^\s<>]*)>
         | <(?P<closing>/?)(?P<tag>(?i:a|abbr|b|br|code|del|div|em|font|i|img|ins|kbd|li|mark|ol|p|s
@@ -126,10 +134,15 @@ class MarkdownMarkup(Markup):
                 yield start, position, unescape(match[0])
             elif match["dropped"]:
                 yield start, position, ""
-            elif typed := match["typed"]:
-                sign = re.sub("^<.+?>|</.+", "", typed).replace("&lt;", "<").replace("&gt;", ">")
-                shift: Shift = "raised" if "sup" in typed else ""
-                yield start, position, as_meant(sign, shift, underlined=True)
+            elif match["typed"]:
+                yield start, position, _typed_sign(match["typed"])
+            elif match["role"]:
+                yield start, position, _ROLE_TEXT.get(match["role"], "")
+            elif match["inserted"]:
+                yield from (
+                    (start, match.start("inserted"), ""),
+                    (match.end("inserted"), position, ""),
+                )
             elif match["address"]:
                 yield from ((start, start + 1, ""), (position - 1, position, ""))
             elif match["tag"]:
@@ -148,7 +161,7 @@ class MarkdownMarkup(Markup):
         if match["closing"]:
             start = opened[tag].pop() if opened[tag] else None
             return match.start() if start is None else start, match.end(), ""
-        struck = tag in ("del", "s", "strike") or "line-through" in match[0]
+        struck = tag in ("del", "s", "strike") or is_unseen(match[0])
         opened[tag].append(match.start() if struck else None)
         aligned = re.search(r"vertical-align:\s*(sup|sub)", match[0])
         return *match.span(), self._TAG_TEXT.get(aligned[1] if aligned else tag, "")
@@ -173,7 +186,7 @@ class ExportedMarkup(MarkdownMarkup):
     """A spreadsheet's cell: plain, but for the HTML that requirement tools leave in exports."""
 
     # A lone "<a>" is more likely a blank to fill in, so it takes more than that.
-    _ANY = re.compile(r"</[A-Za-z]+>|<(?i:br) ?/?>|&(?:lt|gt|le|ge|amp|nbsp|deg|quot|#\d+);")
+    _ANY = re.compile(r"</[A-Za-z]+>|~~|<(?i:br) ?/?>|&(?:lt|gt|le|ge|amp|nbsp|deg|quot|#\d+);")
 
     def unwrapped(self, raw: str) -> Text:
         return PLAIN.unwrapped(raw)
@@ -182,6 +195,7 @@ class ExportedMarkup(MarkdownMarkup):
         from html import unescape
 
         tags: defaultdict[str, list[int | None]] = defaultdict(list)
+        yield from ((*struck.span(), "") for struck in re.finditer(r"~~[^~\s][^~]*~~", raw))
         for sign in re.finditer("[<&]", raw):
             if match := self._TOKEN.match(raw, sign.start()):
                 if match["entity"]:
@@ -190,6 +204,8 @@ class ExportedMarkup(MarkdownMarkup):
                     yield self._tag(match, tags)
                 elif match["dropped"]:
                     yield *match.span(), ""
+                elif match["typed"]:
+                    yield *match.span(), _typed_sign(match["typed"])
 
 
 class HtmlMarkup(ExportedMarkup):
@@ -235,7 +251,6 @@ class RstMarkup(Markup):
     )
     _SPECIAL = re.compile(r"[\\`]|(?<!\s)[*|]|[*|](?!\s)|_(?![^\W_])")
     _PART = re.compile(r"\([\w-]+\)\s*")  # the ID of a part of a need
-    _ROLE_TEXT: ClassVar = {"sup": "^", "superscript": "^", "sub": "_", "subscript": "_"}
 
     def without_markup(self, text: Text) -> Text:
         return text.replaced(self._changes(text.text)) if self._ANY.search(text.text) else text
@@ -249,7 +264,7 @@ class RstMarkup(Markup):
     def _changes(self, raw: str) -> Iterator[Change]:
         for match in self._TOKEN.finditer(raw):
             kind = match.lastgroup
-            if kind is None or match["escaped"] == " ":
+            if kind is None or match["escaped"] == " " or match["role"] in _STRIKING_ROLES:
                 yield *match.span(), ""
                 continue
             start, end = match.span(kind)
@@ -258,14 +273,24 @@ class RstMarkup(Markup):
             if match["role"] in ("np", "need_part") and (name := self._PART.match(raw, start)):
                 start = name.end()
             if match.start() < start:
-                yield match.start(), start, self._ROLE_TEXT.get(match["role"], "")
+                yield match.start(), start, _ROLE_TEXT.get(match["role"], "")
             if end < match.end():
                 yield end, match.end(), ""
+
+
+def is_unseen(style: str) -> bool:
+    """Whether a tag, or its style, strikes its text out or hides it."""
+    return re.search(r"line-through|display:\s*none", style, re.IGNORECASE) is not None
 
 
 def is_struck_out(raw: str) -> bool:
     """Of a cell that shows no words: whether it had some."""
     return re.search(r"~~|<(?:del|s|strike)\b|line-through", raw, re.IGNORECASE) is not None
+
+
+def _typed_sign(tagged: str) -> str:
+    sign = re.sub("^<.+?>|</.+", "", tagged).replace("&lt;", "<").replace("&gt;", ">")
+    return as_meant(sign, "raised" if "sup" in tagged else "", underlined=True)
 
 
 def _emphasis(raw: str, start: int, end: int, opened: list[tuple[int, int]]) -> Iterator[Change]:

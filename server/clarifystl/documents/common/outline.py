@@ -227,6 +227,7 @@ class Outline:
         enclosed = head.kind == "directive" and following > head.indent
         whole = enclosed or head.kind == "heading"
         body: list[Block] = []
+        stated: list[tuple[str, str]] = []  # the fields that may give its condition
         closed = False
         end = index + 1
         while end < len(blocks):
@@ -236,8 +237,12 @@ class Outline:
                 break
             if (block.kind == "other" and enclosed) or (whole and _is_aside(block)):
                 closed = bool(body)
+                stated += block.table.fields() if block.table else []
             elif block.kind not in _PROSE or passage.identified:
                 break
+            elif (whole or not body) and (field := conditions.as_field(passage.text.text)):
+                stated.append(field)
+                closed = bool(body)
             elif passage.role == "text":
                 belongs = whole or not body or block.indent > body[0].indent
                 if block.kind == "item" and body:
@@ -255,7 +260,8 @@ class Outline:
             force = max(block.passage.force for block in body)
             named = Passage("label", head.passage.text, head.passage.id, True, title, force)
             near = blocks[index + 1 : end]
-            self._add(body, named, near, head.lead_in, prose=head.kind != "directive")
+            lead_in = f"{head.lead_in} {conditions.of_fields(stated)}".strip()
+            self._add(body, named, near, lead_in, prose=head.kind != "directive")
         elif head.kind == "directive":
             empty = Text.verbatim("")
             name = head.passage.id

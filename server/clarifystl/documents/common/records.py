@@ -50,11 +50,20 @@ class _Field(NamedTuple):
 def is_form(rows: Sequence[Sequence[str]]) -> bool:
     """Whether a table has the names of its fields down the left, and not across the top."""
     keyed = [row for row in rows if len(row) > 1]
-    return any(_STATEMENT_KEY.fullmatch(row[0].rstrip(": ")) for row in keyed[1:]) and any(
-        (_ID_KEY.fullmatch(row[0].rstrip(": ")) and re.fullmatch(r"\S*\d\S*", row[1]))
-        or wording.is_id(row[0])
-        for row in keyed
+    return any(names_the_statement(row[0]) for row in keyed[1:]) and any(
+        id_in(row[0], row[1]) for row in keyed
     )
+
+
+def names_the_statement(key: str) -> bool:
+    return _STATEMENT_KEY.fullmatch(key.rstrip(": ")) is not None
+
+
+def id_in(key: str, value: str) -> str | None:
+    """Of a form's row: "ID | R-1", or "R-1 | its title"."""
+    if _ID_KEY.fullmatch(key.rstrip(": ")) and re.fullmatch(r"\S*\d\S*", value):
+        return value
+    return key if wording.is_id(key) else None
 
 
 def find_records(entries: Sequence[Entry]) -> Iterator[Record]:

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import re
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
-from clarifystl.documents.common import conditions, limits, notes, skipped, wording
+from clarifystl.documents.common import conditions, limits, notes, records, skipped, wording
 from clarifystl.documents.common.columns import (
     BRACKETED,
     find_columns,
@@ -34,6 +36,8 @@ from clarifystl.documents.model import (
 from clarifystl_models.analysis import Span
 
 STL_HEADER = "STL"
+_LONGEST_HEADER = 30  # characters
+_DITTO = re.compile(r"""\^\^|-? ?["”“〃] ?-?|''|ditto\.?|(?:same )?as above""", re.IGNORECASE)
 _ITEM = re.compile(r"(?:[-*•–]|\(?(?:\d{1,2}|[a-z]|[ivx]{2,4})[.)]) ")
 _NUMBERED_HEADING = re.compile(r"\d[\d.]* [^.]{1,80}")
 _BLANK = ("", "-", "–", "—")
@@ -121,6 +125,8 @@ class Table(ABC):
 
     def requirements(self, section: str = "", lead_in: str = "") -> list[tuple[Requirement, int]]:
         """Each that the rows may hold, with its force. `lead_in` governs the whole table."""
+        if self.columns.text == 1 and (forms := self._forms(section, lead_in)):
+            return [(requirement, wording.IDENTIFIED) for requirement in forms]
         found: list[tuple[Requirement, int]] = []
         for requirement, force in self._by_row(section, lead_in):
             if found and (whole := _continued(found[-1][0], requirement)):
@@ -129,6 +135,45 @@ class Table(ABC):
                 found.append((requirement, force))
         return found
 
+    def fields(self) -> list[tuple[str, str]]:
+        """The names and values of a table of two columns. Empty for any other."""
+        ours = {self.stl_column, self.interpretation_column, *self.columns.exported.values()}
+        for row in self.rows:
+            if any(row.words(c) for c in range(2, len(row.cells)) if c not in ours):
+                return []
+        return [(row.words(0).rstrip(": "), row.words(1)) for row in self.rows]
+
+    def _forms(self, section: str, outer: str) -> list[Requirement]:
+        """Each begins at the row of its ID. Nothing, unless the table has only whole forms."""
+        fields = self.fields()
+        if not records.is_form(fields):
+            return []
+        found = []
+        starts = [n for n, field in enumerate(fields) if records.id_in(*field)]
+        for start, end in pairwise([*starts, len(fields)]):
+            named = (n for n in range(start + 1, end) if records.names_the_statement(fields[n][0]))
+            index = next(named, None)
+            if index is None or not fields[index][1] or wording.MODAL.search(fields[start][1]):
+                return []
+            row, identifier = self.rows[index], records.id_in(*fields[start])
+            limits.check_requirement_length(len(row.words(1)), f"line {row.line}")
+            lead_in = f"{outer} {conditions.of_fields(fields[start:end])}".strip()
+            stored = self._interpretation_in(row) + self._stl_notes_in(row)
+            context = (identifier, "", section, lead_in, "", stored, Slot(self, index))
+            found.append(Requirement(row.cells[1].text, row.start, row.line, *context))
+        return found
+
+    def _below(self, index: int) -> Table | None:
+        """The rest, if this row is the header of another table, whose columns differ."""
+        roles = roles_in(self.rows[index])
+        if self.columns.header is None or roles == roles_in(self.rows[self.columns.header]):
+            return None
+        if "id" not in roles.values() or not {"statement", "description"} & set(roles.values()):
+            return None
+        rest = copy(self)
+        rest.columns, rest.first_row = find_columns(self.rows, index), index + 1
+        return rest if rest.columns.text is not None else None
+
     def _by_row(self, section: str, outer: str) -> Iterator[tuple[Requirement, int]]:
         columns = self.columns
         if columns.text is None:
@@ -136,12 +181,16 @@ class Table(ABC):
         title_column, section_column = columns.roles.get("title"), columns.roles.get("section")
         roles = {} if columns.header is None else roles_in(self.rows[columns.header])
         stating = [(r, c) for c, r in roles.items() if r in conditions.NAMES and c != columns.text]
+        latest: defaultdict[int, str] = defaultdict(str)  # what each of those columns last said
         announced = parent = ""  # a condition in a row of its own, and that row's ID
         header = () if columns.header is None else self.rows[columns.header].words(columns.text)
         above: tuple[int, str, str] | None = None
         for index in range(self.first_row, len(self.rows)):
             row = self.rows[index]
             identifier, words = row.words(columns.id), row.words(columns.text)
+            if len(words) < _LONGEST_HEADER and (rest := self._below(index)):
+                yield from rest._by_row(section, outer)
+                return
             if words == header or (identifier.isalpha() and _is_aside(identifier)):
                 continue
             if columns.text < len(row.cells) and row.cells[columns.text].struck:
@@ -169,7 +218,10 @@ class Table(ABC):
                 identifier, text, force = label.id, text.slice(label.end), wording.IDENTIFIED
             lead_in = outer
             if stating or announced:
-                own = conditions.lead_in((role, row.words(column)) for role, column in stating)
+                for _, column in stating:
+                    if not _DITTO.fullmatch(row.words(column)):
+                        latest[column] = row.words(column)
+                own = conditions.lead_in((role, latest[column]) for role, column in stating)
                 lead_in = " ".join(filter(None, (outer, announced * (announced != words), own)))
             here = (row.start + text.start, identifier, lead_in)
             if self.source and here == above:
@@ -204,11 +256,11 @@ class Table(ABC):
     def unread_cells(self, read: Iterable[Requirement]) -> Iterator[tuple[Row, int]]:
         """The rows and columns of the cells that say "shall", and hold none of these."""
         slots = (found.anchor for found in read if isinstance(found.anchor, Slot))
-        rows = {slot.row + n for slot in slots for n in range(slot.more_rows + 1)}
+        texts = {(s.row + n, s.table.columns.text) for s in slots for n in range(s.more_rows + 1)}
         ours = (self.stl_column, self.interpretation_column, *self.columns.exported.values())
         for index, row in enumerate(self.rows):
             for column, cell in enumerate(row.cells):
-                is_read = column in ours or (column == self.columns.text and index in rows)
+                is_read = column in ours or (index, column) in texts
                 if cell.text.text and not is_read and skipped.SHALL.search(cell.text.text):
                     yield row, column
 

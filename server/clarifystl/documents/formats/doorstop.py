@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import yaml
 
-from clarifystl.documents.common import definitions, limits, notes, rewriting, skipped
+from clarifystl.documents.common import conditions, definitions, limits, notes, rewriting, skipped
 from clarifystl.documents.common.blocks import Block, directive_passage, line_end_of
 from clarifystl.documents.common.fields import field_text
 from clarifystl.documents.common.markup import MARKDOWN, PLAIN
@@ -105,7 +105,10 @@ class DoorstopYaml(Format):
         stored = tuple(notes.mapped(note, own) for note in notes.parse_cell(own.text, PLAIN))
         title = attributes["header"].value.strip() if "header" in attributes else ""
         name = path.stem if path else None
-        found = [Requirement(text, 0, line, name, title, stored=stored, anchor=attributes)]
+        lead_in = conditions.of_fields((key, own.value.strip()) for key, own in attributes.items())
+        found = [
+            Requirement(text, 0, line, name, title, "", lead_in, stored=stored, anchor=attributes)
+        ]
         left = skipped.in_source(
             source, [replace(found[0], stored=())], [(own.start, own.end)], PLAIN
         )

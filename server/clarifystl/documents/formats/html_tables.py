@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from clarifystl.documents.common import limits, notes, rewriting
-from clarifystl.documents.common.markup import HTML, PLAIN, is_struck_out
+from clarifystl.documents.common.markup import HTML, PLAIN, is_struck_out, is_unseen
 from clarifystl.documents.common.rows import EMPTY_CELL, Cell, Row
 from clarifystl.documents.common.tables import STL_HEADER, Table
 from clarifystl.documents.model import DocumentError, Edit, Note, Notes, Requirement
@@ -77,6 +77,8 @@ class _HtmlTable(Table):
                         index + spans.get("row", 1) - 1,
                     )
             cells = [_cell(source, placed.get(c), start) for c in range(max(placed) + 1)]
+            if is_unseen(source[start : source.index(">", start)]):
+                cells = [cell._replace(struck=True) for cell in cells]
             rows.append(Row(cells, start, element.end, line))
         super().__init__(source, rows)
 
@@ -114,6 +116,6 @@ def _cell(source: str, element: _Element | None, base: int) -> Cell:
     if element is None:
         return EMPTY_CELL
     raw, start = source[element.start : element.end], element.start - base
-    text = HTML.plain("" if "line-through" in element.tag else raw).shifted(start)
+    text = HTML.plain("" if is_unseen(element.tag) else raw).shifted(start)
     struck = not text.text and is_struck_out(element.tag + raw)
     return Cell(text, start, element.end - base, struck)

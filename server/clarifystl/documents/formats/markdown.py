@@ -12,7 +12,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from clarifystl.documents.common import limits, notes, rewriting, wording
+from clarifystl.documents.common import conditions, limits, notes, rewriting, wording
 from clarifystl.documents.common.blocks import (
     FIRST_MARKER,
     MARKER,
@@ -45,7 +45,7 @@ _KIND = re.compile(
     | (?P<container>(?:!!!|\?\?\?\+?)[ \t]*\w|===[!+]*[ \t]+")
     | (?P<underline>(?:=+|-+)\s*$)
     | (?P<rule>(?:[-*_][ \t]*+){3,}$|\[[^\]]+\]:\s
-        |</?(?:details|summary|div|table|t[rdh])\b|:::|!!!)
+        |</?(?:details|summary|div|table|t[rdh])\b|:::|!!!|///+(?:\s|$))
     | (?P<delimiters>(?=.*\|)\|?(?:[ \t]*+:?-++:?[ \t]*+(?:\||$))++\s*$)
     | (?P<html><!--(?!.*-->\s*\S)|<(?:pre|script|style)\b)
     """,
@@ -256,6 +256,7 @@ class _Scanner:
             block.kind = "directive"
             block.indent -= 1  # the content is not indented, yet lies inside
             block.passage = directive_passage(options.get("id"), directive[3], MARKDOWN)
+            block.lead_in = conditions.of_fields(options.items())
         while self._index < end:
             self._advance()
         below = next(filter(str.strip, self._lines[end : end + 2]), "").strip()

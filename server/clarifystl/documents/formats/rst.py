@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from itertools import takewhile
 
-from clarifystl.documents.common import notes, wording
+from clarifystl.documents.common import conditions, notes, wording
 from clarifystl.documents.common.blocks import (
     EMPTY,
     MARKER,
@@ -183,6 +183,7 @@ class _Scanner:
             )
             title = " ".join([argument, *(part.words for part in wrapped)]).strip()
             block.passage = directive_passage(identifier, title, RST)
+            block.lead_in = conditions.of_fields(options.items())
             content = next((part.words for part in self._lines[body:end] if part.words), "")
             if (not content or notes.START.match(content)) and wording.MODAL.search(title):
                 self._take_title(index, body, len(line.words) - len(argument))

@@ -9,7 +9,15 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from clarifystl.documents.common import definitions, limits, notes, rewriting, skipped, wording
+from clarifystl.documents.common import (
+    conditions,
+    definitions,
+    limits,
+    notes,
+    rewriting,
+    skipped,
+    wording,
+)
 from clarifystl.documents.common.blocks import REMEMBERED, line_end_of, without_lone_cr
 from clarifystl.documents.common.fields import paragraph_spans
 from clarifystl.documents.common.markup import PLAIN, MarkdownMarkup, Markup, RstMarkup
@@ -141,6 +149,7 @@ class StrictDoc(Format):
                     words.get("UID") or None,
                     words.get("TITLE", ""),
                     "".join(sections[-1:]),
+                    conditions.of_fields(words.items()),
                     stored=tuple(note for field in fields for note in field.stored),
                     anchor=_Node(tag, fields, content, markup, grammar.get(tag, {})),
                 )

@@ -79,8 +79,14 @@ class Sheet(ReadOnlyTable):
             key = (found.id or id(found.mapped), found.text, found.lead_in, stored)
             if key not in seen:
                 seen[key] = SheetRows(self, [])
-                place, section = self.place(row, self.columns.text or 0), found.section or self.name
-                context = (found.title, section, stored, found.lead_in, seen[key])
+                place = self.place(row, found.anchor.table.columns.text or 0)
+                context = (
+                    found.title,
+                    found.section or self.name,
+                    stored,
+                    found.lead_in,
+                    seen[key],
+                )
                 yield Listed(found.text, found.id, place, *context)
             seen[key].rows.append(row)
 
@@ -224,6 +230,11 @@ def _shown(cell: Any) -> str | None:
 def _number(value: float, format: str) -> str:
     if unit := _UNIT_IN_FORMAT.search(format):
         return f"{value:.15g} {unit[1]}"
+    if (
+        re.fullmatch(r"0\.0{1,9}", format)
+        and float(shown := f"{value:.{len(format) - 2}f}") == value
+    ):
+        return shown  # the ID 1.10 is not 1.1
     return f"{value * 100:.15g} %" if "%" in format else f"{value:.15g}"
 
 

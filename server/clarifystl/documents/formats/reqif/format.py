@@ -23,7 +23,7 @@ from clarifystl.documents.common.imported import (
     open_archive,
     read_member,
 )
-from clarifystl.documents.common.markup import PLAIN
+from clarifystl.documents.common.markup import PLAIN, is_unseen
 from clarifystl.documents.common.remarks import replies_in
 from clarifystl.documents.common.tables import joined_notes
 from clarifystl.documents.model import Document, DocumentError, ImportedFormat
@@ -164,8 +164,7 @@ def _requirements(data: bytes, member: str) -> Iterator[Listed | Unlisted]:
             continue
         stored = joined_notes(values.get("stl", ""), values.get("interpretation", ""))
         anchor = SpecObject(member, identifier, exported)
-        stated = ((role, words) for key, words in named if (role := conditions.role_of(key)))
-        lead_in = conditions.lead_in(field for field in stated if field[1] != text)
+        lead_in = conditions.of_fields(field for field in named if field[1] != text)
         yield Listed(text, name, name, title, section, stored, lead_in, anchor)
 
 
@@ -212,7 +211,7 @@ def _words(value: Element, names: dict[str, str]) -> str:
 
 def _rich_text(element: Element) -> Iterator[str]:
     tag = element.tag.lower()
-    if tag in _UNREAD or "line-through" in element.get("style", ""):
+    if tag in _UNREAD or is_unseen(element.get("style", "")):
         return
     edge = "\n\n" if tag in _BLOCKS else ""
     aligned = re.search(r"vertical-align:\s*(sup|sub)", element.get("style", ""))
