@@ -6,6 +6,8 @@ import sys
 import time
 from pathlib import Path
 
+import psutil
+
 OURS = [sys.executable, "-m", "clarifystl", "serve", "--engine", "builtin"]
 BARE = """
 from pygls.lsp.server import LanguageServer
@@ -57,6 +59,9 @@ class Client:
             return message["params"].get("version", 0) == version and not (whole and is_partial)
 
         return self.until(wanted)["params"]["diagnostics"]
+
+    def processor_seconds(self):
+        return sum(psutil.Process(self.process.pid).cpu_times()[:2])
 
     def peak_megabytes(self):
         status = Path(f"/proc/{self.process.pid}/status")

@@ -108,6 +108,7 @@ def command_line(folder, repeats):
 
 def start_up(folder, repeats):
     times, small, large = defaultdict(list), specification(50), specification(10_000)
+    used = defaultdict(list)
     bare_server = [sys.executable, "-c", BARE]
     for _ in range(repeats + 2):
         for name, command, text in (
@@ -117,6 +118,7 @@ def start_up(folder, repeats):
         ):
             empty_the_cache()
             seconds, editor = timed(opened, command, folder, text, False)
+            used[name].append(editor.processor_seconds())
             editor.close()
             times[name].append(seconds)
     bare = statistics.median(times["bare"])
@@ -125,7 +127,9 @@ def start_up(folder, repeats):
         ("large", "Editor: 10,000 requirements, start to the first 50", 3),
     ):
         ours = statistics.median(times[name])
-        figure = f"{ours:.2f} s, {ours / bare:.1f} × a bare pygls server ({bare:.2f} s)"
+        processor = statistics.median(used[name]) / statistics.median(used["bare"])
+        figure = f"{ours:.2f} s, {ours / bare:.1f} × a bare pygls server"
+        figure += f" ({processor:.1f} × its processor time)"
         yield label, figure, f"{most} ×", ours <= most * bare
 
 
@@ -172,9 +176,10 @@ def large_document(folder, _repeats):
     assert reply["error"]["code"] == REQUEST_CANCELLED
     found = editor.diagnostics()
     first, megabytes = time.perf_counter() - start, editor.peak_megabytes()
+    figure = f"{first:.1f} s ({editor.processor_seconds():.1f} s of processor); {megabytes} MB"
     editor.close()
     met = megabytes != "unknown" and megabytes < 400
-    yield "Editor: all 10,000, empty cache", f"{first:.1f} s; {megabytes} MB", "400 MB", met
+    yield "Editor: all 10,000, empty cache", figure, "400 MB", met
     later = 1000 * statistics.median(hovers[1:])
     figure = f"hover {hovers[0]:.1f} s at first, then {later:.0f} ms; cancel {1000 * cancel:.0f} ms"
     yield "Editor: meanwhile", figure, "both answer", True
@@ -182,10 +187,10 @@ def large_document(folder, _repeats):
     start = time.perf_counter()
     editor = Editor(OURS, folder, text)
     same = editor.diagnostics() == found
-    again = time.perf_counter() - start
+    again, used = time.perf_counter() - start, editor.processor_seconds()
     editor.close()
     assert same, "the cache changed the result"
-    figure = f"{again:.1f} s, {again / first:.2f} of that with an empty cache"
+    figure = f"{again:.1f} s ({used:.1f} s of processor), {again / first:.2f} of the first time"
     yield "Editor: all 10,000, opened again", figure, "4.4 s", again <= 4.4
 
 
