@@ -38,6 +38,7 @@ VSIX = ROOT / "vscode-client" / "clarifystl.vsix"
 SETUP_PATIENCE_MS = 400_000  # pip downloads the server's libraries
 
 pytestmark = [
+    pytest.mark.slow,
     pytest.mark.skipif(not VSIX.exists(), reason="run `npm run package` in vscode-client"),
     pytest.mark.skipif(not shutil.which("code-server"), reason="code-server is not on PATH"),
     pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not on PATH"),

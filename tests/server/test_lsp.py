@@ -386,6 +386,7 @@ def test_hover_and_cancel_answer_while_a_large_file_is_read(start):
     assert [found["code"] for found in editor.current()] == ["unchecked"]
 
 
+@pytest.mark.slow
 def test_random_edits_leave_the_same_diagnostics_as_opening_the_final_text(start):
     table = f"| ID | Requirement |\n|---|---|\n| T-1 | {VAGUE} |\n\n"
     whole = [

@@ -22,6 +22,7 @@ def data(tmp_path_factory):
         ("translator", "placeholders"),
     ],
 )
+@pytest.mark.slow
 def test_each_part_trains_on_its_real_base(data, tmp_path, capsys, part, recipe):
     pytest.importorskip("torch", reason="needs the models extra")
     flags = ["--recipe", recipe, "--steps", "3", "--batch-size", "4", "--format", "json"]

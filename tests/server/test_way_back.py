@@ -240,6 +240,7 @@ def test_a_polarion_export_keeps_every_object_and_value():
 
 
 @pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not installed")
+@pytest.mark.slow
 def test_libreoffice_opens_the_copies_and_saves_them_with_what_we_added(word, workbook, tmp_path):
     def saved(copy):
         profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"

@@ -20,6 +20,7 @@ from stl_grammar.trace import Trace, TraceError
 from tests.stl import naive
 
 
+@pytest.mark.slow
 def test_agrees_with_the_definitions_at_every_instant_of_2000_seeded_pairs(monkeypatch):
     for seed in range(2000):
         # Long signals are worked on in pieces. Half of the cases are cut as finely as can be.

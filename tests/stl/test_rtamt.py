@@ -143,6 +143,7 @@ def loses_its_start(formula):
     )
 
 
+@pytest.mark.slow
 def test_the_discrete_monitor_agrees_on_2000_seeded_pairs():
     for formula, times, signals in cases(2000, lambda f: coincides(f) and not ends_matter(f)):
         check_agreement(formula, times, signals, discrete([formula], times, signals))

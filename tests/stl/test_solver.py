@@ -209,6 +209,7 @@ def refuted(formula):
     return not refutation.query.is_satisfiable()
 
 
+@pytest.mark.slow
 def test_what_a_trace_satisfies_is_never_refuted():
     proofs = 0
     for formula, witness in random_cases(seed=2, count=120):

@@ -8,7 +8,10 @@ import pytest
 
 from clarifystl_models.engines import EngineConfig, Engines, Job, Request
 
-pytestmark = pytest.mark.skipif(not find_spec("peft"), reason="needs the models extra")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not find_spec("peft"), reason="needs the models extra"),
+]
 
 VAGUE = [f"When sensor {number} trips, the pump shall stop soon." for number in range(200)]
 CLEAR = "The speed shall not exceed 120 km/h."

@@ -19,6 +19,8 @@ from clarifystl_models.learned.detector import Detector  # noqa: E402
 from clarifystl_models.learned.translator import Translator  # noqa: E402
 from clarifystl_models.training.loop import train  # noqa: E402
 
+pytestmark = pytest.mark.slow
+
 
 def marked(text, code):
     plain, marks = unmark(text, [code])

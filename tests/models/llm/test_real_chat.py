@@ -26,7 +26,10 @@ from clarifystl_models.llm.agents import Agents
 from clarifystl_models.llm.chat import CUT_OFF, STILL_THINKING, Sampling
 from stl_grammar.printer import to_text
 
-pytestmark = pytest.mark.skipif(not find_spec("peft"), reason="needs the models extra")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not find_spec("peft"), reason="needs the models extra"),
+]
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 OUT_OF_TOKENS = (CUT_OFF, STILL_THINKING)  # the latter, if only blanks were sampled

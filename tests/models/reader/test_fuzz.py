@@ -13,6 +13,7 @@ from tests.models.reader import fuzzing
 EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", "400"))
 
 
+@pytest.mark.slow
 def test_the_reader_never_fails_on_damaged_requirements_or_answers():
     statuses = Counter(fuzzing.check_reader(Random(seed)) for seed in range(EXAMPLES))
     assert {"clear", "vague", "unread"} <= set(statuses), "the damage is too slight or too great"
