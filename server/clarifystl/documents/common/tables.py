@@ -36,6 +36,7 @@ from clarifystl.documents.model import (
 from clarifystl_models.analysis import Span
 
 STL_HEADER = "STL"
+_FORM_ROWS = 40  # among which the first form has its ID and its statement
 _LONGEST_HEADER = 30  # characters
 _DITTO = re.compile(r"""\^\^|-? ?["”“〃] ?-?|''|ditto\.?|(?:same )?as above""", re.IGNORECASE)
 _ITEM = re.compile(r"(?:[-*•–]|\(?(?:\d{1,2}|[a-z]|[ivx]{2,4})[.)]) ")
@@ -145,10 +146,9 @@ class Table(ABC):
 
     def _forms(self, section: str, outer: str) -> list[Requirement]:
         """Each begins at the row of its ID. Nothing, unless the table has only whole forms."""
-        fields = self.fields()
-        if not records.is_form(fields):
+        if not records.is_form([(row.words(0), row.words(1)) for row in self.rows[:_FORM_ROWS]]):
             return []
-        found = []
+        fields, found = self.fields(), []
         starts = [n for n, field in enumerate(fields) if records.id_in(*field)]
         for start, end in pairwise([*starts, len(fields)]):
             named = (n for n in range(start + 1, end) if records.names_the_statement(fields[n][0]))
