@@ -15,6 +15,7 @@ import pytest
 from tests.models.llm.scripted import Http, ScriptedServer
 from tests.server.documents.word_files import word_file
 from tests.server.support import (
+    AMBIGUOUS,
     ANSWERED,
     ANSWERED_STL,
     CLEAR,
@@ -169,6 +170,7 @@ def test_from_a_squiggle_to_a_formula(code):
     expect(reading).to_be_visible()
     code.screenshot("readings")
     reading.click()
+    expect(code.title).to_have_text("BMS-11: Use this wording?")
     expect(code.message).to_contain_text("the cell temperature shall fall")
     code.holds(path, text)
     code.screenshot("confirm")
@@ -383,7 +385,7 @@ def test_a_skipped_question_stays_skipped_when_its_neighbour_is_answered(code):
 def test_enter_accepts_no_proposal_and_the_walk_goes_on_after_a_correction(code):
     long = f"{NOT_TEMPORAL[:-1]}, and so shall its cover, its hinges, its feet and its two handles."
     proposed = [f"{source}\n\nSTL proposal: {ANSWERED}" for source in (long, *[NOT_TEMPORAL] * 2)]
-    path = open_new(code, "correct.md", markdown(*proposed, VAGUE))
+    path = open_new(code, "correct.md", markdown(*proposed, AMBIGUOUS))
     code.counts.click()
     expect(code.title).to_contain_text("REQ-1 (1 of 4)")
     expect(code.row("its two handles.")).to_be_visible()
@@ -408,7 +410,7 @@ def test_enter_accepts_no_proposal_and_the_walk_goes_on_after_a_correction(code)
     code.press("Enter")
     expect(code.toasts.filter(has_text="1 question skipped, 2 proposals skipped")).to_be_visible()
     corrected = f"{NOT_TEMPORAL}\n\nSTL interpretation: {CLEAR}\n\nSTL: `{CLEAR_STL}`"
-    code.holds(path, markdown(*proposed[:2], corrected, VAGUE))
+    code.holds(path, markdown(*proposed[:2], corrected, AMBIGUOUS))
 
 
 def test_a_question_that_misses_the_point_leads_to_the_form(code):

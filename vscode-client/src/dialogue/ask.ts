@@ -86,10 +86,11 @@ async function converse(
     if (step === "choices")
       return pickOption(connection, question, { ...frame, moves: [...moves, "correct"] });
     const chosen = step === "type" ? undefined : step;
+    const title = chosen ? `${question.label}: Use this wording?` : frame.title;
     return answerStep(
       connection,
       question,
-      { ...frame, moves: [...moves, ...whileTyping] },
+      { ...frame, title, moves: [...moves, ...whileTyping] },
       chosen,
     );
   };

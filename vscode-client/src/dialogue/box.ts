@@ -72,11 +72,15 @@ export class Box implements vscode.Disposable {
     old?.dispose();
   }
 
+  /** The old step must not stay on the screen, where it would seem to be asked again. */
   private idle(input: Input): void {
+    input.title = "One moment…";
+    input.placeholder = "";
     input.value = "";
     input.buttons = [];
     input.busy = true;
-    if (!("items" in input)) input.validationMessage = undefined;
+    if ("items" in input) input.items = [];
+    else input.prompt = input.validationMessage = undefined;
   }
 }
 

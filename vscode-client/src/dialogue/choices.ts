@@ -41,8 +41,9 @@ export async function pickOption(
   if (question.trace) items.push({ label: "$(pulse) Decide by an example…", result: "example" });
   items.push({ label: "$(edit) Type another answer…", result: "type" });
   items.push({ label: `$(pass) ${waiverTitle(question)}…`, result: "waive" });
-  if (frame.moves.includes("skip"))
-    items.push({ label: "$(debug-step-over) Skip", result: "skip" });
+  // First, so that Enter skips here as it does in every other step of a walk.
+  if (frame.moves.includes("skip") && question.kind === "ambiguous")
+    items.unshift({ label: "$(debug-step-over) Skip", result: "skip" });
   for (;;) {
     const picked = await pick(frame, question.text, items);
     if (picked !== "example") return picked;
