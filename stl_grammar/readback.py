@@ -223,7 +223,8 @@ class _Speaker:
 
     def time(self, term: Term) -> str:
         if isinstance(term, Number):
-            return f"{to_text(term)} {self.time_unit}".rstrip()
+            one = term.value == 1 and len(self.time_unit) > 2
+            return f"{to_text(term)} {self.time_unit.removesuffix('s' * one)}".rstrip()
         return to_text(term) if isinstance(term, Name) else f"({to_text(term)})"
 
     def comparison(self, compare: Compare) -> str:

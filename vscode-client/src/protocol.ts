@@ -62,7 +62,7 @@ export interface Lane {
 
 export interface Scenario {
   story: string;
-  diagram: { times: string[]; lanes: Lane[]; parameters: Record<string, string> };
+  diagram: { times: string[]; lanes: Lane[]; parameters: Record<string, string>; counts?: string };
 }
 
 export interface Trace {

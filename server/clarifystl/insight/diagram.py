@@ -18,10 +18,11 @@ def draw(diagram: Diagram, *, ascii_only: bool = False) -> str:
     texts = [*times, *(v for lane in lanes for v in lane["values"] if isinstance(v, str))]
     width = max(_MIN_WIDTH, *(len(text) + 3 for text in texts))
     rows = [(_label(lane), _wave(lane, width)) for lane in lanes]
-    rows.append(("time (s)", "".join(time.ljust(width) for time in times)[:-1] + "→"))
+    unit = diagram.get("counts", "s")
+    rows.append((f"time ({unit})", "".join(time.ljust(width) for time in times)[:-1] + "→"))
     margin = max(len(label) for label, _ in rows) + 2
     lines = [label.ljust(margin) + wave for label, wave in rows]
-    lines += [f"{name} = {value} s" for name, value in diagram["parameters"].items()]
+    lines += [f"{name} = {value} {unit}" for name, value in diagram["parameters"].items()]
     text = "\n".join(lines)
     return text.translate(_ASCII) if ascii_only else text
 

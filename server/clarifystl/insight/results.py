@@ -19,6 +19,7 @@ class Diagram(TypedDict):
     times: list[str]
     lanes: list[Lane]
     parameters: dict[str, str]
+    counts: NotRequired[str]  # what the times count, if not seconds: "cycles"
 
 
 class Scenario(TypedDict):

@@ -10,7 +10,9 @@ from typing import TypeAlias
 from clarifystl import insight
 from clarifystl.common.codes import FORMULA_DIFFERS
 from clarifystl.documents import Requirement
+from clarifystl.formulas.quantities import window_ends
 from clarifystl.loop.diagnostics import Diagnostic, Related
+from clarifystl.loop.english import retimed, time_unit
 from clarifystl.loop.modes import state_hints
 from clarifystl.loop.review import Dossier, Review
 from clarifystl_models.analysis import Span
@@ -46,18 +48,27 @@ class _Checker:
             severity = self.review.settings.severity_of(found["code"])
             if severity is None:
                 continue
-            requirement, other = group[found["index"]].requirement, found["other"]
-            related = () if other is None else (Related(group[other].requirement, found["note"]),)
-            more = (
-                Related(group[r["index"]].requirement, r["note"]) for r in found.get("more", ())
+            others = [(found["other"], found["note"])] if found["other"] is not None else []
+            others += [(more["index"], more["note"]) for more in found.get("more", ())]
+            own = group[found["index"]]
+            unit = self._time_unit([own, *(group[index] for index, _ in others)])
+            related = tuple(
+                Related(group[n].requirement, retimed(note, unit)) for n, note in others
             )
-            whole = Span(0, len(group[found["index"]].text))
+            message, whole = retimed(found["message"], unit), Span(0, len(own.text))
             yield (
-                requirement,
-                Diagnostic(
-                    found["code"], severity, found["message"], whole, related=(*related, *more)
-                ),
+                own.requirement,
+                Diagnostic(found["code"], severity, message, whole, related=related),
             )
+
+    def _time_unit(self, involved: list[Dossier]) -> str:
+        """That of those with a window, if they agree."""
+        units = {
+            time_unit(dossier.formula, dossier.analysis, self.review.glossary)
+            for dossier in involved
+            if dossier.formula and window_ends(dossier.formula)
+        }
+        return units.pop() if len(units) == 1 else "s"
 
     def against_sentence(self, dossier: Dossier) -> _Found:
         stored, severity = dossier.stored, self.review.settings.severity_of(FORMULA_DIFFERS)

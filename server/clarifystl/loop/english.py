@@ -16,14 +16,27 @@ _MAY_COUNT = re.compile(r"\b(?:cycle|step|tick|sample|frame|iteration|scan|clock
 def in_english(formula: Formula, analysis: Analysis, glossary: Glossary) -> str:
     units = {use.name: use.unit for use in reversed(analysis.signals) if use.unit}
     units |= {signal.name: signal.unit for signal in glossary.signals if signal.unit}
-    time_unit = "s"
-    if glossary.cycle is None and _MAY_COUNT.search(analysis.text):
-        from clarifystl.formulas.quantities import counted_in
-
-        if word := counted_in(formula, analysis.text, glossary):
-            time_unit = f"{word.removesuffix('s')}s"
-    elif glossary.cycle and _MAY_COUNT.search(analysis.text):
+    if glossary.cycle and _MAY_COUNT.search(analysis.text):
         from clarifystl.formulas.cycles import in_seconds
 
         formula = in_seconds(formula, analysis.text, glossary.cycle)
-    return read_back(formula, units=units, time_unit=time_unit)
+    return read_back(formula, units=units, time_unit=time_unit(formula, analysis, glossary))
+
+
+def time_unit(formula: Formula, analysis: Analysis, glossary: Glossary) -> str:
+    """Seconds, or what the sentence counts if the settings give that no length: "cycles"."""
+    if glossary.cycle or not _MAY_COUNT.search(analysis.text):
+        return "s"
+    from clarifystl.formulas.quantities import counted_in
+
+    word = counted_in(formula, analysis.text, glossary)
+    return f"{word.removesuffix('s')}s" if word else "s"
+
+
+def retimed(text: str, unit: str) -> str:
+    """What the solver says of a formula whose windows are in `unit`. It knows only seconds."""
+    if unit == "s":
+        return text
+    one = unit.removesuffix("s")
+    text = re.sub(r"\b(From|At) ([\d./]+) s,", rf"\1 {one} \2,", text)
+    return re.sub(r"([\d./]+) s\b(?!/)", lambda n: f"{n[1]} {one if n[1] == '1' else unit}", text)

@@ -8,6 +8,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from clarifystl.loop.english import in_english as in_english
+from clarifystl.loop.english import retimed, time_unit
 from clarifystl.loop.review import Dossier, Review
 from clarifystl.loop.stored import coverage_note
 from clarifystl_models.analysis import Analysis, Finding, Option, Part
@@ -153,7 +154,7 @@ def examples(
 
     analysis = dossier.analysis if isinstance(dossier, Dossier) else dossier
     try:
-        return insight.examples(
+        found = insight.examples(
             formula,
             signals=analysis.signals,
             glossary=review.glossary,
@@ -162,6 +163,17 @@ def examples(
         )
     except insight.CancelledError:
         raise CancelledError from None
+    unit = time_unit(formula, analysis, review.glossary)
+    passing, failing = (
+        told and _retimed(told, unit) for told in (found["passing"], found["failing"])
+    )
+    return {**found, "passing": passing, "failing": failing}
+
+
+def _retimed(told: Scenario, unit: str) -> Scenario:
+    if unit == "s":
+        return told
+    return {"story": retimed(told["story"], unit), "diagram": {**told["diagram"], "counts": unit}}
 
 
 def trace_question(
@@ -197,8 +209,11 @@ def trace_question(
         raise CancelledError from None
     if found is None:
         return None
+    unit = time_unit(readings[0], dossier.analysis, review.glossary)
     return {
         **found,
+        "question": retimed(found["question"], unit),
+        "scenario": _retimed(found["scenario"], unit),
         "yes": [chosen[n][0] for n in found["yes"]],
         "no": [chosen[n][0] for n in found["no"]],
     }

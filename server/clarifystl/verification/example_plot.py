@@ -64,7 +64,7 @@ def svg(diagram: Diagram, deadline: Fraction | None) -> str:
     own = list(map(Fraction, diagram["times"]))
     times = sorted({*own, deadline} if deadline is not None else set(own))
     rows = [sum(start <= time for start in own) - 1 for time in times]
-    ticks = [f"{number(time):.10} s" for time in times]
+    ticks = [f"{number(time):.10} {diagram.get('counts', 's')}" for time in times]
     texts = [
         *ticks,
         *(v for lane in diagram["lanes"] for v in lane["values"] if isinstance(v, str)),

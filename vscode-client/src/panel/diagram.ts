@@ -29,9 +29,10 @@ function valueLane(lane: Lane, step: number): Html {
   return markup`${cells}`;
 }
 
-export function diagram({ story, diagram: { times, lanes, parameters } }: Scenario): Html {
+export function diagram({ story, diagram: drawn }: Scenario): Html {
+  const { times, lanes, parameters, counts = "s" } = drawn;
   const names = lanes.map(({ name, unit }) => (unit ? `${name} (${unit})` : name));
-  const ticks = times.map((time) => `${time} s`);
+  const ticks = times.map((time) => `${time} ${counts}`);
   const texts = [
     ...ticks,
     ...lanes.flatMap((lane) => (lane.kind === "boolean" ? [] : lane.values.map(String))),
@@ -51,7 +52,9 @@ export function diagram({ story, diagram: { times, lanes, parameters } }: Scenar
       <text class="name" x="0" y="15">${names[index]}</text>
       ${lane.kind === "boolean" ? flagLane(lane, step) : valueLane(lane, step)}</g>`,
   );
-  const given = Object.entries(parameters).map(([name, value]) => ` With ${name} = ${value} s.`);
+  const given = Object.entries(parameters).map(
+    ([name, value]) => ` With ${name} = ${value} ${counts}.`,
+  );
   // The caption says all that the picture does.
   return markup`<figure><div class="scroll"><svg aria-hidden="true" width="${width}" height="${bottom + AXIS_HEIGHT}"
     viewBox="-1 0 ${width} ${bottom + AXIS_HEIGHT}">${grid}${rows}</svg></div>

@@ -12,8 +12,9 @@ from clarifystl_models.reader.framing.context import Context
 from clarifystl_models.reader.framing.facts import FactReader, is_negated
 from clarifystl_models.reader.framing.items import Item
 from clarifystl_models.reader.framing.measures import read_measure
+from clarifystl_models.reader.framing.states import is_state_name
 from clarifystl_models.reader.grammar import kinds
-from clarifystl_models.reader.grammar.syntax import Clause, Noun, Same, State, Time
+from clarifystl_models.reader.grammar.syntax import Clause, Mode, Noun, Same, State, Time
 from clarifystl_models.reader.lexicon import is_in
 from clarifystl_models.reader.questions.amounts import Site
 from clarifystl_models.reader.text.morphology import analyse
@@ -62,6 +63,9 @@ def read_fact(context: Context, item: Item, earlier: Item | None) -> None:
         "in",
         "throughout",
     )
+    inside = occasions or (guard is not None and guard.key == "when in")
+    if inside and item.shape == "noun" and isinstance(noun, Noun) and is_state_name(noun):
+        clause = item.clause = Clause(clause.span, None, Mode("in", noun, noun.span))
     if (
         isinstance(clause.test, Same)
         and clause.verb

@@ -70,7 +70,8 @@ def resolved(context: Context, clause: Clause, noun: Noun, test: Test) -> Thing 
         return _owned(context, clause, noun)
     if "such" in noun.determiner:
         context.doubt("pointer", noun.span)
-    if noun.words and not _points_back(noun):
+    the_enum = noun.determiner == "the" and len(noun.words) == 1 and noun.head in ("mode", "state")
+    if noun.words and (the_enum or not _points_back(noun)):
         return noun
     fitting = _fitting(context, clause, noun, test)
     if noun.words and not fitting:

@@ -89,8 +89,9 @@ def _rules(
     recalled = rhythms.take_recalled(context, statement)
     demands, blocks = statement.demands, statement.blocks
     blocks = [block for block in blocks if not _points_back(context, block, blocks)]
-    if rule := transitions.only_from(statement):
+    if rule := transitions.only_from(statement) or transitions.at_first(statement):
         return [rule]
+    context.asides += (item.marks["initially"] for item in demands if "initially" in item.marks)
     needed = _needed(context, statement)
     transitions.restrict_entries(statement, only=bool(needed))
     blocks = [block for block in blocks if block not in needed]

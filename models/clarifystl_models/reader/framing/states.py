@@ -59,6 +59,12 @@ def read_mode(
 ) -> Formula:
     noun = mode.noun
     one_word = len(noun.words) == 1 and not noun.tail and not noun.determiner
+    named = one_word and mode.preposition in ("in", "to", "into") and is_state_name(noun)
+    owned = subject and (
+        _takes_values(context, subject) or kinds.is_quantity(subject) or clause.object
+    )
+    if named and not owned and (formula := _as_mode(context, subject, noun, span, moved=True)):
+        return formula
     if (
         (
             subject
@@ -115,6 +121,17 @@ def read_mode(
     tail = (Token("word", lead, lead, mode.span), *noun.words, *noun.tail)
     set_to = clause.verb.key if clause.verb and lead == "to" else ""
     return flag(context, subject, State(set_to, mode.span, "", bool(set_to), tail=tail), span)
+
+
+def is_state_name(noun: Noun) -> bool:
+    """A word in capitals, as in "in STANDBY", unless it is a place for data or a switch's state."""
+    text = noun.words[0].text if len(noun.words) == 1 and not noun.tail else ""
+    return (
+        len(text) > 2
+        and text.isupper()
+        and not noun.determiner
+        and not is_in(noun.head, "no_state_name")
+    )
 
 
 def _takes_values(context: Context, subject: Noun) -> bool:

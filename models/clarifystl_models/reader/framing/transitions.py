@@ -59,6 +59,13 @@ def only_from(statement: Statement) -> Rule | None:
     return Rule(left, trigger=item.fact._replace(words="the state changes"), on_edge=True)
 
 
+def at_first(statement: Statement) -> Rule | None:
+    """As in "initially, the mode shall be idle"."""
+    item = statement.demands[0]
+    alone = not (statement.blocks or statement.demands[1:] or item.times or item.ending)
+    return Rule(item.fact, once=True) if alone and item.fact and "initially" in item.marks else None
+
+
 def each_time(context: Context, demands: Sequence[Item]) -> Rule | None:
     """How long a state lasts whenever it is entered: "each pulse shall last at least 10 ms"."""
     item = demands[0]

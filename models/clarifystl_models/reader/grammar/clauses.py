@@ -369,4 +369,8 @@ def _within(
 def _crossing(span: Span, how: Word, mode: Noun) -> Clause | None:
     inside = Mode("in", mode, mode.span)
     test = inside if how.value == "in" else Opposite(inside, span)
-    return Clause(span, None, test, "edge", predicate=span) if kinds.is_mode(mode) else None
+    return (
+        Clause(span, None, test, "edge", predicate=span)
+        if kinds.is_mode(mode) or (len(mode.words) == 1 and mode.words[0].text.isupper())
+        else None
+    )
