@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 from typing import Any, TypeAlias
@@ -10,20 +9,19 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from stl_grammar.trace import Array, Trace
-from stl_grammar.tree import Abs, Arithmetic, Compare, Flag, Name, Number, Relation, Term, walk
+from stl_grammar.tree import (
+    OPERATIONS,
+    Abs,
+    Arithmetic,
+    Compare,
+    Flag,
+    Name,
+    Number,
+    Relation,
+    Term,
+    walk,
+)
 
-_OPERATIONS: dict[str, Callable[[Any, Any], Any]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": operator.truediv,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-    "==": operator.eq,
-    "!=": operator.ne,
-}
 _EPSILON = float(np.finfo(np.float64).eps)
 # A value in floats, and a size which, times epsilon, bounds its rounding error.
 Rounded: TypeAlias = tuple[Any, Any]
@@ -43,7 +41,7 @@ def exact_value(term: Term, values: Mapping[str, Fraction]) -> Fraction:
         case Abs(operand):
             return abs(exact_value(operand, values))
         case Arithmetic(op, left, right):
-            return Fraction(_OPERATIONS[op](exact_value(left, values), exact_value(right, values)))
+            return Fraction(OPERATIONS[op](exact_value(left, values), exact_value(right, values)))
     raise MonitorError("A measure has no single value.")
 
 
@@ -60,7 +58,7 @@ def truth(atom: Flag | Compare, trace: Trace) -> Array:
 
 
 def truth_of(relation: Relation, difference: Array) -> Array:
-    return _signs(_OPERATIONS[relation](difference, 0), np.isnan(difference))
+    return _signs(OPERATIONS[relation](difference, 0), np.isnan(difference))
 
 
 def margin(atom: Flag | Compare, trace: Trace) -> Array:
@@ -120,7 +118,7 @@ def text(term: Term, trace: Trace) -> Any:
 
 def _enum_truth(atom: Compare, trace: Trace) -> Array:
     left, right = text(atom.left, trace), text(atom.right, trace)
-    return _signs(_OPERATIONS[atom.op](left, right), (left == "") | (right == ""))
+    return _signs(OPERATIONS[atom.op](left, right), (left == "") | (right == ""))
 
 
 def _difference(atom: Compare, trace: Trace) -> Array:
@@ -173,4 +171,4 @@ def rounded(term: Term, leaf: Callable[[Term], Rounded]) -> Rounded:
     if term.op == "/":
         quotient = left / np.where(right == 0, np.nan, right)
         return quotient, (left_scale + right_scale * np.abs(quotient)) / np.abs(right)
-    return _OPERATIONS[term.op](left, right), left_scale + right_scale
+    return OPERATIONS[term.op](left, right), left_scale + right_scale

@@ -13,15 +13,9 @@ pytest.importorskip("playwright")
 
 from playwright.sync_api import expect
 
-from tests.e2e.workbench import open_workbench
+from tests.e2e.workbench import IN_VS_CODE, open_workbench
 
-VSIX = ROOT / "vscode-client" / "clarifystl.vsix"
-
-pytestmark = [
-    pytest.mark.skipif(not VSIX.exists(), reason="run `npm run package` in vscode-client"),
-    pytest.mark.skipif(not shutil.which("code-server"), reason="code-server is not on PATH"),
-    pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not on PATH"),
-]
+pytestmark = IN_VS_CODE
 
 
 @pytest.fixture(scope="module")
@@ -29,7 +23,7 @@ def started(tmp_path_factory):
     home, folder = tmp_path_factory.mktemp("home"), tmp_path_factory.mktemp("project")
     for example in ("gate", "forklift"):
         shutil.copytree(ROOT / "examples" / example, folder / example)
-    with open_workbench(home, folder, VSIX) as code:
+    with open_workbench(home, folder) as code:
         code.page.emulate_media(color_scheme="light")
         code.page.get_by_role("button", name="Yes, I trust").click()
         code.set_setting("clarifystl.path", Path(sys.executable).with_name("clarifystl"))

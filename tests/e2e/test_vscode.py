@@ -5,7 +5,6 @@ The tests share one editor, which takes a while to set up. Each opens a document
 
 import json
 import re
-import shutil
 import sys
 from datetime import date
 from pathlib import Path
@@ -27,23 +26,17 @@ from tests.server.support import (
     VAGUE,
     markdown,
 )
+from tests.shared import ROOT
 
 pytest.importorskip("playwright")
 
 from playwright.sync_api import expect
 
-from tests.e2e.workbench import open_workbench
+from tests.e2e.workbench import IN_VS_CODE, open_workbench
 
-ROOT = Path(__file__).parents[2]
-VSIX = ROOT / "vscode-client" / "clarifystl.vsix"
 SETUP_PATIENCE_MS = 400_000  # pip downloads the server's libraries
 
-pytestmark = [
-    pytest.mark.slow,
-    pytest.mark.skipif(not VSIX.exists(), reason="run `npm run package` in vscode-client"),
-    pytest.mark.skipif(not shutil.which("code-server"), reason="code-server is not on PATH"),
-    pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not on PATH"),
-]
+pytestmark = IN_VS_CODE
 
 
 @pytest.fixture(scope="module")
@@ -59,7 +52,7 @@ def restricted(tmp_path_factory):
     settings = {f"clarifystl.{key}": value for key, value in chosen.items()}
     (folder / ".vscode" / "settings.json").write_text(json.dumps(settings))
     (folder / "README.md").write_text("# Tool\n\nYou must install it first. It is quite fast.\n")
-    with open_workbench(home, folder, VSIX) as code:
+    with open_workbench(home, folder) as code:
         code.page.get_by_role("button", name="No, I don't trust").click()
         code.open("README.md")
         yield code

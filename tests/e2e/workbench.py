@@ -12,9 +12,19 @@ import zipfile
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import Error as PlaywrightError
 from playwright.sync_api import expect, sync_playwright
 
+from tests.shared import ROOT
+
+VSIX = ROOT / "vscode-client" / "clarifystl.vsix"
+IN_VS_CODE = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not VSIX.exists(), reason="run `npm run package` in vscode-client"),
+    pytest.mark.skipif(not shutil.which("code-server"), reason="code-server is not on PATH"),
+    pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not on PATH"),
+]
 PATIENCE = 90  # seconds; waits end with their condition, so only a failure takes this long
 _RETRY_MS = 8000
 _CHROMIUM_FLAGS = [
@@ -71,13 +81,13 @@ def _toy_model(home):
 
 
 @contextmanager
-def _serving(home, vsix):
+def _serving(home):
     code_server = Path(shutil.which("code-server")).resolve()
     environment = _environment(home, code_server)
     command = [code_server, "--config", home / "config.yaml", "--user-data-dir", home / "user"]
     command += ["--extensions-dir", home / "extensions", "--disable-telemetry"]
     command += ["--disable-update-check"]
-    installs = ["--install-extension", vsix, "--install-extension", _toy_model(home)]
+    installs = ["--install-extension", VSIX, "--install-extension", _toy_model(home)]
     subprocess.run([*command, *installs], env=environment, check=True)
     (home / "user" / "User").mkdir(exist_ok=True)
     (home / "user" / "User" / "settings.json").write_text(json.dumps(_SETTINGS))
@@ -100,8 +110,8 @@ def _serving(home, vsix):
 
 
 @contextmanager
-def open_workbench(home, folder, vsix):
-    with _serving(home, vsix) as address, sync_playwright() as playwright:
+def open_workbench(home, folder):
+    with _serving(home) as address, sync_playwright() as playwright:
         chromium = shutil.which("chromium")
         browser = playwright.chromium.launch(executable_path=chromium, args=_CHROMIUM_FLAGS)
         page = browser.new_page(viewport={"width": 1440, "height": 720}, color_scheme="dark")

@@ -12,14 +12,14 @@ from typing import NamedTuple
 from clarifystl.documents import DocumentError, read_text
 
 
-class Rule(NamedTuple):
+class IgnoreLine(NamedTuple):
     prefix: str  # the folder that it counts from, with a closing slash
     regex: re.Pattern[str]
     ignores: bool  # False for a `!` rule
     folders_only: bool
 
 
-def rules_in(folder: Path, name: str = ".gitignore") -> list[Rule]:
+def rules_in(folder: Path, name: str = ".gitignore") -> list[IgnoreLine]:
     """As in Git, a file that cannot be read and a line that is no pattern are passed over."""
     if not os.path.isfile(folder / name):
         return []
@@ -33,11 +33,11 @@ def rules_in(folder: Path, name: str = ".gitignore") -> list[Rule]:
                 spec = GitIgnoreSpec.from_lines([line.rstrip()[:-1] if folders_only else line])
                 for pattern in spec.patterns:
                     if regex := getattr(pattern, "regex", None):
-                        rules.append(Rule(prefix, regex, bool(pattern.include), folders_only))
+                        rules.append(IgnoreLine(prefix, regex, bool(pattern.include), folders_only))
     return rules
 
 
-def rules_above(folder: Path) -> list[Rule]:
+def rules_above(folder: Path) -> list[IgnoreLine]:
     """From the top of its repository down to its parent."""
     folders = [folder, *folder.parents]
     top = next((n for n, each in enumerate(folders) if os.path.exists(each / ".git")), 0)
@@ -45,7 +45,7 @@ def rules_above(folder: Path) -> list[Rule]:
     return [*rules_in(folders[top], ".git/info/exclude"), *above]
 
 
-def is_ignored(path: Path, rules: Sequence[Rule], *, is_folder: bool) -> bool:
+def is_ignored(path: Path, rules: Sequence[IgnoreLine], *, is_folder: bool) -> bool:
     whole = path.as_posix()
     for rule in reversed(rules):
         if is_folder or not rule.folders_only:

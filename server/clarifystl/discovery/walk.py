@@ -119,7 +119,7 @@ def _walk(named: Path, selection: Selection) -> Iterator[Path]:
     def refuse(error: OSError) -> None:
         raise UserError(f"{error.filename}: {error.strerror}")
 
-    def is_wanted(path: Path, ignores: list[gitignore.Rule], *, is_folder: bool) -> bool:
+    def is_wanted(path: Path, ignores: list[gitignore.IgnoreLine], *, is_folder: bool) -> bool:
         ignored = gitignore.is_ignored(path, ignores, is_folder=is_folder)
         return not ignored and _is_selected(path, root, selection, is_folder=is_folder)
 

@@ -20,6 +20,7 @@ from stl_grammar.rules import conjuncts
 from stl_grammar.solver import Domain
 from stl_grammar.solver.signature import Signature, equated, names_in
 from stl_grammar.tree import (
+    OPERATIONS,
     ZERO,
     Abs,
     Arithmetic,
@@ -49,20 +50,7 @@ from stl_grammar.tree import (
 
 _STATES = 2048
 EVERY_STATE = (1 << _STATES) - 1
-_OPERATIONS: dict[str, Any] = {
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-    "==": operator.eq,
-    "!=": operator.ne,
-    "&": operator.and_,
-    "|": operator.or_,
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": operator.truediv,
-}
+_JOINS = {"&": operator.and_, "|": operator.or_}
 
 
 def _float(value: Fraction) -> float:
@@ -134,7 +122,7 @@ class States:
             case Not(operand):
                 return EVERY_STATE ^ self.where(operand)
             case Junction(op, operands):
-                return int(reduce(_OPERATIONS[op], map(self.where, operands)))
+                return int(reduce(_JOINS[op], map(self.where, operands)))
             case Conditional("->", left, right):
                 return self.where(Not(left)) | self.where(right)
             case Conditional(_, left, right):
@@ -152,7 +140,7 @@ class States:
         import numpy as np
 
         with np.errstate(all="ignore"):
-            truth = _OPERATIONS[compare.op](self._values(compare.left), self._values(compare.right))
+            truth = OPERATIONS[compare.op](self._values(compare.left), self._values(compare.right))
         return int.from_bytes(np.packbits(np.broadcast_to(truth, _STATES)).tobytes())
 
     def _values(self, term: Term) -> Any:
@@ -171,7 +159,7 @@ class States:
             case Abs(operand):
                 return abs(self._values(operand))
             case Arithmetic(op, left, right):
-                return _OPERATIONS[op](self._values(left), self._values(right))
+                return OPERATIONS[op](self._values(left), self._values(right))
 
     def _pool(self, name: str) -> list[float]:
         declared, pool = self._domain.get(name), self._pools[name]

@@ -43,7 +43,7 @@ class Word:
     spaced: bool  # a space is written before it
 
 
-class Rule(NamedTuple):
+class Ruling(NamedTuple):
     """A straight line: at `position` on one axis, from `start` to `end` on the other."""
 
     position: float
@@ -56,8 +56,8 @@ class Page:
     number: int
     height: float
     words: list[Word] = field(default_factory=list)
-    across: list[Rule] = field(default_factory=list)
-    down: list[Rule] = field(default_factory=list)
+    across: list[Ruling] = field(default_factory=list)
+    down: list[Ruling] = field(default_factory=list)
     dots: list[tuple[float, float]] = field(default_factory=list)  # bullets that are drawn
     turned: str = ""  # text at another angle, such as a watermark
     pictured: float = 0  # the share of the page that pictures cover
@@ -144,7 +144,7 @@ def _glyphs(text: Any) -> Iterator[_Glyph]:
 def _spell(page: Page, glyphs: list[_Glyph], upright: Any) -> None:
     a, b, c, d, e, f = upright.get()
     word: Word | None = None
-    crossing: list[Rule] = []
+    crossing: list[Ruling] = []
     level = math.inf
     struck = False
     for text, box, (x, y), size, bold, _, spaced in glyphs:
@@ -222,9 +222,9 @@ def _trace(page: Page, path: Any, matrix: Any) -> None:
 
 def _add_rule(page: Page, left: float, top: float, right: float, bottom: float) -> None:
     if bottom - top <= _THIN < right - left:
-        page.across.append(Rule((top + bottom) / 2, left, right))
+        page.across.append(Ruling((top + bottom) / 2, left, right))
     elif right - left <= _THIN < bottom - top:
-        page.down.append(Rule((left + right) / 2, top, bottom))
+        page.down.append(Ruling((left + right) / 2, top, bottom))
 
 
 def _outlines(path: Any, matrix: Any) -> Iterator[tuple[list[tuple[float, float]], bool]]:

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from clarifystl.documents.common import wording
 from clarifystl.documents.formats.pdf.lines import Line, lines_of
-from clarifystl.documents.formats.pdf.pages import Page, Rule, Word
+from clarifystl.documents.formats.pdf.pages import Page, Ruling, Word
 
 _NEAR = 3  # points
 _GAP = 0.42  # of the size of the type: wider than a space
@@ -39,34 +39,34 @@ def take_tables(page: Page, open_edges: Sequence[float] = ()) -> list[Area]:
     return sorted(areas, key=lambda area: area.top)
 
 
-def _joined(rules: Iterable[Rule]) -> list[Rule]:
+def _joined(rules: Iterable[Ruling]) -> list[Ruling]:
     """Word draws each cell's border by itself."""
-    levels: list[list[Rule]] = []
+    levels: list[list[Ruling]] = []
     for rule in sorted(rules):
         if not levels or rule.position - levels[-1][0].position > _NEAR:
             levels.append([])
         levels[-1].append(rule)
-    joined: list[Rule] = []
+    joined: list[Ruling] = []
     for level in levels:
         position, first = level[0].position, len(joined)
         for _, start, end in sorted(level, key=lambda rule: rule.start):
             if len(joined) > first and start <= joined[-1].end + _NEAR:
-                joined[-1] = Rule(position, joined[-1].start, max(end, joined[-1].end))
+                joined[-1] = Ruling(position, joined[-1].start, max(end, joined[-1].end))
             else:
-                joined.append(Rule(position, start, end))
+                joined.append(Ruling(position, start, end))
     return joined
 
 
-def _meet(one: Rule, other: Rule) -> bool:
+def _meet(one: Ruling, other: Ruling) -> bool:
     return (
         one.start - _NEAR <= other.position <= one.end + _NEAR
         and other.start - _NEAR <= one.position <= other.end + _NEAR
     )
 
 
-def _frames(across: list[Rule], down: list[Rule]) -> list[tuple[set[Rule], list[Rule]]]:
+def _frames(across: list[Ruling], down: list[Ruling]) -> list[tuple[set[Ruling], list[Ruling]]]:
     """The groups of lines that touch each other."""
-    frames: list[tuple[set[Rule], list[Rule]]] = []
+    frames: list[tuple[set[Ruling], list[Ruling]]] = []
     for upright in down:
         met, uprights = {rule for rule in across if _meet(rule, upright)}, [upright]
         for frame in [frame for frame in frames if frame[0] & met]:
@@ -76,7 +76,7 @@ def _frames(across: list[Rule], down: list[Rule]) -> list[tuple[set[Rule], list[
     return frames
 
 
-def _edges(rules: Iterable[Rule], crossing: Iterable[Rule]) -> list[float]:
+def _edges(rules: Iterable[Ruling], crossing: Iterable[Ruling]) -> list[float]:
     """Where the lines are, and where the crossing ones end: an outer border may be missing."""
     found = {rule.position for rule in rules}
     ends = [end for rule in crossing for end in (rule.start, rule.end)]
@@ -86,12 +86,12 @@ def _edges(rules: Iterable[Rule], crossing: Iterable[Rule]) -> list[float]:
     return sorted([*found, *outer])
 
 
-def _ruled(page: Page, across: set[Rule], down: list[Rule]) -> Area | None:
+def _ruled(page: Page, across: set[Ruling], down: list[Ruling]) -> Area | None:
     xs, ys = _edges(down, across), _edges(across, down)
     if len(xs) < 3 or len(ys) < 2:
         return None
 
-    def drawn(rules: Iterable[Rule], position: float, at: float) -> bool:
+    def drawn(rules: Iterable[Ruling], position: float, at: float) -> bool:
         return any(rule.position == position and rule.start <= at <= rule.end for rule in rules)
 
     owners: list[list[list[Word]]] = []  # for each square of the grid, the cell that it is in
