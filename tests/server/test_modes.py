@@ -168,3 +168,14 @@ def test_a_conflict_of_three_is_linked_to_all(tmp_path):
     [file] = json.loads(run("check", spec, "--format", "json").out)["files"]
     [finding] = file["requirements"][2]["findings"]
     assert [other["id"] for other in finding["related"]] == ["R-0", "R-1"]
+
+
+def test_an_export_has_one_enum_for_a_machine(tmp_path):
+    spec = tmp_path / "spec.md"
+    formulas = go("idle", "start", "run"), go("run", "stop", "idle", "state")
+    spec.write_text("".join(f"R-{n}: As below.\n\nSTL: `{f}`\n\n" for n, f in enumerate(formulas)))
+    exported = json.loads(run("export", spec, "--to", "json").out)
+    enums = [(s["name"], s["values"]) for s in exported["signals"] if s["type"] == "enum"]
+    assert enums == [("mode", ["idle", "run"])]
+    assert "state" not in exported["requirements"][1]["stl"]
+    assert "taken as one" in exported["requirements"][1]["notes"][0]

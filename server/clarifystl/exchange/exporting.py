@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import PurePath
 
 from clarifystl.common.errors import UserError
 from clarifystl.formulas import cycles, quantities
+from clarifystl.insight.machines import Machine, renamed
+from clarifystl.loop.modes import modes_of
 from clarifystl.loop.review import Dossier, Review
 from clarifystl.loop.variables import variables_of
 from clarifystl_models.glossary import Glossary
 from clarifystl_models.units import UnitError
 from stl_grammar.export import DIALECTS, Entry, Exported, Omission, Specification, Variable, export
+from stl_grammar.solver.signature import names_in
 from stl_grammar.tree import (
     Arithmetic,
     Compare,
@@ -27,6 +31,8 @@ from stl_grammar.tree import (
 
 __all__ = ["DIALECTS", "export_review"]
 
+_MONITORS = ("rtamt", "breach")
+
 
 def export_review(review: Review, dialect: str) -> Exported:
     """`.text` is the file. `.omitted` has each behavioural requirement that it lacks, and why."""
@@ -34,10 +40,16 @@ def export_review(review: Review, dialect: str) -> Exported:
         raise UserError(f"cannot export to {dialect}; choose from {', '.join(DIALECTS)}")
     shared: dict[str, Variable] = {}
     entries, omitted = [], []
-    for dossier in review.requirements:
-        if dossier.formula is not None:
+    machines = [m for m in modes_of(review).machines if m.aliases or _is_surely_one(m)]
+    clocks = [_clock(dossier, review.glossary) for dossier in review.requirements]
+    one_clock = dialect in _MONITORS and "seconds" in clocks
+    for dossier, clock in zip(review.requirements, clocks, strict=True):
+        if one_clock and clock not in (None, "seconds"):
+            reason = f"its windows count {clock}, and the others' are in seconds; set `cycle`"
+            omitted.append(Omission(dossier.label, reason))
+        elif dossier.formula is not None:
             try:
-                entries.append(_entry(dossier, dossier.formula, review.glossary, shared))
+                entries.append(_entry(dossier, dossier.formula, review.glossary, machines, shared))
             except UnitError as error:
                 omitted.append(Omission(dossier.label, str(error)))
         elif dossier.stored or dossier.status != "not-temporal":
@@ -48,18 +60,40 @@ def export_review(review: Review, dialect: str) -> Exported:
     )
 
 
+def _is_surely_one(machine: Machine) -> bool:
+    """A stored `speed == setpoint` looks like a test of an enum too."""
+    return machine.name.endswith(("mode", "state")) and len(machine.states) > 1
+
+
+def _clock(dossier: Dossier, glossary: Glossary) -> str | None:
+    """What its windows count, if it has any."""
+    if dossier.formula is None:
+        return None
+    steps = quantities.counted_in(dossier.formula, dossier.text, glossary)
+    return steps or ("seconds" if quantities.window_ends(dossier.formula) else None)
+
+
 def _entry(
-    dossier: Dossier, formula: Formula, glossary: Glossary, shared: dict[str, Variable]
+    dossier: Dossier,
+    formula: Formula,
+    glossary: Glossary,
+    machines: Sequence[Machine],
+    shared: dict[str, Variable],
 ) -> Entry:
     """A file has one unit for each signal: the first that the document gives it."""
     own = variables_of(dossier, glossary)
+    notes = [dossier.coverage_note] if dossier.coverage_note else []
+    for machine in machines:
+        if machine.aliases.keys() & set(names_in(formula)):
+            notes.append(machine.assumption.removesuffix("."))
+        own.setdefault(machine.name, Variable(machine.name, "enum", values=tuple(machine.states)))
+    formula = renamed(formula, machines)
     if glossary.cycle:
         formula = cycles.in_seconds(formula, dossier.text, glossary.cycle)
     steps = quantities.counted_in(formula, dossier.text, glossary)
     formula = quantities.with_constants(formula, glossary, {n: v.unit for n, v in own.items()})
     wanted = {name: variable.unit for name, variable in own.items() if variable.unit}
     merged = {name: _merged(shared.get(name, variable), variable) for name, variable in own.items()}
-    notes = [dossier.coverage_note] if dossier.coverage_note else []
     if steps:
         notes.append(f"its windows count {steps}, not seconds")
 
