@@ -36,6 +36,9 @@ ROUNDS = (
         "OpenCyphal/public_regulated_data_types",
         "OpenCyphal/specification",
     ),
+    ("lowRISC/opentitan",),
+    ("riscv-non-isa/riscv-iommu", "riscv-non-isa/riscv-trace-spec"),
+    ("riscv/riscv-aia", "riscv/riscv-isa-manual"),
 )
 
 

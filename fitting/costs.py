@@ -36,7 +36,8 @@ _REACH, _CANDIDATES, _NOISE = 4.0, 8, 0.9
 _NEVER_CHEAPER = re.compile(
     r"holds:(?:negation|relation|auxiliary|closed|quantity|counted|sign|verb|determiner|comma)"
     r"|name:(?:number|described|difference|ends_verb|ends_state)"
-    r"|time |frame:|agreement:n|guard:noun|range:"
+    r"|time |frame:|agreement:n|guard:noun|range:|open$|open:word|remark$|tail:ends_mode"
+    r"|holds:guard|leans:out"
 )
 _PULL = 1.2  # towards the priors
 

@@ -50,6 +50,9 @@ BARRING = {
     "since": "“{}” is taken as a time, although it may give a reason",
     "unlinked": "no “and” or “or” joins “{}”, so all are taken to be needed",
     "mixed links": "“and” and “or” may group in another way in “{}”",
+    "compared flag": "each part of “{}” is compared, although one may be a Boolean signal",
+    "described object": "“{}” is taken to hold a condition, although it may only describe",
+    "open clause": "“{}” could not be taken apart, and is one signal",
     "loaded name": "“{}” went into one name, which may hide a time, a limit or a condition",
     "unknown verb": "“{}” is not a known verb, and may stand for a comparison",
     "direction": "it is not said whether “{}” is more or less",
@@ -111,7 +114,7 @@ def check_quantity(context: Context, noun: Noun) -> None:
         context.doubt("hidden condition", noun.span)
 
 
-def check_state(context: Context, state: State) -> None:
+def check_state(context: Context, topic: Noun | None, state: State) -> None:
     context.used += (state.span, *(token.span for token in (*state.manner, *state.tail)))
     _check(context, state.tail)
     if any(not is_in(token.key, "manner") for token in state.manner):
@@ -123,14 +126,13 @@ def check_state(context: Context, state: State) -> None:
         by_degrees = state.written.endswith(("y", "ish", "ous", "ful"))
         context.doubt("name holds vague word" if by_degrees else "unknown state", state.span)
     elif state.verbal and not analyse(state.word.split(" ")[0]).known:
-        context.doubt("unknown verb", state.span)
+        compares = topic is not None and kinds.is_measure(topic)
+        context.doubt("unknown verb" if compares else "rare verb", state.span)
 
 
 def check_values(context: Context, test: Comparison, place: Sequence[Token]) -> None:
     context.used += (token.span for token in place)
     _check(context, place)
-    if context.words(test.span).endswith(("or better", "or worse")):
-        context.doubt("direction", test.span)
     values = (
         (test.value,)
         if isinstance(test, Bound)
@@ -139,15 +141,15 @@ def check_values(context: Context, test: Comparison, place: Sequence[Token]) -> 
         else (test.low, test.high)
     )
     for value in values:
-        _check_value(context, value)
+        check_value(context, value)
 
 
-def _check_value(context: Context, value: Value | None) -> None:
+def check_value(context: Context, value: Value | None) -> None:
     if isinstance(value, Noun):
         check_name(context, value)
     elif isinstance(value, Calculation):
         for operand in value.operands:
-            _check_value(context, operand)
+            check_value(context, operand)
 
 
 def _check(context: Context, tokens: Sequence[Token], lead: str = "") -> None:

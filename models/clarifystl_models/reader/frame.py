@@ -115,6 +115,7 @@ class ValueSlot(NamedTuple):
     centre: str = ""
     unit: str | None = None
     dimension: str | None = None
+    negated: bool = False  # the clause rules the vague thing out
 
 
 class WordsSlot(NamedTuple):

@@ -17,10 +17,7 @@ from clarifystl_models.reader.report import finding_of, form_for, sentence_of
 from clarifystl_models.reader.text.sentences import split_sentences
 from clarifystl_models.reader.text.tokens import tokenize
 from clarifystl_models.reader.vocabulary import Vocabulary
-from stl_grammar.tree import Formula, conjunction
 
-# Each reading of an ambiguity is checked by reading the requirement again, so they are bounded.
-_MOST_REREADS = 24
 _LONGEST_ANSWER = 500
 
 
@@ -58,19 +55,14 @@ class Compiler:
 
     def analyse(self, text: str, lead_in: str, waivers: Sequence[Waiver]) -> Analysis:
         asked: set[tuple[str, Span]] = set()  # a lead-in's question is asked once for all items
-        sentences, rereads = [], 0
+        sentences = []
         for judged in self.read(text, lead_in, waivers):
             findings = []
             for hole in _holes([judged]):
                 if (hole.code, hole.span) in asked:
                     continue
                 asked.add((hole.code, hole.span))
-                options = [Option(c.label, apply_edits(text, c.edits)) for c in hole.choices]
-                if (
-                    hole.code.startswith("ambiguous")
-                    and (rereads := rereads + len(options)) <= _MOST_REREADS
-                ):
-                    options = self._with_formulas(options, lead_in, waivers)
+                options = (Option(c.label, apply_edits(text, c.edits)) for c in hole.choices)
                 findings.append(finding_of(text, hole, tuple(options)))
             sentences.append(sentence_of(text, judged, findings))
         return Analysis(text, tuple(sentences))
@@ -78,17 +70,6 @@ class Compiler:
     def form(self, sentence: str) -> Form | None:
         read = self.read(sentence)
         return form_for(read[0]) if len(read) == 1 else None
-
-    def _with_formulas(
-        self, options: list[Option], lead_in: str, waivers: Sequence[Waiver]
-    ) -> list[Option]:
-        """Only those that lead on: to a formula, or to another question."""
-        read = [(option, self.read(option.rewrite, lead_in, waivers)) for option in options]
-        return [
-            Option(o.label, o.rewrite, _formula(again))
-            for o, again in read
-            if _dead_ends(again) < len(again)
-        ]
 
     def answer(self, text: str, finding: Finding, answer: str, lead_in: str) -> str:
         if len(answer) > _LONGEST_ANSWER:
@@ -124,16 +105,6 @@ def _holes(sentences: Sequence[Judged]) -> list[Hole]:
 
 def _dead_ends(sentences: Sequence[Judged]) -> int:
     return sum(judged.status in ("unread", "not-temporal") for judged in sentences)
-
-
-def _formula(sentences: Sequence[Judged]) -> Formula | None:
-    behavioural = [judged for judged in sentences if judged.status != "not-temporal"]
-    formulas = [
-        j.reading.formula
-        for j in behavioural
-        if j.status in ("clear", "proposed") and j.reading.formula
-    ]
-    return conjunction(*formulas) if formulas and len(formulas) == len(behavioural) else None
 
 
 def _objection(hole: Hole, before: Sequence[Judged], after: Sequence[Judged]) -> str | None:

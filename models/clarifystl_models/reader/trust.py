@@ -11,8 +11,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from math import exp
 
 from clarifystl_models.reader import fitted
-from clarifystl_models.reader.framing.facts import is_negated
-from clarifystl_models.reader.framing.items import Item
+from clarifystl_models.reader.framing.items import Item, is_negated
 from clarifystl_models.reader.grammar import kinds
 from clarifystl_models.reader.grammar.syntax import Noun, State
 from clarifystl_models.reader.lexicon import find_phrases, is_in

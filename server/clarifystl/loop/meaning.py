@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from clarifystl.loop.english import in_english as in_english
 from clarifystl.loop.english import retimed, time_unit
+from clarifystl.loop.offers import own_options
 from clarifystl.loop.review import Dossier, Review
 from clarifystl.loop.stored import coverage_note
-from clarifystl_models.analysis import Analysis, Finding, Option, Part
+from clarifystl_models.analysis import Analysis, Finding, Part
 from clarifystl_models.cache import Cache
 from clarifystl_models.engines import CancelledError, Job
 from clarifystl_models.engines.suggestions import suggested_text
@@ -187,9 +188,8 @@ def trace_question(
     """A trace that some readings allow and others do not. Its indices are of `finding.options`."""
     if not finding.code.startswith("ambiguous"):
         return None
-    chosen: list[tuple[int, Option]] = [
-        (n, option) for n, option in enumerate(finding.options) if among is None or n in among
-    ]
+    options = enumerate(own_options(review, dossier, finding))
+    chosen = [(n, option) for n, option in options if among is None or n in among]
     readings = [option.formula for _, option in chosen if option.formula is not None]
     # With a reading left out, yes or no could pick the wrong one.
     if len(readings) < 2 or len(readings) < len(chosen):

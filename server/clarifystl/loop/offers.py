@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from clarifystl.loop.review import Dossier, Review
 from clarifystl_models.analysis import (
+    QUESTION_CODES,
     VAGUE_NUMERICAL,
     VAGUE_TEMPORAL,
     Finding,
@@ -110,8 +111,8 @@ def _with_formula(review: Review, dossier: Dossier, option: Option) -> Option:
 
 
 def own_options(review: Review, dossier: Dossier, finding: Finding) -> list[Option]:
-    """The reader leaves the formulas of its answers to vagueness until they are shown."""
-    waits = finding.engine in ("builtin", suggestions.ENGINE) and finding.code.startswith("vague")
+    """The reader leaves the formulas of its answers until they are shown."""
+    waits = finding.engine in ("builtin", suggestions.ENGINE) and finding.code in QUESTION_CODES
     return [
         _with_formula(review, dossier, option) if waits and option.formula is None else option
         for option in finding.options

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from lsprotocol import types
 
-from clarifystl.loop import meaning
+from clarifystl.loop import meaning, offers
 from clarifystl.loop.diagnostics import asked
 from clarifystl.loop.review import Dossier
 from clarifystl.lsp.context import Context
@@ -73,7 +73,7 @@ def _readings(page: _Page, context: Context, dossier: Dossier, offset: int) -> N
         return
     at = dossier.text_offset(offset)
     finding = next((f for f in ambiguities if f.span.start <= at <= f.span.end), ambiguities[0])
-    for number, option in enumerate(finding.options, 1):
+    for number, option in enumerate(offers.own_options(context.review, dossier, finding), 1):
         page.text(option.label, f"Reading {number}:")
         if option.formula is not None:
             page.code(to_text(option.formula), "stl")

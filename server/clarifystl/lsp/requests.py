@@ -204,7 +204,12 @@ def explain(context: Context, params: Json) -> Json | None:
         ],
         "questions": [_question(context, dossier, finding) for finding in dossier.questions],
         "verdict": verdict.message if verdict else None,
-        "readings": [_option(context, dossier, o) for o in ambiguity.options] if ambiguity else [],
+        "readings": [
+            _option(context, dossier, o)
+            for o in offers.own_options(context.review, dossier, ambiguity)
+        ]
+        if ambiguity
+        else [],
         "trace": _trace(context, dossier, ambiguity) if ambiguity else None,
         **(traces or {"passing": None, "failing": None, "undecided": []}),
         "machines": machines_json(context, dossier),

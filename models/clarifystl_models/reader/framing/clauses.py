@@ -9,12 +9,22 @@ from clarifystl_models.analysis import Span
 from clarifystl_models.reader.frame import Edit, Fact, Part, Timed, Wrapped
 from clarifystl_models.reader.framing import timings
 from clarifystl_models.reader.framing.context import Context
-from clarifystl_models.reader.framing.facts import FactReader, is_negated
-from clarifystl_models.reader.framing.items import Item
+from clarifystl_models.reader.framing.facts import FactReader
+from clarifystl_models.reader.framing.items import Item, is_negated
 from clarifystl_models.reader.framing.measures import read_measure
 from clarifystl_models.reader.framing.states import is_state_name
 from clarifystl_models.reader.grammar import kinds
-from clarifystl_models.reader.grammar.syntax import Clause, Mode, Noun, Same, State, Time
+from clarifystl_models.reader.grammar.syntax import (
+    Bound,
+    Clause,
+    Group,
+    Mode,
+    Near,
+    Noun,
+    Same,
+    State,
+    Time,
+)
 from clarifystl_models.reader.lexicon import is_in
 from clarifystl_models.reader.questions.amounts import Site
 from clarifystl_models.reader.text.morphology import analyse
@@ -30,6 +40,7 @@ _WRAPS: dict[str, Literal["not", "rise", "fall"]] = {
 def read_fact(context: Context, item: Item, earlier: Item | None) -> None:
     """`earlier` is what "and stay so" would mean."""
     item.times = timings.merged(item.times)
+    _apply_insets(context, item)
     clause = item.clause
     nor = item.joint.link is not None and item.joint.link.key == "nor" and not item.leans
     if "not" in item.marks or nor or (item.joint.guard and item.joint.guard.key == "without"):
@@ -58,10 +69,14 @@ def read_fact(context: Context, item: Item, earlier: Item | None) -> None:
         and noun.determiner in ("the", "a", "an")
     ):
         context.doubt("no verb", clause.span)
-    occasions = item.joint.guard is not None and item.joint.guard.key in (
-        "during",
-        "in",
-        "throughout",
+    if guard and guard.key == "in" and not item.joint.start and item.shape == "noun":
+        word = noun.words[0].text if isinstance(noun, Noun) and len(noun.words) == 1 else ""
+        if isinstance(noun, Noun) and word.isalpha() and word.isupper():  # "in HAND, …"
+            clause = item.clause = Clause(clause.span, None, Mode("into", noun, clause.span))
+    first = noun.items[0] if isinstance(noun, Group) else noun
+    occasions = guard is not None and (
+        guard.key in ("during", "in", "throughout", "for")
+        or getattr(first, "determiner", "") in ("each", "every")
     )
     inside = occasions or (guard is not None and guard.key == "when in")
     if inside and item.shape == "noun" and isinstance(noun, Noun) and is_state_name(noun):
@@ -75,12 +90,16 @@ def read_fact(context: Context, item: Item, earlier: Item | None) -> None:
         clause = item.clause = clause._replace(
             test=State("continue", clause.test.span, "", True), aspect="act"
         )
-    together = any(time.kind == "together" for time in item.times)
+    together = any(time.kind == "together" for time in item.times) or (
+        "both" in item.marks
+        and isinstance(noun, Group)
+        and item.marks["both"] < (clause.predicate or clause.span)
+    )
 
     def read(plain: Clause) -> Formula:
         reader = FactReader(
             context,
-            Site(plain, item.demanded, _whole(item), occasions),
+            Site(plain, item.demanded, _whole(item), is_negated(plain), occasions),
             together=together,
             formal=any(map(timings.is_quantified, item.times)),
         )
@@ -98,6 +117,23 @@ def read_fact(context: Context, item: Item, earlier: Item | None) -> None:
     link = item.joint.link
     if beside_measure and item.leans and link and link.value == "or" and is_negated(clause):
         item.joint = item.joint._replace(link=link._replace(value="and"))  # each is denied
+
+
+def _apply_insets(context: Context, item: Item) -> None:
+    """Those that change the clause: "not … later than 2 s" affirms it, with a deadline."""
+    clause, test = item.clause, item.clause.test
+    if span := item.marks.get("either_direction"):
+        if isinstance(test, Bound):
+            item.clause = clause._replace(test=Near(test.op, test.value, None, test.span))
+        elif not isinstance(test, Near):
+            context.doubt("unused word", span)
+    for at, time in enumerate(item.times):
+        if time.kind == "early":
+            item.times[at] = time._replace(kind="not_before" if is_negated(clause) else "under")
+        elif time.kind == "late":
+            item.times[at] = time._replace(kind="within" if clause.negation else "not_before")
+            if clause.auxiliary:
+                item.clause = clause._replace(auxiliary=clause.auxiliary._replace(negation=""))
 
 
 def _is_same(item: Item) -> bool:
@@ -171,6 +207,8 @@ def prolongs(item: Item, earlier: Item) -> bool:
         or item.ending
         or any(time.kind in timings.HOLDS for time in item.times)
     )
+    if item.joint.op == "then" and any(time.kind in timings.HOLDS for time in earlier.times):
+        return False
     if same and _is_same(item) and item.clause.aspect == "move":
         return True  # "and shall do so within 2 s"
     return (

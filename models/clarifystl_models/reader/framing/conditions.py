@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from clarifystl_models.reader.frame import Ended, Part, Timed, Timing
+from clarifystl_models.reader.frame import Ended, Fact, Joined, Part, Timed, Timing, Wrapped
 from clarifystl_models.reader.framing import sequences, timings
 from clarifystl_models.reader.framing.clauses import quantified, wrapped
 from clarifystl_models.reader.framing.context import Context
-from clarifystl_models.reader.framing.facts import is_negated
-from clarifystl_models.reader.framing.items import Block, Item
+from clarifystl_models.reader.framing.items import Block, Item, is_negated
 from clarifystl_models.reader.framing.rows import group
 from clarifystl_models.reader.grammar.syntax import State, Time
 from clarifystl_models.reader.lexicon import is_in
@@ -28,11 +27,22 @@ def condition(context: Context, items: Sequence[Item]) -> Part:
 
 def _row(context: Context, items: Sequence[Item]) -> Part:
     shared = _shared_time(context, items)
-    part = group(context, items, lambda item: _timed(context, item, shared))
+    part = _when_over(group(context, items, lambda item: _timed(context, item, shared)))
     if shared:
         owner = next(item for item in items if shared in item.times)
         part = _under(context, owner, part, shared)
     return part
+
+
+def _when_over(part: Part) -> Part:
+    """In "if A has held for 10 min and B holds", B is judged when the 10 min are over."""
+    if not isinstance(part, Joined):
+        return part
+    first, *rest = parts = tuple(map(_when_over, part.parts))
+    end = first.timing.window.high if isinstance(first, Timed) and first.waits else None
+    if part.op == "and" and end and all(isinstance(other, Fact) for other in rest):
+        parts = (first, *(Timed(other, Timing("some", Window(end, end))) for other in rest))
+    return part._replace(parts=parts)
 
 
 def _shared_time(context: Context, items: Sequence[Item]) -> Time | None:
@@ -106,6 +116,9 @@ def _under(context: Context, item: Item, part: Part, time: Time) -> Part:
 def ended(context: Context, item: Item, part: Part, ending: Block) -> Part:
     """As in "x has stayed above 2 since y was 3"."""
     end, window = end_of(context, ending)
+    if ending.kind == "before":  # "if no reply comes before the timeout"
+        context.doubt("order", ending.span)
+        return Joined("and", (part, end if is_negated(item.clause) else Wrapped("not", end)))
     return Ended("S" if ending.kind == "since" else "U", part, end, window)
 
 

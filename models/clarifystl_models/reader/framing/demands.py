@@ -20,8 +20,7 @@ from clarifystl_models.reader.framing import sequences, timings
 from clarifystl_models.reader.framing.clauses import quantified, wrapped
 from clarifystl_models.reader.framing.conditions import backwards, end_of
 from clarifystl_models.reader.framing.context import Context
-from clarifystl_models.reader.framing.facts import is_negated
-from clarifystl_models.reader.framing.items import Item
+from clarifystl_models.reader.framing.items import Item, is_negated
 from clarifystl_models.reader.framing.rows import group
 from clarifystl_models.reader.grammar.syntax import (
     Amount,
@@ -48,6 +47,7 @@ class Setting:
     triggered: bool = False  # an action then needs a deadline
     conditional: bool = False
     after_event: bool = False  # the trigger is an event, and not a state
+    meanwhile: bool = False  # it is "whenever" something is in a state
     lasting: bool = False  # it is a point after which a demand may hold for ever: "once"
     in_cycles: bool = False  # the trigger is so many cycles in a row
     on_edge: bool = False  # set where a held trigger would restart its own clock
@@ -224,6 +224,8 @@ class Demands:
             and verb_of(item.clause.test) in ("set", "clear")
         ):
             self._context.assume("It must be so in the cycle that completes the count.")
+            return False
+        if self._setting.meanwhile and is_in(verb_of(item.clause.test), "position_act"):
             return False
         lasts = item.ending or time_of(item, timings.HOLDS)
         return (not lasts or item.stays) and is_action(

@@ -10,6 +10,7 @@ from clarifystl_models.reader import account
 from clarifystl_models.reader.frame import MISSING
 from clarifystl_models.reader.framing import names, quantities, references
 from clarifystl_models.reader.framing.context import Context, NoReadingError
+from clarifystl_models.reader.framing.items import is_negated
 from clarifystl_models.reader.framing.states import read_mode, read_state
 from clarifystl_models.reader.grammar import kinds
 from clarifystl_models.reader.grammar.syntax import (
@@ -37,22 +38,8 @@ from clarifystl_models.reader.questions.amounts import Site
 from clarifystl_models.reader.questions.definitions import defined_test
 from clarifystl_models.reader.text.morphology import analyse, is_plural
 from clarifystl_models.reader.text.tokens import Token
+from clarifystl_models.reader.vocabulary import name_key
 from stl_grammar.tree import Compare, Flag, Formula, Junction, conjunction, disjunction, negation
-
-
-def is_negated(clause: Clause) -> bool:
-    """Whether the clause denies its test: by "not", "never", "no X" or a verb such as "prevent"."""
-    denials = bool(clause.negation) + clause.denied
-    for thing in (clause.subject, clause.object):
-        first = thing.items[0] if isinstance(thing, Group) else thing
-        denials += isinstance(first, Noun) and first.determiner in (
-            "no",
-            "none of the",
-            "neither of the",
-            "neither",
-        )
-        denials += isinstance(thing, Group) and thing.marker == "neither"
-    return denials % 2 == 1
 
 
 def things_in(thing: Thing | None) -> list[Noun]:
@@ -80,7 +67,7 @@ class FactReader:
     def _about(self, topic: Thing | None, test: Test) -> Formula:
         context, clause = self._context, self._clause
         if isinstance(topic, Noun):
-            context.used += (token.span for token in topic.words)
+            context.used += [token.span for token in topic.words] or [topic.span] * (not topic.tail)
             topic = (
                 references.resolved(context, clause, topic, test)
                 if self._needs(topic, test)
@@ -141,6 +128,8 @@ class FactReader:
         if isinstance(test, Near) and test.mutual and len(group.items) == 2:
             first, second = group.items
             if not isinstance(first, Group) and not isinstance(second, Group):
+                if test.op == "==":
+                    return self._test(first, Bound("==", second, test.span))
                 pair = Calculation("distance", (first, second), group.span)
                 return self._test(pair, Bound(test.op, test.amount, test.span))
         if group.marker and is_in(
@@ -160,12 +149,17 @@ class FactReader:
         if kinds.is_numeric(test) and self._together and "together" in context.text:
             context.doubt("unnamed quantity", group.span)  # it may be their sum
         if kinds.is_numeric(test) and any(map(_is_named_flag, things_in(group))):
-            context.doubt("mixed links", group.span)
+            context.doubt("compared flag", group.span)
         parts = [self._about(item, test) for item in group.items]
+        if MISSING not in parts and len(set(parts)) < len(parts):
+            context.doubt("unpaired", group.items[0].span)
         if group.least:
             context.used.append(
                 Span(group.span.start, max(group.items[0].span.start, group.span.start + 1))
             )
+        if group.marker == "exactly":
+            pairs = (negation(conjunction(*two)) for two in combinations(parts, 2))
+            return conjunction(disjunction(*parts), *pairs)
         if group.least > 1:
             return disjunction(*(conjunction(*some) for some in combinations(parts, group.least)))
         op = group.op
@@ -201,6 +195,8 @@ class FactReader:
             ) and self._is_named_value(topic, value):
                 equal = self._state(topic, Mode("", value, test.span))
                 return equal if test.op == "==" else negation(equal)
+            case Bound(op="reach", value=Noun() as goal) if topic is None:
+                return self._state(goal, State("reach", test.span, "", True))
             case Bound() | Range() | Near():
                 subject = topic or quantities.unnamed(self._clause, test)
                 if topic is None and (
@@ -216,6 +212,8 @@ class FactReader:
                     account.check_quantity(context, subject)
                     if self._asks_about(subject, is_flag=False):
                         return MISSING
+                else:
+                    account.check_value(context, subject)
                 account.check_values(context, test, self._clause.place)
                 return quantities.read_comparison(context, site, subject, test)
         if (
@@ -259,6 +257,16 @@ class FactReader:
         return _denied(formula) if test.marker == "neither" else formula
 
     def _move(self, topic: Noun | Calculation | None, test: Move) -> Formula:
+        ends = [
+            amount[:2] for end in (test.source, test.target) for amount in kinds.amounts_in(end)
+        ]
+        if (
+            isinstance(topic, Noun)
+            and sorted(ends) == [(0, None), (1, None)]
+            and self._is_bit(topic)
+        ):
+            low, high = State("false", test.span), State("true", test.span)
+            test = Move(high, low, test.span) if ends[0][0] else Move(low, high, test.span)
         if (
             kinds.is_numeric(test)
             and isinstance(topic, Noun)
@@ -279,6 +287,14 @@ class FactReader:
             self.source = source
             return target
         return conjunction(rise(negation(source)), rise(target))
+
+    def _is_bit(self, noun: Noun) -> bool:
+        signal = self._context.vocabulary.signal(names.name_of(noun))
+        if signal:
+            return signal.type == "boolean"
+        return not kinds.is_measure(noun) and not is_in(
+            name_key(noun.head)[-1], "enum_noun", "measure"
+        )
 
     def _graded(self, topic: Noun | Calculation | None, test: Grade) -> Formula:
         context = self._context
@@ -338,8 +354,17 @@ class FactReader:
             and self._equates(topic, test)
         ):
             return self._test(topic, Bound("to", test.noun, test.span))
+        verb = clause.verb.key if clause.verb else ""
+        if isinstance(test, State) and topic and kinds.is_measure(topic) and verb == "go":
+            test = (
+                test._replace(word=f"go {test.word}", verbal=True)
+                if test.word in ("up", "down")
+                else test
+            )
+        if isinstance(test, Mode) and topic and _is_adjective(topic, test):
+            test = State(test.noun.head, test.span, test.noun.head)
         if isinstance(test, State) and topic and test.verbal and not (test.tail or test.manner):
-            if kinds.is_measure(topic) and is_in(test.word, "always_trend") and not graded:
+            if not graded and _is_trend(clause, topic, test):
                 trend = Grade("trend", words("trend_verb").get(test.word, "either"), test.span)
                 return self._graded(topic, trend)
             if kinds.is_mode(topic) and is_in(test.word, "enter_verb", "leave_verb"):
@@ -391,7 +416,7 @@ class FactReader:
             account.check_name(context, noun)
         if isinstance(test, Mode):
             return read_mode(context, clause, topic, test, span)
-        account.check_state(context, test)
+        account.check_state(context, topic, test)
         return read_state(context, clause, topic, test, span)
 
     def _is_named_value(self, topic: Noun, value: Noun) -> bool:
@@ -431,10 +456,32 @@ class FactReader:
         return word is not None and amounts.ask_graded_noun(self._context, self._site, noun, word)
 
 
+def _is_trend(clause: Clause, topic: Noun, state: State) -> bool:
+    """Whatever a quantity does by itself is a change by some amount: "the pressure collapses"."""
+    if not kinds.is_measure(topic):
+        return False
+    if is_in(state.word, "always_trend") or state.word in ("go up", "go down"):
+        return True
+    acts = clause.aspect == "act" and clause.object is None and clause.verb is not None
+    pure = is_in(topic.head, "unit_kind") or topic.head in ("count", "flow", "frequency", "level")
+    return acts and pure and not is_in(state.word, "state", "completion", "no_trend", "activity")
+
+
+def _is_adjective(topic: Noun, test: Mode) -> bool:
+    """The grammar cannot tell "is dismal" from "is idle", but only the second can be a value."""
+    noun = test.noun
+    bare = len(noun.words) == 1 and not (test.preposition or noun.determiner or noun.tail)
+    named = is_in(kinds.true_head(topic), "enum_noun") or kinds.is_symbol(topic)
+    said = noun.words[0].text
+    return bare and said.isalpha() and said.islower() and (not named or said.endswith("ful"))
+
+
 def _is_named_flag(noun: Noun) -> bool:
     """As in "brake_pressed and speed > 30"."""
-    stem, _, last = noun.head.rpartition("_")
-    return bool(stem) and (is_in(last, "plain_state") or "participle" in analyse(last).forms)
+    parts = name_key(noun.words[-1].text) if noun.words else ()
+    return len(parts) > 1 and (
+        is_in(parts[-1], "plain_state", "indicator") or "participle" in analyse(parts[-1]).forms
+    )
 
 
 def _without(noun: Noun, word: Span) -> Noun:

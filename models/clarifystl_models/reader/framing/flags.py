@@ -38,7 +38,7 @@ _SENT = (
 _HAPPENED = ("detected", "received", "occurred", "present", "fired", "triggered", "arrived", *_SENT)
 # A glossary may leave these out of a name: `crash` for "a crash is detected".
 _IMPLIED = (*_ON, *_SENT, *_HAPPENED, "pressed", "set", "high", "asserted")
-_TRUTH = {"true": "", "false": "!", "": ""}
+_TRUTH = {"true": "", "false": "!", "": "", "continue": "", "prohibit": "!", "forbid": "!"}
 
 
 def flag(

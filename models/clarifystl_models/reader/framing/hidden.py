@@ -5,7 +5,7 @@ from __future__ import annotations
 from clarifystl_models.analysis import Span
 from clarifystl_models.reader.framing import timings
 from clarifystl_models.reader.framing.context import Context
-from clarifystl_models.reader.framing.items import Item
+from clarifystl_models.reader.framing.items import Item, is_negated
 from clarifystl_models.reader.grammar import kinds
 from clarifystl_models.reader.grammar.syntax import Clause, Group, Noun, Same, State, Word
 from clarifystl_models.reader.lexicon import is_in
@@ -19,7 +19,13 @@ _ANY = ("a", "an", "any", "each", "every")
 def uncover(context: Context, items: list[Item]) -> list[Item]:
     """The same items, with each hidden condition as an item in front of its clause."""
     triggered = any(
-        not item.demanded and item.joint.guard and item.joint.guard.value != "while"
+        not item.demanded
+        and item.joint.guard
+        and item.joint.guard.value != "while"
+        and not (
+            getattr(item.clause.subject, "head", "") in ("occurrence", "onset")
+            and not getattr(item.clause.subject, "tail", ())
+        )
         for item in items
     )
     found: list[Item] = []
@@ -39,7 +45,9 @@ def uncover(context: Context, items: list[Item]) -> list[Item]:
         if limits and isinstance(clause.subject, Noun) and clause.subject.determiner == "no":
             context.doubt("shared negation", clause.subject.span)
         done_to = clause.object.limit if isinstance(clause.object, Noun) else None
-        if done_to and done_to.aspect == "act":  # "an alarm that triggers when …"
+        if done_to and triggered and getattr(clause.object, "determiner", "") in ("a", "an", "the"):
+            context.doubt("described object", clause.span)  # "send a report containing …"
+        elif done_to and done_to.aspect == "act":
             context.doubt("hidden condition", clause.span)
         hidden = [
             _condition(item, limit, "when" if _takes_time(item) else "while") for limit in limits
@@ -108,6 +116,10 @@ def _cause(context: Context, item: Item, triggered: bool) -> Clause | None:
     subject, test = clause.subject, clause.test
     verb = test.word if isinstance(test, State) else ""
     timed = any(time.kind in timings.DEADLINES and time.kind != "now" for time in item.times)
+    lasts = bool(item.times) or any(other in context.text for other in (" until ", " till "))
+    lasts &= getattr(subject, "determiner", "") in _ANY and is_in(
+        getattr(subject, "head", ""), "indicator"
+    )
     if (
         isinstance(subject, Noun | Group)
         and clause.object is not None
@@ -115,26 +127,37 @@ def _cause(context: Context, item: Item, triggered: bool) -> Clause | None:
         and not kinds.is_formal(subject)
     ) and (
         cause := _as_event(
-            subject, timed=timed and not triggered, causes=is_in(clause.verb.key, "result_verb")
+            subject,
+            timed=(timed or lasts) and not triggered,
+            causes=is_in(clause.verb.key, "result_verb"),
         )
     ):
         item.clause = clause._replace(subject=None)
         return cause
-    if triggered or not timed or any(time.frame == "first" or time.moment for time in item.times):
+    if triggered or any(time.frame == "first" or time.moment for time in item.times):
         return None
     topic = clause.topic
     if not isinstance(topic, Noun | Group):
         return None
+    if not timed and (item.times or is_negated(clause) or not _is_occurrence(topic)):
+        return None
     if is_in(verb, "detect_verb"):
         return Clause(topic.span, topic)  # "detect a leak within 2 s" brings its own trigger
+    noun = topic.items[0] if isinstance(topic, Group) else topic
     if (
-        isinstance(topic, Noun)
-        and topic.words
+        isinstance(noun, Noun)
+        and noun.words
         and is_in(verb, "answer_act")
-        and (topic.determiner in _ANY or kinds.is_event(topic))
+        and (noun.determiner in _ANY or kinds.is_event(noun))
     ):
         return Clause(topic.span, topic)
     return None
+
+
+def _is_occurrence(topic: Noun | Group) -> bool:
+    if not isinstance(topic, Noun):
+        return False
+    return topic.determiner == "any" or (topic.determiner != "the" and kinds.is_event(topic))
 
 
 def _as_event(subject: Noun | Group, *, timed: bool, causes: bool) -> Clause | None:
@@ -147,8 +170,8 @@ def _as_event(subject: Noun | Group, *, timed: bool, causes: bool) -> Clause | N
         isinstance(subject, Noun)
         and not noun.determiner
         and "gerund" in first.forms
-        and is_in(first.lemma, "handling")
         and len(noun.words) > 1
+        and (is_in(first.lemma, "handling") or is_in(noun.words[1].key, "determiner"))
     ):
         rest = noun.words[1 + is_in(noun.words[1].key, "determiner") :]
         thing = Noun(rest, Span(noun.words[1].span.start, noun.span.end), "the", noun.tail)

@@ -62,6 +62,21 @@ class Block:
         )
 
 
+def is_negated(clause: Clause) -> bool:
+    """Whether the clause denies its test: by "not", "never", "no X" or a verb such as "prevent"."""
+    denials = bool(clause.negation) + clause.denied
+    for thing in (clause.subject, clause.object):
+        first = thing.items[0] if isinstance(thing, Group) else thing
+        denials += isinstance(first, Noun) and first.determiner in (
+            "no",
+            "none of the",
+            "neither of the",
+            "neither",
+        )
+        denials += isinstance(thing, Group) and thing.marker == "neither"
+    return denials % 2 == 1
+
+
 def items_of(context: Context, pieces: Sequence[Piece], insets: Sequence[Inset]) -> list[Item]:
     items = []
     for piece in pieces:
@@ -86,6 +101,8 @@ def items_of(context: Context, pieces: Sequence[Piece], insets: Sequence[Inset])
                     piece.span,
                 )
             )
+            if piece.open:
+                context.doubt("open clause", piece.span)
             if time := piece.clause.time:
                 _add_own_time(items[-1], time)
     if not items:
@@ -191,7 +208,7 @@ def _completed(context: Context, items: list[Item]) -> list[Item]:
             guard = inset.joint.guard
             if (
                 guard
-                and guard.value in ("once", "until", "before")
+                and (guard.value in ("once", "until", "before") or guard.key == "on")
                 and not inset.joint.punctuation
                 and not (
                     isinstance(inset.clause.subject, Noun) and kinds.is_event(inset.clause.subject)
@@ -209,7 +226,9 @@ def _completed(context: Context, items: list[Item]) -> list[Item]:
         elif donor and item.shape in ("predicate", "remainder", "noun"):
             _lean(context, item, donor)
         elif donor and item.shape == "phrase" and (auxiliary := donor.clause.auxiliary):
-            item.clause = item.clause._replace(auxiliary=auxiliary._replace(negation=""))
+            # "A shall be rejected and B generated"
+            verb = item.clause.verb or (donor.clause.verb if donor.clause.object is None else None)
+            item.clause = item.clause._replace(auxiliary=auxiliary._replace(negation=""), verb=verb)
         done.append(item)
     for item in done:
         if (
@@ -267,7 +286,8 @@ def _lean(context: Context, item: Item, donor: Item) -> None:
             isinstance(test, State) and test.verbal and given.object
         )
         aspect = given.aspect if keeps_verb or given.aspect == "hold" else "state"
-        denied = given.negation and item.joint.op != "or"
+        only_value = isinstance(clause.test, Bound) and clause.test.op == "to"
+        denied = given.negation and item.joint.op != "or" and not only_value
         auxiliary = (
             given.auxiliary._replace(negation="") if given.auxiliary and denied else given.auxiliary
         )

@@ -15,8 +15,7 @@ from clarifystl_models.reader.frame import MISSING, MISSING_TERM
 from clarifystl_models.reader.framing import names, references, terms, timings
 from clarifystl_models.reader.framing.comparisons import Comparer
 from clarifystl_models.reader.framing.context import Context, NoReadingError
-from clarifystl_models.reader.framing.facts import is_negated
-from clarifystl_models.reader.framing.items import Item
+from clarifystl_models.reader.framing.items import Item, is_negated
 from clarifystl_models.reader.framing.measure_nouns import named_measure, restate
 from clarifystl_models.reader.grammar import kinds
 from clarifystl_models.reader.grammar.measures import DENIED, per_second

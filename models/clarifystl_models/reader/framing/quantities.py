@@ -11,6 +11,7 @@ from clarifystl_models.reader.framing.comparisons import Comparer
 from clarifystl_models.reader.framing.context import Context
 from clarifystl_models.reader.framing.references import resolved_value
 from clarifystl_models.reader.grammar import kinds
+from clarifystl_models.reader.grammar.comparisons import MIRRORED
 from clarifystl_models.reader.grammar.syntax import (
     Amount,
     Blank,
@@ -42,6 +43,7 @@ _MEASURE_OF_KIND = {
 }
 # "The maximum selectable speed" is a signal of its own, and no limit on the speed.
 _CAPABILITY = re.compile("(?:ct|t|s)[ai]ble$")
+_QUALITY = re.compile(r"\b(?:better|worse)\b")
 
 
 def read_comparison(
@@ -54,11 +56,28 @@ def read_comparison(
             subject, test = _distance(context, clause, subject, test)
         if isinstance(test, Bound | Near):
             subject, test = _extreme_as_limit(context, site, subject, test)
+        if isinstance(test, Bound) and _QUALITY.search(context.words(test.span)):
+            if is_in(subject.head, "smaller_is_better"):
+                test = test._replace(op=MIRRORED.get(test.op, test.op))
+            elif not is_in(subject.head, "larger_is_better"):
+                context.doubt("direction", test.span)
         if not kinds.is_quantity(subject):
             context.doubt(
                 "compared thing" if kinds.amounts_in(test) else "compared things", subject.span
             )
         subject = _as_magnitude(subject)
+    apart = getattr(test, "value", None)
+    offset = isinstance(apart, Calculation) and apart.span == test.span and apart.op in "+-"
+    if (
+        isinstance(test, Bound)
+        and test.op == "to"
+        and offset
+        and not site.demanded
+        and re.search("above|below|than", context.words(test.span))
+    ):
+        test = test._replace(
+            op=">=" if getattr(apart, "op", "") == "+" else "<="
+        )  # "is 3 K above" holds at 4 K too
     if isinstance(test, Bound) and test.op == "reach":
         falls = isinstance(test.value, Noun) and any(
             t.key in ("minimum", "min", "lower", "low") for t in test.value.words
@@ -92,6 +111,12 @@ def _measured(context: Context, clause: Clause, noun: Noun, test: Comparison) ->
         if named:
             account.check_name(context, named)
             noun = named
+        elif (
+            isinstance(limit := getattr(test, "value", None), Noun)
+            and is_in(limit.head, "unit_kind")
+            and all(token.key != limit.head for token in noun.words)
+        ):
+            noun = names.with_word(noun, limit.head)  # "a cell reaches the cut-off voltage"
         elif added or (clause.object is None and is_in(verb, "measured_verb")):
             noun = names.with_word(noun, added or _named_by_unit(verb, test))
     elif named and (named.head == noun.head or is_in(named.head, "limit_noun")):
@@ -224,7 +249,7 @@ def _distance(
         and is_in(centre.head, "reference_value")
     ):
         return centre._replace(words=centre.words[:-1]), test
-    if kinds.is_quantity(centre) or kinds.unit_kind(test) != "length":
+    if (kinds.is_quantity(centre) and centre.head != "point") or kinds.unit_kind(test) != "length":
         return noun, test
     # In "the robot is within 3 m of the wall", the distance is a signal of its own.
     towards = (

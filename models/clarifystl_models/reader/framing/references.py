@@ -193,7 +193,12 @@ def _dimension(mention: Mention) -> str | None:
 def _is_occurrence(mention: Mention) -> bool:
     """Rain that is detected is not then closed."""
     test, thing = mention.clause.test, mention.thing
-    noticed = isinstance(test, State) and is_in(test.word, "detect_verb") and mention.is_topic
+    noticed = (
+        isinstance(test, State)
+        and is_in(test.word, "detect_verb", "noticed_act")
+        and test.word != "press"
+        and mention.is_topic
+    )
     return noticed or (isinstance(thing, Noun) and (kinds.is_event(thing) or kinds.is_mode(thing)))
 
 

@@ -10,8 +10,7 @@ from clarifystl_models.analysis import Span
 from clarifystl_models.reader.frame import MISSING, Fact, Part, Rule, Timing
 from clarifystl_models.reader.framing.conditions import condition
 from clarifystl_models.reader.framing.context import Context, NoReadingError
-from clarifystl_models.reader.framing.facts import is_negated
-from clarifystl_models.reader.framing.items import Item
+from clarifystl_models.reader.framing.items import Item, is_negated
 from clarifystl_models.reader.framing.measures import UNSURE
 from clarifystl_models.reader.framing.statements import Statement
 from clarifystl_models.reader.framing.terms import changed

@@ -8,8 +8,7 @@ from typing import Literal
 from clarifystl_models.analysis import Span
 from clarifystl_models.reader.frame import Part, joined
 from clarifystl_models.reader.framing.context import Context
-from clarifystl_models.reader.framing.facts import is_negated
-from clarifystl_models.reader.framing.items import Item
+from clarifystl_models.reader.framing.items import Item, is_negated
 from clarifystl_models.reader.grammar.syntax import Group, Tests
 from clarifystl_models.reader.questions import scope
 
@@ -73,6 +72,9 @@ def _ops(context: Context, items: Sequence[Item]) -> list[Op]:
             item.clause.auxiliary is not None
             and item.clause.auxiliary.span.start >= item.span.start
         )
+        guard = items[0].joint.guard
+        if guard and guard.key == "during" and not item.joint.guard and item.shape != "statement":
+            coming = "or"
         nor = link is not None and link.key == "nor"
         ops[n] = "and" if nor or (shares_denial and not own_denial) else coming
     return ops

@@ -10,6 +10,7 @@ from clarifystl_models.reader.frame import (
     Ended,
     Fact,
     Frame,
+    Joined,
     Part,
     Rule,
     Timed,
@@ -21,9 +22,8 @@ from clarifystl_models.reader.framing import rhythms, sequences, timings, transi
 from clarifystl_models.reader.framing.conditions import condition
 from clarifystl_models.reader.framing.context import Context, NoReadingError
 from clarifystl_models.reader.framing.demands import Demands, Setting, is_action, time_of, verb_of
-from clarifystl_models.reader.framing.facts import is_negated
 from clarifystl_models.reader.framing.hidden import uncover
-from clarifystl_models.reader.framing.items import Block, Item
+from clarifystl_models.reader.framing.items import Block, Item, is_negated
 from clarifystl_models.reader.framing.statements import Statement, move_deadlines, statements_of
 from clarifystl_models.reader.grammar import kinds
 from clarifystl_models.reader.grammar.syntax import Noun, Time
@@ -56,7 +56,9 @@ def frame_of(context: Context, items: list[Item]) -> Frame:
     statements = statements_of(context, items)
     if not statements:
         raise NoReadingError(items[-1].span, "Nothing is demanded here. Add what shall happen.")
-    open_condition = any(mark.startswith("vague") for item in items for mark in item.marks)
+    open_condition = any(
+        mark.startswith(("vague", "likewise")) for item in items for mark in item.marks
+    )
     parts: dict[Block, Part] = {}
     rules = [
         rhythms.once_full(context, rule, statement.demands[0].span)
@@ -105,6 +107,7 @@ def _rules(
     def all_of(found: Sequence[Part]) -> Part | None:
         return joined("and", list(found)) if found else None
 
+    blocks = _fold_scopes(context, blocks, parts)
     triggers = sorted(
         (b for b in blocks if b.kind in _TRIGGERS), key=lambda block: block.kind != "anchor"
     )
@@ -137,6 +140,7 @@ def _rules(
         in_cycles=any(
             timings.is_run(context, t) for b in triggers for i in b.items for t in i.times
         ),
+        meanwhile=bool(triggers) and all(map(_is_lasting_state, triggers)),
         lasting=any(block.kind == "once" for block in triggers),
     )
     for item in demands:
@@ -178,6 +182,24 @@ def _rules(
         wanted = all_of([_precondition(context, block, part(block)) for block in needed])
         rule = rule._replace(link="iff" if needed[0].kind == "iff" else "only if", needed=wanted)
     return [rule]
+
+
+def _fold_scopes(context: Context, blocks: list[Block], parts: dict[Block, Part]) -> list[Block]:
+    """In "if A for 3 s while B", both hold for the 3 s."""
+    for first, second in pairwise(blocks):
+        follows = second.kind == "while" and not (second.joint.punctuation or second.joint.link)
+        lasts = first.kind in _TRIGGERS and any(
+            t.kind in timings.HOLDS for t in first.items[-1].times
+        )
+        if follows and lasts and first.span.end <= second.span.start <= first.span.end + 1:
+            if first not in parts:
+                parts[first] = condition(context, first.items)
+            timed = parts[first]
+            if isinstance(timed, Timed) and timed.waits:
+                both = Joined("and", (timed.part, condition(context, second.items)))
+                parts[first] = timed._replace(part=both)
+                return [block for block in blocks if block is not second]
+    return blocks
 
 
 def _needed(context: Context, statement: Statement) -> list[Block]:
@@ -230,6 +252,14 @@ def _precondition(context: Context, block: Block, part: Part) -> Part:
         scope.ask_still_holds(context, block)
         return part
     return Timed(part, Timing("once"))
+
+
+def _is_lasting_state(block: Block) -> bool:
+    guard = block.joint.guard
+    states = all(
+        not (_is_event(i) or i.times or kinds.is_numeric(i.clause.test)) for i in block.items
+    )
+    return guard is not None and guard.key == "whenever" and states
 
 
 def _is_event(item: Item) -> bool:
@@ -415,6 +445,11 @@ def _look_back_from_ending(statement: Statement) -> None:
 def _otherwise(context: Context, statement: Statement) -> list[Part]:
     """A sentence that opens with "otherwise" denies the last condition of the one before it."""
     items = (*(block.items[0] for block in statement.front), statement.demands[0])
+    same = next((item.marks["likewise"] for item in items if "likewise" in item.marks), None)
+    if same and not statement.blocks:  # "in this case" repeats them all
+        if not context.memory.conditions:
+            scope.ask_condition(context, same, "when")
+        return list(context.memory.conditions)
     said = next(
         (
             item.marks.get("otherwise") or item.joint.span

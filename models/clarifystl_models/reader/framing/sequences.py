@@ -9,8 +9,7 @@ from clarifystl_models.analysis import Span
 from clarifystl_models.reader.frame import Ended, Fact, Joined, Part, Timed, Wrapped
 from clarifystl_models.reader.framing import timings
 from clarifystl_models.reader.framing.context import Context, NoReadingError
-from clarifystl_models.reader.framing.facts import is_negated
-from clarifystl_models.reader.framing.items import Item
+from clarifystl_models.reader.framing.items import Item, is_negated
 from clarifystl_models.reader.grammar.syntax import Clause, Mode, Noun, State, Time
 from clarifystl_models.reader.lexicon import is_in
 from clarifystl_models.reader.lower import delayed, lower_part

@@ -9,8 +9,7 @@ from dataclasses import dataclass, field
 from clarifystl_models.reader.framing import timings
 from clarifystl_models.reader.framing.clauses import absorb, prolongs, read_fact
 from clarifystl_models.reader.framing.context import Context
-from clarifystl_models.reader.framing.facts import is_negated
-from clarifystl_models.reader.framing.items import Block, Item
+from clarifystl_models.reader.framing.items import Block, Item, is_negated
 from clarifystl_models.reader.grammar.syntax import Noun
 from clarifystl_models.reader.lexicon import is_in
 from clarifystl_models.reader.questions import scope
@@ -140,6 +139,7 @@ def _end(before: Sequence[Item | Block], found: list[Statement], ending: Block) 
     if (
         isinstance(last, Block)
         and last.kind not in _ENDINGS
+        and (last.kind, ending.kind) != ("once", "until")
         and not ending.joint.punctuation
         and (not found or ending.kind == "since")
     ):
@@ -181,6 +181,10 @@ def _add_demand(context: Context, found: list[Statement], pending: list[Block], 
     elif otherwise and last.blocks:
         *outer, inner = last.blocks
         found.append(Statement([item], outer + pending, denied=[*last.denied, inner]))
+    elif _has_own_subject(item) and any(map(_is_hidden_scope, last.front)):
+        found.append(
+            Statement([item], [b for b in last.front if not _is_hidden_scope(b)] + pending)
+        )
     elif pending:
         found.append(Statement([item], _inherited(context, last, pending) + pending))
     elif prolongs(item, last.demands[-1]):
@@ -198,6 +202,15 @@ def _add_demand(context: Context, found: list[Statement], pending: list[Block], 
         ):
             scope.ask_link(context, last.demands[0], item)
         last.demands.append(item)
+
+
+def _has_own_subject(item: Item) -> bool:
+    return not item.leans and getattr(item.clause.subject, "determiner", "") == "the"
+
+
+def _is_hidden_scope(block: Block) -> bool:
+    """It stood inside one clause, and so limits that one alone."""
+    return block.joint.strength == "hidden" and block.kind == "while"
 
 
 def _is_spliced(first: Item, second: Item) -> bool:
@@ -230,8 +243,9 @@ def _add_condition(context: Context, found: list[Statement], block: Block) -> No
     """A condition behind several demands is for all that share a subject, or is asked about."""
     statement = found[-1]
     last = statement.demands[-1]
+    starts = any(other.kind == "once" for other in statement.front)
     if (
-        last.stays
+        ((last.stays and statement.blocks) or (starts and last.clause.aspect == "hold"))
         and block.kind == "while"
         and not last.ending
         and not any(t.kind in timings.HOLDS for t in last.times)

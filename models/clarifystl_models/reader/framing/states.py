@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from clarifystl_models.analysis import Span
+from clarifystl_models.analysis import SignalUse, Span
 from clarifystl_models.reader.framing import names
 from clarifystl_models.reader.framing.context import Context
 from clarifystl_models.reader.framing.flags import flag
@@ -12,7 +12,7 @@ from clarifystl_models.reader.lexicon import is_in
 from clarifystl_models.reader.text.morphology import singular
 from clarifystl_models.reader.text.tokens import Token
 from clarifystl_models.reader.vocabulary import name_key
-from stl_grammar.tree import Formula, negation
+from stl_grammar.tree import Compare, Formula, Name, Number, negation
 
 
 def read_state(
@@ -154,6 +154,9 @@ def _as_mode(
 ) -> Formula | None:
     """The modes of one thing are one enum, however they are worded."""
     keys = [singular(token.key) for token in noun.words]
+    if kinds.is_numbered(noun) and not context.vocabulary.glossary.signals:
+        context.signals.append(SignalUse(keys[0], span, "number"))
+        return Compare("==", Name(keys[0]), Number(noun.words[1].value))
     kind = (
         next((key for key in (keys[-1], keys[0]) if key in ("mode", "state")), "")
         if len(keys) > 1
@@ -202,11 +205,15 @@ def _as_value(context: Context, noun: Noun, state: State, span: Span) -> Formula
         if is_in(state.word, "state", "plain_state", "on_off", "logic_level"):
             return None
         spelt_as_value = said.isupper() or "_" in said or any(map(str.isdigit, said))
-        if not spelt_as_value and not (is_in(noun.head, "enum_noun") and not state.verbal):
+        if not spelt_as_value and not (
+            is_in(noun.head, "enum_noun") and not state.verbal and not said.endswith("ful")
+        ):
             return None
     elif (
         kinds.is_formal(noun)
-        and is_in(state.word, "plain_state", "logic_level", "signal_state")
+        and (
+            is_in(state.word, "plain_state", "logic_level", "signal_state", "state") or state.verbal
+        )
         and said.islower()
     ):
         return None

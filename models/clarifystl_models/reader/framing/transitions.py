@@ -12,8 +12,7 @@ from clarifystl_models.reader.framing import timings
 from clarifystl_models.reader.framing.conditions import condition
 from clarifystl_models.reader.framing.context import Context
 from clarifystl_models.reader.framing.demands import time_of, verb_of
-from clarifystl_models.reader.framing.facts import is_negated
-from clarifystl_models.reader.framing.items import Block, Item
+from clarifystl_models.reader.framing.items import Block, Item, is_negated
 from clarifystl_models.reader.framing.statements import Statement
 from clarifystl_models.reader.framing.timings import DEADLINES, HOLDS
 from clarifystl_models.reader.lexicon import is_in

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from fractions import Fraction
 from typing import Any, cast
 
 from clarifystl_models.analysis import Span
 from clarifystl_models.reader.grammar import kinds
-from clarifystl_models.reader.grammar.chart import alias, rule
+from clarifystl_models.reader.grammar.chart import Noted, alias, rule
 from clarifystl_models.reader.grammar.nouns import shared_head
 from clarifystl_models.reader.grammar.syntax import (
     Amount,
@@ -30,6 +31,11 @@ def _with_suffix(span: Span, number: Amount, _: Word) -> Amount:
     return number._replace(span=span)
 
 
+@rule("amount", "NUMBER SHARE_SUFFIX", "80 % open")
+def _share_with_suffix(span: Span, number: Amount, _: Word) -> Amount | None:
+    return number._replace(span=span) if number.unit == "%" else None
+
+
 @rule("amount", '"-|minus|negative|a negative|a negative value of" NUMBER', "negative 5 V", 0.2)
 def _negative(span: Span, number: Amount) -> Amount:
     return Amount(-abs(number.value), number.unit, span)
@@ -39,6 +45,8 @@ def _negative(span: Span, number: Amount) -> Amount:
 def _named_amount(span: Span, measure: Noun, amount: Amount) -> Amount | None:
     """Every word of the name is kept, so "a negative value of" is not this rule's."""
     signed = any(is_in(token.key, "extreme", "sign") for token in measure.words)
+    if (measure.head, amount.unit) == ("power", None):
+        return None  # "a power of two"
     if signed or measure.tail or measure.determiner or amount.measure:
         return None
     return amount._replace(span=span, measure=measure) if kinds.is_quantity(measure) else None
@@ -53,7 +61,8 @@ def _counted(span: Span, number: Amount, _: Word) -> Amount | None:
 def _unknown_unit(span: Span, number: Amount, unit: Word) -> Amount | None:
     """A short word in mixed case, or a plural, is a unit that the table lacks."""
     text = unit.token.text
-    symbol = len(text) <= 5 and not text.islower() and not text.isupper() and not text.istitle()
+    word = text.islower() or text.isupper() or (text.istitle() and re.search("[aeiouy]", text))
+    symbol = len(text) <= 5 and not word
     likely = unit.token.kind == "word" and (
         symbol or "/" in text or (is_plural(text) and text.islower() and not analyse(text).known)
     )
@@ -139,12 +148,12 @@ def _aggregate(span: Span, kind: Word, first: Value, second: Value) -> Calculati
 
 
 @rule("calculation", "term OPERATOR factor", "the set speed plus 5 km/h", 0.2)
-def _calculation(span: Span, left: Value, operator: Word, right: Value) -> Calculation | None:
+def _calculation(span: Span, left: Value, operator: Word, right: Value) -> Noted | None:
     op = cast(Any, operator.value)
     if op in "+-" and isinstance(left, Amount) and isinstance(right, Amount):
         return None  # a range or a tolerance
     bracketed = isinstance(left, Calculation) and left.span.start > span.start
     if op in "*/" and isinstance(left, Calculation) and left.op in "+-" and not bracketed:
         tighter = Calculation(op, (left.operands[1], right), span)
-        return Calculation(left.op, (left.operands[0], tighter), span)
-    return Calculation(op, (left, right), span)
+        op, left, right = left.op, left.operands[0], tighter
+    return Noted(Calculation(op, (left, right), span), (f"operator:{operator.key}",))

@@ -49,7 +49,17 @@ _LONGEST_PHRASE = 14  # of the lexicon, in tokens
 _MOST_BONUS = 1.0  # that a builder's own features are taken to bring
 # Only these may reach across a word of the class `wall`, such as "shall" or "if".
 _WITH_MODAL = frozenset(
-    ("statement", "predicate", "happens", "time", "there_is_a_moment", "window", "length", "offset")
+    (
+        "statement",
+        "predicate",
+        "happens",
+        "time",
+        "there_is_a_moment",
+        "window",
+        "length",
+        "offset",
+        "possible",
+    )
 )
 
 

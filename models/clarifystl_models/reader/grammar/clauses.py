@@ -20,6 +20,7 @@ from clarifystl_models.reader.grammar.syntax import (
     Auxiliary,
     Bound,
     Clause,
+    Grade,
     Group,
     Mode,
     Move,
@@ -98,6 +99,12 @@ def _statement(span: Span, subject: Thing, predicate: Clause) -> Noted:
     if isinstance(subject, Noun) and predicate.object is None and predicate.test is not None:
         clause, fit = _fitted(subject, clause)
         features += fit
+    elif (
+        isinstance(subject, Group)
+        and isinstance(subject.items[-1], Noun)
+        and predicate.object is None
+    ):
+        clause = _fitted(subject.items[-1], clause)[0]
     return Noted(clause, tuple(features))
 
 
@@ -351,6 +358,55 @@ def _it_takes(
     span: Span, auxiliary: Auxiliary | None, _: Word, limit: Bound, subject: Thing, action: Clause
 ) -> Clause | None:
     return _within(span, auxiliary, limit, action._replace(subject=subject))
+
+
+@rule(
+    "statement",
+    'bound AUXILIARY "pass|elapse" "before" statement',
+    "at most 2 s shall pass before it stops",
+    -2,
+)
+def _passes_before(span: Span, limit: Bound, auxiliary: Auxiliary, event: Clause) -> Clause | None:
+    return None if event.negation else _within(span, auxiliary, limit, event)
+
+
+@rule("possible", '"it" AUXILIARY? BE NEGATION? POSSIBLE', "it shall not be possible")
+def _possible(
+    span: Span, auxiliary: Auxiliary | None, _: Word, denial: Word | None, word: Word
+) -> Auxiliary:
+    denied = (bool(auxiliary and auxiliary.negation) or bool(denial)) != (word.value == "not")
+    return Auxiliary("must", "not", span) if denied else Auxiliary("may", "", span)
+
+
+@rule("statement", 'possible "for"? thing? "to" action', "it is not possible to start it", -2)
+def _is_possible(span: Span, auxiliary: Auxiliary, who: Thing | None, action: Clause) -> Clause:
+    return action._replace(span=span, subject=who, auxiliary=auxiliary)
+
+
+@rule("how_many", "bound", "at most two")
+@rule("how_many", '"exactly" value', "exactly two")
+def _how_many(_: Span, test: Test) -> Test | None:
+    count = test.value if isinstance(test, Bound) else None
+    if not isinstance(test, Bound) or not isinstance(count, Amount) or count.unit:
+        return None
+    return test if count.value.denominator == 1 and (test.op, count.value) != (">=", 1) else None
+
+
+@rule("how_many", "TOO_MANY", "too many")
+def _too_many(span: Span, word: Word) -> Grade:
+    return Grade("grade", word.value, span)
+
+
+@rule("statement", "how_many name predicate", "at most two pumps shall be running", -1)
+def _count_of(span: Span, count: Test, things: Noun, said: Clause) -> Clause | None:
+    """How many things are in a state is a signal of its own."""
+    state = said.test
+    if things.determiner or said.negation or said.object or not isinstance(state, State):
+        return None
+    rest = Span(things.span.end, span.end)
+    words = (Token("word", text, text.lower(), rest) for text in (state.written, "count") if text)
+    counted = Noun((*things.words, *things.tail, *state.manner, *words), span, tail=state.tail)
+    return said._replace(span=span, subject=counted, test=count, aspect="state")
 
 
 def _within(

@@ -38,6 +38,13 @@ def bound(span: Span, relation: Word, value: Value) -> Noted | None:
     features: tuple[str, ...] = (f"bound:thing:{relation.key}",) if is_place else ()
     if is_place and is_in(relation.key, "place_or_bound"):
         features += ("bound:place",)
+    if (
+        relation.key == "over"
+        and isinstance(value, Noun)
+        and value.words
+        and value.words[0].text.isupper()
+    ):
+        features += ("bound:over a bus",)
     return Noted(Bound(relation.value, value, span), features)
 
 
@@ -66,6 +73,16 @@ def _bare_margin(span: Span, value: Value) -> Bound:
     return Bound("to", value, span)
 
 
+@rule("margin", '"only" number', "only 5 K")
+def _small_margin(span: Span, value: Value) -> Bound:
+    return Bound("<=", value, span)
+
+
+@rule("margin", "VAGUE_MARGIN", "a little")
+def _vague_margin(span: Span, _: Word) -> Bound:
+    return Bound("to", Blank(span), span)
+
+
 @rule("comparison", "margin RELATION term", "at least 5 K below the outlet temperature", -0.3)
 def offset(span: Span, margin: Bound, relation: Word, base: Value) -> Bound | None:
     if relation.value[0] not in "<>" or not isinstance(margin.value, Amount | Blank):
@@ -83,8 +100,7 @@ def by_margin(span: Span, relation: Word, base: Value, margin: Bound) -> Bound |
     return offset(span, margin._replace(op=">=") if margin.op == "to" else margin, relation, base)
 
 
-@rule("comparison", "term PLUS_MINUS number", "12 V ± 0.5 V", -0.3)
-@rule("comparison", 'NUMBER "," PLUS_MINUS number', "12 V, plus or minus 1 V", -0.3)
+@rule("comparison", 'term ","? PLUS_MINUS number', "12 V ± 0.5 V", -0.3)
 @rule("comparison", 'term "(" PLUS_MINUS number ")"', "12 V (± 0.5 V)", -0.3)
 def _tolerance(span: Span, centre: Value, _: Word, amount: Value) -> Near:
     return Near("<=", amount, centre, span)
@@ -221,6 +237,7 @@ def _graded(span: Span, first: Word | None, second: Word | None, word: Word) -> 
 
 @rule("grade", "DEGREE? STRONG_DEGREE WORD", "too oily", 0.2)
 @rule("grade", 'DEGREE? WORD "enough"', "dry enough", 0.2)
+@rule("grade", '"as" WORD "as" "reasonably"? "possible|practicable"', "as small as possible")
 def _graded_by_degree(span: Span, *parts: Word | None) -> Grade:
     word = parts[-1]
     return Grade("grade", words("graded").get(word.key if word else "", "either"), span)

@@ -76,7 +76,17 @@ def is_quantity(thing: Thing | Value | None) -> bool:
 
 
 def is_mode(noun: Noun) -> bool:
-    return noun.head in words("mode_noun")
+    named = len(noun.words) == 2 and noun.words[0].key in ("mode", "state")
+    return (
+        noun.head in words("mode_noun")
+        or is_numbered(noun)
+        or (named and is_identifier(noun.words[1]))
+    )
+
+
+def is_numbered(noun: Noun) -> bool:
+    counted = len(noun.words) == 2 and noun.words[1].kind == "number" and not noun.words[1].unit
+    return counted and not noun.tail and is_in(noun.words[0].key, "numbered_state")
 
 
 def is_event(noun: Noun) -> bool:

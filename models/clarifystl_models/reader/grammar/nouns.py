@@ -131,6 +131,10 @@ def _likeness(first: Thing, second: Thing, link: str) -> tuple[str, ...]:
         found.append("group:in_between")
     if first.tail and not second.tail and not second.determiner:
         found.append("group:after_tail")
+    if first.tail:
+        found.append(f"group:after {first.tail[0].key}:{second.determiner}")
+    elif len(first.words) == 1 and len(second.words) > 2 and not second.determiner:
+        found.append("group:uneven")
     if singular(first.head) == singular(second.head) or _lacks_head(first, second):
         found.append("group:alike")
     return tuple(found)

@@ -124,9 +124,28 @@ def in_mode(span: Span, place: Word, where: Thing) -> Test | None:
     return Mode(place.key, where, span)
 
 
+@rule("mode", '"in"? "a|any" MODE_NOUN OTHER_THAN thing', "in any mode other than IDLE", -1)
+def _other_mode(span: Span, kind: Word, _: Word, others: Thing) -> Opposite | None:
+    def headed(thing: Thing) -> Thing:
+        if isinstance(thing, Group):
+            return thing._replace(op="or", items=tuple(map(headed, thing.items)))
+        if isinstance(thing, Noun) and not kinds.is_mode(thing):
+            return thing._replace(words=(*thing.words, kind.token))
+        return thing
+
+    inside = in_mode(span, kind._replace(key="in"), headed(others))
+    return inside and Opposite(inside, span)
+
+
 @rule("complement", "SAME", "so", -0.5)
 def _same(span: Span, _: Word) -> Same:
     return Same(span)
+
+
+@rule("mode", "BESIDE name", "between stations", 1)
+def _beside(span: Span, place: Word, where: Noun) -> State | None:
+    tail = (*where.words, *where.tail)
+    return None if kinds.is_quantity(where) or not tail else State(place.key, span, tail=tail)
 
 
 @rule("complement", '"not" complement', "not ready", 0.3)

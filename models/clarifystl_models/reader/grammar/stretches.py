@@ -97,7 +97,7 @@ class Stretches:
         for at, token in enumerate(tokens):
             plain = token.kind != "symbol" and token.key not in words("closed")
             hit = [(at + 1, token)]
-            if plain or is_in(token.key, "determiner", "pronoun", "opens_name"):
+            if plain or "DETERMINER" in marks[at] or is_in(token.key, "pronoun", "opens_name"):
                 marks[at]["NAME_START"] = hit
             if plain or is_in(token.key, "pronoun", "closes_name"):
                 marks[at]["NAME_END"] = hit
@@ -128,7 +128,10 @@ class Stretches:
         if symbol == "tail":
             inner = chain.from_iterable(self._features[start + 1 : end])
             opener = self._features[start] if is_in(tokens[0].key, "closed") else ()
-            return Noted(tokens, (f"tail:{tokens[0].key}", *opener, *inner, *_length(tokens)))
+            ends = ("tail:ends_mode",) * (tokens[-1].key in ("mode", "modes"))
+            return Noted(
+                tokens, (f"tail:{tokens[0].key}", *opener, *inner, *ends, *_length(tokens))
+            )
         span = Span(tokens[0].span.start, tokens[-1].span.end)
         said = " ".join([token.key for token in tokens[:4]])
         if (
@@ -207,6 +210,8 @@ def _shape(noun: Noun) -> list[str]:
             found.append("name:ends_verb")
         elif is_in(last.key, "graded") and not is_in(last.key, "measure"):
             found.append("name:ends_graded")
+    if noun.tail and last.key in ("mode", "modes"):
+        found.append("tail:ends_mode")
     if is_in(noun.head, "difference") and noun.tail and noun.tail[0].key == "between":
         found.append("name:difference")
     if noun.determiner in ("a", "an", "any") and len(noun.words) + len(noun.tail) > 2:

@@ -75,8 +75,8 @@ def _share_of(span: Span, share: Amount, length: Value) -> Calculation | None:
     return Calculation("*", (Amount(part, None, share.span), length), span)
 
 
-@rule("lengths", 'NUMBER "to|-|and" length', "1 to 3 s")
-@rule("lengths", 'length "to|-|and" length', "800 ms and 6 s", 0.1)
+@rule("lengths", 'NUMBER "to|-|and|until" length', "1 to 3 s")
+@rule("lengths", 'length "to|-|and|until" length', "800 ms and 6 s", 0.1)
 def _lengths(_: Span, low: Value, high: Value) -> tuple[Value, Value] | None:
     if isinstance(low, Amount) and low.unit is None and isinstance(high, Amount | Blank):
         low = low._replace(unit=high.unit)
@@ -200,7 +200,7 @@ def _back(span: Span, _: Word, length: Value) -> Time:
 
 @rule(
     "window",
-    '"before|until" length "have|has|are|is"? "elapsed|passed|up|over"',
+    '"before|until" length "have|has|are|is"? "elapsed|passed|up|over|gone by|expired"',
     "before 4 s have elapsed",
 )
 def _before_elapsed(span: Span, length: Value) -> Time:
@@ -242,6 +242,11 @@ def _with_suffix(span: Span, time: Time, word: Word) -> Time:
     if is_in(word.key, "of_the_run"):
         return time._replace(span=span, frame="first")
     return time._replace(span=span, kind="for_over" if time.kind == "for" else time.kind)
+
+
+@rule("time", "window OR_OFTENER", "every 2 s or more often")
+def _or_oftener(span: Span, time: Time, _: Word) -> Time | None:
+    return time._replace(span=span) if time.kind == "every" else None
 
 
 @rule("time", "window LATER", "between 1 and 3 s later")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from fractions import Fraction
 from typing import Any, cast
 
 from clarifystl_models.analysis import Span
@@ -307,6 +308,33 @@ def _tracked(
     return said(span, verb._replace(key=how.value), Near("<=", amount, centre, span), "hold")
 
 
+@rule("action", "VAGUE_MANNER TRACK_VERB term", "closely matches y", -1.5)
+@rule("action", "ROUGHLY TRACK_VERB term", "roughly matches y", -1.5)
+def _tracks_vaguely(span: Span, _: Word, verb: Word, other: Value) -> Clause:
+    return said(span, verb, Grade("near", "either", span, other), "hold")
+
+
+@rule("action", "TRACK_VERB term VAGUE_MANNER", "follows y closely", -1.5)
+def _tracks_vaguely_after(span: Span, verb: Word, other: Value, manner: Word) -> Clause:
+    return _tracks_vaguely(span, manner, verb, other)
+
+
+@rule("action", 'TRACK_VERB term "with an error of" bound', "tracks y with an error of below 2", -2)
+def _tracks_with_error(span: Span, verb: Word, other: Value, limit: Bound) -> Clause:
+    return said(span, verb, Near(limit.op, limit.value, other, span), "hold")
+
+
+@rule(
+    "action",
+    '"match|agree|are equal|be equal|are identical|be identical|are the same|be the same"',
+    "are equal",
+    -0.5,
+)
+def _are_equal(span: Span) -> Clause:
+    same = Near("==", Amount(Fraction(0), None, span), None, span, mutual=True)
+    return Clause(span, None, same, predicate=span)
+
+
 @rule("action", "APPROACH_VERB term", "approaches the limit", 0.2)
 def _approaches(span: Span, verb: Word, centre: Value) -> Clause | None:
     return (
@@ -330,6 +358,21 @@ def _measured(span: Span, verb: Word, test: Test) -> Clause | None:
         "angle/time",
     )
     return said(span, verb, test, "state") if kind and fits else None
+
+
+@rule(
+    "action",
+    'MEASURED_VERB "at|with" "a|an" MEASURE "of"? comparison',
+    "runs at a speed above 2 m/s",
+    -0.5,
+)
+def _measured_by_name(span: Span, verb: Word, _: Word, test: Test) -> Clause | None:
+    return _measured(span, verb, test)
+
+
+@rule("action", 'BE MEASURED_VERB "at"? comparison', "be flown higher than 120 m", 0.1)
+def _is_measured(span: Span, _: Word, verb: Word, test: Test) -> Clause | None:
+    return _measured(span, verb, test) if is_in(verb.key, "motion") else None
 
 
 @rule("action", "VERB bound", "run above 60 °C", 1)
@@ -374,6 +417,23 @@ def _has_so(span: Span, target: Thing, state: State) -> Clause | None:
     return Clause(span, None, state, "hold", None, target, predicate=span) if known else None
 
 
+@rule("action", 'HAVE_VERB "a|an" EXTREME name "of" amount', "have a minimum height of 5 mm", -1)
+def _has_extreme(span: Span, verb: Word, side: Word, what: Noun, amount: Amount) -> Clause:
+    return said(span, verb, Bound(side.value, amount, span), "state", what)
+
+
+@rule(
+    "action",
+    'BE "exposed to|subjected to" name "of"? comparison',
+    "be exposed to a field above 2 mT",
+    -1,
+)
+def _exposed_to(span: Span, be: Word, what: Noun, test: Test) -> Clause | None:
+    return (
+        said(span, be._replace(key="be"), test, "state", what) if kinds.amounts_in(test) else None
+    )
+
+
 @rule("action", "HAVE_VERB amount", "have a pressure of 5 bar", -0.3)
 def _has_amount(span: Span, verb: Word, amount: Amount) -> Clause | None:
     test = Bound("to", amount._replace(measure=None), span)
@@ -395,6 +455,12 @@ def _is_put(span: Span, link: Word, verb: Word, test: Test) -> Noted | None:
     aspect = verb.value or "hold"
     test = _as_target(test) if verb.value else test
     return Noted(said(span, verb, test, aspect), ("put:infinitive",) * _is_infinitive(test))
+
+
+@rule("action", "LINK_VERB PUT_VERB target tail", "be set to 0 for the system", 0.8)
+def _is_put_there(span: Span, link: Word, verb: Word, test: Test, place: Tail) -> Clause | None:
+    put = _is_put(span, link, verb, test) if kinds.amounts_in(test) else None
+    return put and cast(Clause, put.value)._replace(place=place)
 
 
 def _is_infinitive(test: Test) -> bool:
@@ -497,6 +563,12 @@ def _forbids(span: Span, verb: Word, target: Thing) -> Clause:
     return clause._replace(denied=is_in(verb.key, "forbid_verb"))
 
 
+@rule("action", "BE POSSIBLE", "be impossible", -0.3)
+def _is_possible(span: Span, be: Word, word: Word) -> Clause | None:
+    clause = said(span, be, State("", span), "hold")._replace(denied=word.value == "not")
+    return clause if word.key.endswith("possible") else None
+
+
 @rule("action", "LINK_VERB FORBID_VERB", "is prohibited", -0.3)
 def _is_forbidden(span: Span, _: Word, verb: Word) -> Clause:
     return said(span, verb, State("", span), "hold")._replace(denied=True)
@@ -509,6 +581,19 @@ def _caused(span: Span, _: Word, target: Thing | None, inner: Clause) -> Clause:
     return inner._replace(span=span, predicate=span, object=topic)
 
 
+@rule("action", 'CONTROL_VERB thing? "to" action', "modulate the valve to keep x below 2", -1)
+@rule("action", '"be" CONTROL_VERB tail? "to" action', "be modulated to keep x below 2", -1)
+def _controls(span: Span, _: Word, __: object, aim: Clause) -> Clause | None:
+    test = aim.test
+    if aim.object is None or aim.aspect != "hold":
+        return None
+    if isinstance(test, Mode) and kinds.is_quantity(test.noun):
+        test = Bound("to", test.noun, test.span)
+    if isinstance(test, Bound) and test.op == "to":  # no loop holds a value exactly
+        test = Grade("near", "either", Span(aim.object.span.end + 1, span.end), test.value)
+    return aim._replace(span=span, predicate=span, test=test) if kinds.is_numeric(test) else None
+
+
 @rule("action", "RESULT_VERB thing", "result in a shutdown", -0.2)
 def _results_in(span: Span, verb: Word, target: Thing) -> Clause:
     return said(span, verb, State("", span), "act", target)
@@ -517,6 +602,12 @@ def _results_in(span: Span, verb: Word, target: Thing) -> Clause:
 @rule("action", 'BE "followed by|answered by|answered with" thing', "be followed by a stop", -1)
 def _followed_by(span: Span, be: Word, target: Thing) -> Clause:
     return said(span, be._replace(key="result in"), State("", span), "act", target)
+
+
+@rule("action", 'BE "preceded by" thing', "be preceded by an alarm", -1)
+def _preceded_by(span: Span, be: Word, target: Thing) -> Clause:
+    earlier = Time("within", be.span, frame="past", moment="some")
+    return _followed_by(span, be, target)._replace(time=earlier)
 
 
 @rule("action", "RESPOND_VERB thing", "respond to a request", -0.3)
@@ -564,6 +655,19 @@ def _phase(span: Span, verb: Word, inner: Clause) -> Clause | None:
     return clause if inner.aspect == "edge" else clause._replace(aspect="act")
 
 
+@rule(
+    "action",
+    '"start|begin|start up|power up|initialise|initialize" mode',
+    "begin in the IDLE state",
+    -2,
+)
+def _starts_in(span: Span, test: Test) -> Clause | None:
+    if not isinstance(test, Mode) or test.noun.head != "state":
+        return None
+    start = Time("for", span, Amount(Fraction(0), None, span), frame="first")
+    return Clause(span, None, test, predicate=span, time=start)
+
+
 @rule("action", "ABLE_VERB action", "be able to stop", 0.1)
 def _able(span: Span, _: Word, inner: Clause) -> Clause:
     return inner._replace(span=span, predicate=span)
@@ -607,7 +711,9 @@ def _intransitive(
 @rule("action", "MANNER? VERB PARTICLE? subject", "switch on the lamp", 0.4)
 def _transitive(
     span: Span, manner: Word | None, verb: Word, particle: Word | None, target: Thing
-) -> Noted:
+) -> Noted | None:
+    if particle and particle.key == "in" and not is_in(verb.key, "takes_in"):
+        return None  # "sound in the cab"
     features = _verb_features(verb, target)
     if isinstance(target, Noun) and target.limit:
         features += ("object:limited",)

@@ -17,6 +17,7 @@ from clarifystl_models.reader.text.tokens import Token
 
 _BARE_ID = re.compile(r"[A-Z]{2,}[-_][\w.-]*\d")
 _ID = re.compile(r"[A-Z][A-Za-z_.-]*[-_.]?\d[\w.-]*|(?i:note|requirement|req)")
+_CLAUSE_NUMBER = re.compile(r"[A-Z]{0,3}\.?\d[\d.]*|[A-Z]{1,3}")
 _CONDITION_CLASSES = (
     "closed", "graded", "mode_noun", "event_noun", "surroundings", "plain_state", "contrast",
     "qualifier",
@@ -61,7 +62,9 @@ def _trimmed(tokens: list[Token]) -> list[Token]:
     if len(tokens) > 2 and tokens[0].key == tokens[-1].key == "|":  # a row of a table
         tokens = [t._replace(key=":") if t.key == "|" else t for t in tokens[1:-1]]
         tokens = tokens[2:] if _ID.fullmatch(tokens[0].text) and len(tokens) > 2 else tokens
-    while tokens and tokens[-1].key in (".", "!", ";", ",", "\n", ":", "*"):
+    while tokens and (
+        tokens[-1].key in (".", "!", ";", ",", "\n", ":", "*") or tokens[-1].text == ".."
+    ):
         tokens = tokens[:-1]
     while tokens and (tokens[0].kind == "item" or tokens[0].key in ("*", "#", "-", ">")):
         tokens = tokens[1:]
@@ -105,6 +108,10 @@ def _label(tokens: list[Token]) -> list[Token]:
 def _drop_restated(found: Cleared) -> None:
     """In "promptly, i.e. within 15 s", the number takes the place of the vague words."""
     tokens = found.tokens
+    for n in range(len(tokens) - 2):
+        if [token.key for token in tokens[n : n + 3]] == ["that", "is", ","]:
+            tokens[n : n + 2] = [Token("word", "that is", "ie", span_of(tokens[n : n + 2]))]
+            break
     at = next((n for n, token in enumerate(tokens) if token.key == "ie"), None)
     if at is None:
         return
@@ -133,9 +140,12 @@ def _drop_phrases(found: Cleared) -> None:
         for name in ("purpose", "concession", "example", "reference", "for_safety", "monitoring")
         for start, end, _ in find_phrases(keys, name)
     }
+    for start, _, _ in find_phrases(keys, "vague_condition"):
+        if keys[start] == "in":
+            openers.pop(start, None)  # "in particular cases"
     kept: list[Token] = []
     while at < len(tokens):
-        end = _aside_end(tokens, keys, at, openers.get(at))
+        end = _citation_end(tokens, at) or _aside_end(tokens, keys, at, openers.get(at))
         if end == at:
             kept.append(tokens[at])
             at += 1
@@ -152,12 +162,35 @@ def _drop_phrases(found: Cleared) -> None:
         comma_after = end < len(keys) and keys[end] == ","
         if kept and kept[-1].key == "," and (comma_after or end == len(keys)):
             inset = len(kept) > 1 and (
-                is_in(kept[-2].key, "modal") or is_in((keys[end + 1 :] or [""])[0], "modal")
+                is_in(kept[-2].key, "modal") or _is_finite((keys[end + 1 :] or [""])[0])
             )
             kept.pop()
             end += inset and comma_after
         at = end + (not kept and comma_after)
     tokens[:] = kept
+
+
+def _is_finite(key: str) -> bool:
+    return is_in(key, "modal", "be", "auxiliary") or (
+        is_known_as(key, "third") and not is_in(analyse(key).lemma, "verb_or_thing")
+    )
+
+
+def _citation_end(tokens: list[Token], at: int) -> int:
+    """Where "required by 5.2.1" or "listed in Annex C" ends; 0 if neither starts here."""
+    keys = [token.key for token in tokens[at : at + 4]]
+    if len(keys) < 3 or not is_in(keys[0], "citing") or keys[1] not in ("in", "by", "under"):
+        return 0
+    if not at or is_in(tokens[at - 1].key, "closed"):
+        return 0
+    named = len(keys) > 3 and is_in(keys[2], "document_part")
+    number = tokens[at + 2 + named]
+    cited = _CLAUSE_NUMBER.fullmatch(number.text) and not number.unit
+    if not cited or not (named or "." in number.text):
+        return 0
+    end = at + 3 + named
+    rest = [token.key for token in tokens[end : end + 3]]
+    return end + 3 * (rest[:2] == ["of", "this"] and is_in(rest[-1], "document_part"))
 
 
 def _aside_end(
@@ -235,7 +268,12 @@ def _opens_purpose(keys: list[str], at: int) -> bool:
         return False
     verb = keys[at + 1]
     if not at:
-        return "," in keys and (verb == "be" or is_known_as(verb, "base") or verb.endswith("ly"))
+        return "," in keys and (
+            verb == "be"
+            or is_known_as(verb, "base")
+            or is_in(verb, "purpose_word")
+            or verb.endswith("ly")
+        )
     if not is_in(verb, "purpose_word") or is_in(keys[at - 1], "takes_infinitive"):
         return False
     if keys[at - 1] == ",":

@@ -22,7 +22,7 @@ from clarifystl_models.reader.text.tokens import Token
 
 _LONGEST_TIME = 26
 _STATEMENT = (("condition", "that"), ("statement", "that"))
-_ADVERBS = ("filler", "vague_condition", "open_list", "inset")
+_ADVERBS = ("filler", "vague_condition", "open_list", "inset", "either_direction")
 
 
 class Inset(NamedTuple):
@@ -63,10 +63,12 @@ def _marks(tokens: list[Token]) -> dict[int, tuple[int, str, Time | None]]:
         for start, end, value in find_phrases(keys, name):
             if start in inside:
                 continue
-            mark = {"filler": "filler", "vague_condition": f"vague {value}"}.get(name, value)
+            mark = f"vague {value}" if name == "vague_condition" else value or name
             if end > found.get(start, (0,))[0] and _stands_free(keys, start, end, mark):
                 found[start] = (end, mark, None)
     for at, token in enumerate(tokens):  # these may stand inside a longer phrase of time
+        if token.key in ("then", "either") and at and is_in(keys[at - 1], "modal"):
+            found[at] = (at + 1, "filler", None)
         if words("adverb").get(token.key) == "eventually" or (
             token.key == "once" and _is_adverb(keys, at)
         ):
@@ -79,7 +81,7 @@ def _stands_free(keys: list[str], start: int, end: int, mark: str) -> bool:
     closes = after in (".", ",", ";") or is_in(after, "guard", "link", "time_bound", "modal")
     if (
         mark == "both"
-        and is_in(before, "modal", "be")
+        and is_in(before, "modal", "be", "negation")
         and not is_in(after, "after_both", "determiner")
         and "and" not in keys[end : end + 3]
     ):
@@ -106,7 +108,12 @@ def _stands_free(keys: list[str], start: int, end: int, mark: str) -> bool:
     if mark == "otherwise" and before == "unless":
         return True
     if mark == "otherwise":
+        closes = closes and (keys[start] != "if" or after in (".", ",", ";"))
         return closes and before not in (",", ";", "and", "") and not is_in(after, "guard")
+    if mark.startswith("vague") and (
+        after == "by" or keys[start - 2 : start + 1 : 2] == ["as", "as"]
+    ):
+        return False  # "unless instructed by the operator", "as small as possible"
     if mark.startswith("vague") and end - start > 1:
         return (
             closes
@@ -118,7 +125,8 @@ def _stands_free(keys: list[str], start: int, end: int, mark: str) -> bool:
     if is_in(before, "determiner") and mark != "etc":
         return False
     if mark.startswith("vague"):
-        return keys[start] != "normally" or not is_in(after, "plain_state")
+        manner = is_in(after, "plain_state") or is_in(analyse(before).lemma, "activity")
+        return keys[start] != "normally" or not manner
     if keys[start] in ("first", "too", "if"):
         return closes or (
             keys[start] == "first" and (is_in(before, "modal") or (before, after) == (",", "the"))
@@ -151,10 +159,10 @@ def _time_at(chart: Chart, start: int) -> tuple[int, Time | None]:
         "or",
     )
     for end in range(start + 1, min(len(tokens), start + 11)) if not compared else ():
-        if tokens[end].key in ("after", "later", "following") and (
+        later = tokens[end].key in ("later", "thereafter", "afterwards")
+        if (later or tokens[end].key in ("after", "following")) and (
             parse := chart.parse("offset", start, end)
         ):
-            later = tokens[end].key == "later"
             time: Time = parse.value
             return end + later, time._replace(
                 span=span_of(tokens[start : end + later]), anchored=later and time.kind != "after"
@@ -174,6 +182,8 @@ def _is_time(time: Time, chart: Chart, start: int, end: int) -> bool:
         return False
     if tokens[end - 1].key in ("that", "this", "after") and not closes:
         return False
+    if time.kind == "forever" and tokens[end - 2].key == "then" and after not in (".", ";"):
+        return False  # "from then on" links two clauses too
     if (
         isinstance(time.high, Blank | Noun)
         and after == "of"
@@ -193,10 +203,13 @@ def _is_time(time: Time, chart: Chart, start: int, end: int) -> bool:
             return closes and not linked and not is_in(before, "degree")
         return not (tokens[start].key == "throughout" and not closes)
     if isinstance(time.high, Amount) and time.high.unit is None:
-        return (closes or after == "of") and not linked and after not in ("to", "-", "and", "or")
+        bare = not linked and after not in ("to", "-", "and", "or") and tokens[end - 1].key != "one"
+        return (closes or after == "of") and bare
     if time.kind == "rate":
         verbs = (t for b, t in pairwise(tokens[:start]) if is_in(b.key, "before_verb", "be"))
         lemmas = [analyse(verb.key).lemma for verb in verbs]
+        if lemmas[-1:] == ["run"] and end - start == 2:
+            return False  # a motor that runs at 45 Hz has a speed, and no period
         return any(is_in(lemma, "send_verb", "momentary_act") for lemma in lemmas) and after != "±"
     if tokens[start].kind == "number" and (linked or is_in(before, "closed")):
         return False

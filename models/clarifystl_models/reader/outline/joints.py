@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from clarifystl_models.analysis import Span
-from clarifystl_models.reader.grammar.chart import Chart
+from clarifystl_models.reader.grammar.chart import Chart, Marks
 from clarifystl_models.reader.grammar.syntax import Word
 from clarifystl_models.reader.lexicon import is_in
 
@@ -60,16 +60,14 @@ def joints_at(chart: Chart, start: int) -> Iterator[Joint]:
         return
     while key(at) in _PUNCTUATION and (key(at) != "-" or not punctuation):
         punctuation, at = key(at) if key(at) != "," or not punctuation else punctuation, at + 1
-    if (
-        at < len(tokens)
-        and "LINK" in marks[at]
-        and marks[at].keys().isdisjoint(("GUARD", "NOUN_GUARD"))
-    ):
+    if at < len(tokens) and _is_link(marks[at]):
         at, link = marks[at]["LINK"][-1]
         at += key(at) in (",", ":")
     guards: list[tuple[int, Word | None, str]] = [(at, None, "")]
     for strength in ("guard", "noun_guard", "setting") if at < len(tokens) else ():
         for end, guard in marks[at].get(strength.upper(), ()):
+            if guard.key == "from" and all(t.key not in ("until", "till") for t in tokens[end:]):
+                continue
             if guard.key != "should" or is_in(key(end), "determiner"):
                 guards.append((end + (key(end) in (",", ":")), guard, strength))
     for end, guard, strength in guards:
@@ -80,6 +78,12 @@ def joints_at(chart: Chart, start: int) -> Iterator[Joint]:
                 yield Joint(
                     start, stop, span, punctuation, link, guard, strength, at, closes, opens, either
                 )
+
+
+def _is_link(here: Marks) -> bool:
+    """The longer phrase wins: "if not" is a link, and "if" a guard."""
+    guards = [hits[-1][0] for name, hits in here.items() if name in ("GUARD", "NOUN_GUARD")]
+    return "LINK" in here and here["LINK"][-1][0] > max(guards, default=0)
 
 
 def _openings(chart: Chart, at: int) -> Iterator[tuple[int, int, bool]]:

@@ -13,10 +13,11 @@ from clarifystl_models.analysis import Span
 from clarifystl_models.reader.grammar import kinds
 from clarifystl_models.reader.grammar.chart import Chart, Costs, Features
 from clarifystl_models.reader.grammar.clauses import verb_forms
-from clarifystl_models.reader.grammar.syntax import Clause, Group, Noun
+from clarifystl_models.reader.grammar.syntax import Clause, Group, Noun, Opposite, Tests
 from clarifystl_models.reader.lexicon import is_in
 from clarifystl_models.reader.outline.insets import Inset
 from clarifystl_models.reader.outline.joints import Joint, joints_at
+from clarifystl_models.reader.outline.open_clauses import open_clause
 
 Role: TypeAlias = Literal["condition", "demand", "remark", "lost"]
 
@@ -32,6 +33,7 @@ class Piece(NamedTuple):
     span: Span
     shape: str = ""  # the clause's symbol, and whether it has a modal
     clause: Clause | None = None
+    open: bool = False  # no rule parses it
 
 
 class Outline(NamedTuple):
@@ -55,8 +57,8 @@ class Search:
         }
         self._insets: dict[int, list[str]] = {}
         for inset in insets:
-            if not inset.detached:
-                self._insets.setdefault(inset.at, []).append(
+            if not inset.detached or inset.mark == "etc":
+                self._insets.setdefault(inset.at - inset.detached, []).append(
                     inset.time.kind if inset.time else inset.mark
                 )
         self._modals = [at for at, here in enumerate(chart.marks) if "MODAL" in here]
@@ -121,7 +123,16 @@ class Search:
         if joint.start == 0 or joint.punctuation or joint.link or joint.start in self._times:
             return True
         ahead = self._chart.tokens[joint.end : joint.end + 7]
-        cues = ("mode_noun", "surroundings", "plain_state")
+        cues = (
+            "mode_noun",
+            "surroundings",
+            "plain_state",
+            "numbered_state",
+            "instant_noun",
+            "graded",
+        )
+        if ahead[0].key in ("each", "every") and joint.guard and joint.guard.key == "at":
+            return True
         return any(t.unit or is_in(t.key, *cues) or t.key.endswith(("ed", "ing")) for t in ahead)
 
     def _may_cut_unmarked(self, at: int) -> bool:
@@ -143,6 +154,7 @@ class Search:
         for at, here in enumerate(marks):
             opens = (
                 not here.keys().isdisjoint(("GUARD", "NOUN_GUARD", "SETTING"))
+                or self._opens_with_bound()
                 if not at
                 else "GUARD" in here and keys[at - 1] in (",", ";", "and", "but")
             )
@@ -174,7 +186,8 @@ class Search:
     def _pieces(self, joint: Joint) -> Iterator[tuple[Piece, float, Features]]:
         tokens, start = self._chart.tokens, joint.end
         roles: tuple[Role, ...] = ("condition",) if joint.guard else ("demand", "condition")
-        if not joint.guard and not joint.start and {":", "->", "-"}.isdisjoint(self._keys):
+        opens = not joint.guard and not joint.start and not self._opens_with_bound()
+        if opens and {":", "->", "-"}.isdisjoint(self._keys):
             roles = ("demand",)
         for end, shape, clause, cost, features in self._clauses(start):
             for role in roles:
@@ -212,6 +225,12 @@ class Search:
                 else "word"
             )
             vital = vital or any(start < at <= end for at in self._times)
+            vital = vital or any(is_in(token.key, "never_a_remark") for token in said)
+            if found := open_clause(self._chart, start, end):
+                shape, clause = found
+                for role in roles:
+                    own = ("open", f"open:{role}", f"{role}:{shape}", *("open:word",) * len(said))
+                    yield Piece(role, joint, end, span, shape, clause, True), self._cost(own), own
             own = ("lost", *("lost:word",) * len(said))
             if not vital:
                 own = (
@@ -221,6 +240,11 @@ class Search:
                     *("remark:word",) * len(said),
                 )
             yield Piece("lost" if vital else "remark", joint, end, span), self._cost(own), own
+
+    def _opens_with_bound(self) -> bool:
+        """As in "above 52 Hz, the unit shall disconnect"."""
+        tokens = self._chart.tokens
+        return self._keys[0] in ("above", "below", "beyond") and any(t.unit for t in tokens[:2])
 
     def _is_mid_name(self, at: int, clause: Clause) -> bool:
         """A time seldom stands in the middle of a name."""
@@ -250,6 +274,8 @@ class Search:
             elif isinstance(last, Noun) and shape == "noun":
                 occasion = kinds.is_mode(last) or is_in(last.head, "surroundings")
                 what = "mode" if occasion else "event" if kinds.is_event(last) else "thing"
+                graded = len(last.words) > 1 and is_in(last.words[0].key, "graded")
+                what = "graded" if graded and not last.determiner and not occasion else what
                 found += [
                     f"{strength}:{what}",
                     f"guard:{key}:{what}:{place}",
@@ -324,7 +350,14 @@ def _leaning(last: Piece | None, piece: Piece, outline: Outline) -> Features:
         alike = type(donor.test) is type(clause.test) or (
             kinds.is_numeric(donor.test) and kinds.is_numeric(clause.test)
         )
+        if isinstance(donor.test, Opposite | Tests) and not kinds.is_numeric(clause.test):
+            noun = clause.subject if isinstance(clause.subject, Noun) else None
+            if noun is None or (len(noun.words) == 1 and noun.words[0].text.isupper()):
+                return ("leans:out of a list",)
+        word = clause.subject.words if isinstance(clause.subject, Noun) else ()
+        lone = len(word) == 1 and clause.span == word[0].span and word[0].text.isalpha()
         return (
+            *("leans:lone word",) * (lone and donor.test is not None),
             f"leans:{piece.shape}:{same_role[-1].shape.partition(':')[0]}",
             f"leans:{piece.shape}:alike:{alike}",
         )

@@ -36,6 +36,7 @@ class Site(NamedTuple):
     clause: Clause
     demanded: bool
     whole: Edit  # the pattern takes a subject and a complement
+    negated: bool
     occasions: bool = False  # "during A and B" means during either
 
 
@@ -71,6 +72,7 @@ def _slot(
         context.words(centre.span) if centre else "",
         centre.unit if isinstance(centre, Amount) else None,
         dimension_of(context, subject),
+        site.negated,
     )
 
 
@@ -158,6 +160,8 @@ def grading_word(noun: Noun, *, is_flag: bool) -> Token | None:
     """The "strong" of "strong wind". "A low-pressure alarm" has none."""
     if len(noun.words) < 2 or [t.key for t in noun.words[-2:]] == ["high", "voltage"]:
         return None
+    if noun.head in ("mode", "state") and not is_in(noun.words[0].key, "vague_quality"):
+        return None
     if (
         is_in(noun.head, "indicator")
         and noun.head != "signal"
@@ -170,7 +174,9 @@ def grading_word(noun: Noun, *, is_flag: bool) -> Token | None:
     graded = (
         is_in(first.key, "graded") and first.key not in _NOT_GRADING and first.text[1:].islower()
     )
-    graded = graded and words("graded")[first.key] != "measure" and first is not noun.words[-1]
+    safe = first.key == "safe" and noun.determiner == "a" and kinds.is_measure(noun)
+    graded = graded and (safe or words("graded")[first.key] != "measure")
+    graded = graded and first is not noun.words[-1]
     measured = kinds.is_measure(noun) or is_in(noun.head, "surroundings")
     if (
         is_flag
@@ -179,7 +185,9 @@ def grading_word(noun: Noun, *, is_flag: bool) -> Token | None:
         and (measured or not is_in(first.key, "names_a_kind"))
     ):
         return first
-    return next((token for token in noun.words[:-1] if is_in(token.key, "vague_quality")), None)
+    titled = all(token.text[0].isupper() for token in noun.words)  # a defined term
+    vague = (token for token in noun.words[:-1] if is_in(token.key, "vague_quality"))
+    return None if titled else next(vague, None)
 
 
 def ask_graded_noun(context: Context, site: Site, noun: Noun, word: Token) -> bool:
@@ -202,6 +210,7 @@ def ask_graded_noun(context: Context, site: Site, noun: Noun, word: Token) -> bo
         thing,
         site.whole,
         dimension=dimension_of(context, plain),
+        negated=site.negated,
     )
     verb = "count" if is_plural(noun.head) else "counts"
     question = f"What {thing} {verb} as “{word.text.lower()}”?"
@@ -220,9 +229,10 @@ def ask_vague_word(context: Context, site: Site, word: Span) -> bool:
     slot = ValueSlot(
         "noun",
         site.clause.span,
-        "either",
+        words("graded").get(context.words(word).removesuffix("ly"), "either"),
         context.phrase(topic.span) if topic and kinds.is_quantity(topic) else "",
         site.whole,
+        negated=site.negated,
     )
     context.ask(Hole(VAGUE_NUMERICAL, word, question, slot))
     return True

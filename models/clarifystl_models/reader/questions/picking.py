@@ -9,6 +9,8 @@ from clarifystl_models.analysis import VAGUE_CONDITIONAL
 from clarifystl_models.reader.frame import Choice, Hole, WordsSlot
 from clarifystl_models.reader.questions.phrases import content_words
 
+# "C only goes with B" binds the two, whichever of them it names.
+_BINDS = re.compile(r"\bonly\b.* (?:to|with|for)\b|with .* only")
 _ORDINALS = {"first": 0, "former": 0, "second": 1, "third": 2, "latter": -1, "last": -1}
 
 
@@ -23,8 +25,10 @@ def pick_reading(hole: Hole, answer: str) -> Choice | None:
     named = _named(choices, said)
     cued = [choice for choice in choices if choice.cue and re.search(choice.cue, lower)]
     if any(choice.cue and choice.about for choice in choices):
-        if "both cases" in choices[0].cue and not cued:
-            return None
+        if any("both cases" in choice.cue for choice in choices) and (
+            not cued or (len(cued) == 1 and _BINDS.search(lower))
+        ):
+            return cued[0] if cued and "not" not in lower.split() else None
         if re.search(r"\bnot\b|n't\b", lower) and not any(re.search(r"not\b", c.cue) for c in cued):
             return None  # "X alone is not enough" has the cue of the opposite reading
         return _by_cue_and_name(choices, said, cued, named)

@@ -55,7 +55,7 @@ def ask_grouping(context: Context, groups: Sequence[Sequence[Item]]) -> None:
         cue = (
             r"both cases|either case|any case|all cases|always|to both|for both|both of"
             if loose == "and"
-            else r"alone|by itself|on its own|regardless"
+            else r"alone|by itself|on its own|regardless|\bonly\b"
         )
         choices.append(Choice(label, tuple(edits), cue, alone))
     span = Span(links[0].span.start, links[-1].span.end)

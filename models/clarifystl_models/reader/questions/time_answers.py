@@ -23,6 +23,7 @@ _LEADS = {
         "<": "for less than",
     },
     "for_over": dict.fromkeys(("to", ">", ">=", "<=", "<"), "for more than"),
+    "not_for": {"to": "for", ">=": "for", ">": "for more than", "<=": "for more than"},
     "for_at_most": dict.fromkeys(("to", "<=", "<"), "for at most"),
     "every": dict.fromkeys(("to", "<=", "<"), "at least once every"),
     "past": dict.fromkeys(("to", "<=", "<"), "in the last"),
@@ -120,6 +121,7 @@ def _as_time(slot: TimeSlot, leads: dict[str, str], said: str) -> str | None:
         "forever",
     ):
         return None
-    if slot.kind == "for_over" and time.kind in ("for", "for_at_most") and time.high:
-        return f"{leads['to']} {said[slice(*time.high.span)]}"
+    too_long = (("for_over", "for"), ("for_over", "for_at_most"), ("not_for", "for_at_most"))
+    if (slot.kind, time.kind) in too_long and time.high:
+        return f"for more than {said[slice(*time.high.span)]}"
     return said if parse_phrase(said, "time") else f"at {said}"

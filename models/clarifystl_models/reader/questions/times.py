@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from clarifystl_models.analysis import VAGUE_CONDITIONAL, VAGUE_TEMPORAL, Span
 from clarifystl_models.reader.frame import Choice, Edit, Hole, TimeSlot, WordsSlot, at
 from clarifystl_models.reader.framing.context import Context
-from clarifystl_models.reader.framing.items import Item
+from clarifystl_models.reader.framing.items import Item, is_negated
 from clarifystl_models.reader.grammar.syntax import Amount, Blank, Time, Value
 
 _HOW = {
     "for": "For how long", "for_over": "For how long", "for_at_most": "For how long at most",
-    "during": "For how long", "every": "How often", "not_before": "After how long",
-    "after": "After how long",
+    "during": "For how long", "not_for": "For how long", "every": "How often",
+    "not_before": "After how long", "after": "After how long",
 }  # fmt: skip
+_TRAILING = re.compile(r"\w+|(?:if|whether) .*")  # words set aside that belong to the verb
+_TOO_LONG = re.compile(r"\blong\b(?! enough)|extended|prolonged|excessive|lengthy")
 
 
 def demand(context: Context, item: Item) -> str:
@@ -36,11 +39,15 @@ def _since(context: Context, item: Item) -> str:
     return f" of {context.cause}" if context.cause and item.demanded else ""
 
 
-def _places(items: Sequence[Item]) -> tuple[Edit, ...]:
+def _places(context: Context, items: Sequence[Item]) -> tuple[Edit, ...]:
     """Where one time for all these demands can go: behind them, or in front."""
     first, last = items[0], items[-1]
     shared = {1: " {}", 2: ", both {}"}.get(len(items), ", all {}")
-    places = [(at(last.clause.span.end), shared)]
+    end = last.clause.span.end
+    words = (
+        s for s in context.asides if s.start == end + 1 and _TRAILING.fullmatch(context.words(s))
+    )
+    places = [(at(max((span.end for span in words), default=end)), shared)]  # "stop itself"
     auxiliary = first.clause.auxiliary
     if auxiliary and auxiliary.modal and not first.leans and all(item.leans for item in items[1:]):
         places.append((at(auxiliary.span.end), ", {},"))
@@ -55,7 +62,7 @@ def ask_deadline(context: Context, items: Sequence[Item], *, reverses: bool) -> 
     if len(items) > 1:
         these = "both of these" if len(items) == 2 else "all of these"
         question = f"Within how long{_since(context, items[0])} must {these} happen?"
-    places = _places(items)
+    places = _places(context, items)
     place, pattern = places[0]
     unbounded = tuple(
         (at((item.clause.predicate or item.span).start), "eventually ") for item in items
@@ -73,6 +80,8 @@ def ask_deadline(context: Context, items: Sequence[Item], *, reverses: bool) -> 
 
 def ask_length(context: Context, item: Item, time: Time, value: Value) -> None:
     kind = "past" if time.frame == "past" else time.kind
+    if kind == "for" and is_negated(item.clause):
+        kind = "for_over" if _TOO_LONG.search(context.words(time.span)) else "not_for"
     how = "How far back" if kind == "past" else _HOW.get(kind, "Within how long")
     since = _since(context, item) if kind in ("within", "under") and not time.anchored else ""
     question = f"{how}{since} {demand(context, item)}?"

@@ -30,13 +30,26 @@ _AT_MOST = re.compile(r"^(?:at most|no more than|up to)")
 _BEFORE_TOLERANCE = re.compile(
     r"^(?:within|±|\+/?-|plus or minus|give or take|at most|no more than|up to|less than| )+"
 )
+_OPENER = re.compile(
+    r"^(?:when|if|while|down|up(?= to (?!\d))|is|(?:goes|gets|rises|falls|drops)(?= [abou]))\s+",
+    re.I,
+)
 _WHICH_SIDE = "Say on which side: “at most …”, “above …”, or a range."
 _NO_NUMBER = "Give a number with its unit, such as “above 8 bar”."
 
 
 def value_edits(text: str, slot: ValueSlot, answer: str) -> list[tuple[Edit, ...]]:
     """The ways to write it in, best first."""
-    answer = re.sub(r"^(?:when|if|while|down|up(?= to (?!\d)))\s+", "", answer, flags=re.I)
+    if "shall" in slot.clause[1] and re.match(r"(?:when|if|while) ", answer, re.I):
+        raise UnsettledError("That is a condition. Give the value that is demanded.")
+    answer = _OPENER.sub("", answer)
+    after_by = text[: slot.span.start].endswith(" by ")
+    if slot.kind == "blank" and (after_by or answer.lower().startswith("by ")):
+        margin = re.sub("^by ", "", answer, flags=re.I)
+        if test := _numeric(margin):
+            _check_dimension(slot, test, answer)
+            margin = _AT_MOST.sub("more than", margin) if slot.negated else margin
+            return [((slot.span, margin if after_by else f"by {margin}"),)]
     if re.match(r"(?:by|to) ", answer, re.I) and slot.kind != "blank":
         if answer.lower().startswith("by") and slot.kind == "trend":
             raise UnsettledError(
@@ -113,9 +126,18 @@ def _as_clause(slot: ValueSlot, answer: str, clause: Clause) -> str:
         and not clause.subject.determiner
         and not kinds.is_symbol(clause.subject)
     )
-    return slot.clause[1].format(
-        f"the {subject}" if plain else subject, _complement(answer, clause)
-    )
+    test = None if clause.negation else clause.test
+    return _whole(slot, f"the {subject}" if plain else subject, _complement(answer, clause), test)
+
+
+def _whole(slot: ValueSlot, subject: str, said: str, test: Test | None) -> str:
+    """An answer that spells out what is ruled out keeps the "not" of the clause."""
+    side = _side(test) if test else ""
+    ruled_out = side == (slot.direction if slot.direction in ("above", "below") else "above")
+    pattern = slot.clause[1]
+    if slot.negated and ruled_out:
+        pattern = pattern.replace("shall be", "shall not be").replace(" is ", " is not ")
+    return pattern.format(subject, said)
 
 
 def _check_dimension(slot: ValueSlot, test: Test, answer: str) -> None:
@@ -212,7 +234,9 @@ def _in_place(text: str, slot: ValueSlot, said: str, test: Test | None) -> list[
         and "shall" in slot.clause[1]
     ):
         raise UnsettledError("Name what is measured too, such as “the path error is at most 2 m”.")
-    whole = (slot.clause[0], slot.clause[1].format(subject, said))
+    whole = (slot.clause[0], _whole(slot, subject, said, test or _numeric(said)))
+    if slot.kind == "near" and is_in(text[: slot.span.start].split()[-1], "modal"):
+        return [(whole,)]  # the verb is part of the vague words
     if slot.kind == "noun":
         return [(whole,), ((slot.span, f"{slot.subject} {said}"),)]
     describes_all = test is not None and (

@@ -8,9 +8,10 @@ from typing import NamedTuple
 from clarifystl_models.analysis import Span
 from clarifystl_models.reader.lexicon import words
 
-_STOP = re.compile(r"[.!?]+[\"”’)]?(?=\s+\S|[A-Z][a-z]+\b|A )|[()\[\]]")
+_STOP = re.compile(r"`[^`\n]{1,80}`|[.!?]+[\"”’)]?(?=\s+\S|[A-Z][a-z]+\b|A )|[()\[\]]")
 _ABBREVIATION = re.compile(
-    r"(?:\b(?:e\.g|i\.e|approx|incl|cf|vs|fig|ref|resp|acc|sect|para|rev|deg|nom|typ)|\b[ei])$",
+    r"(?:\b(?:e\.g|i\.e|\d in|approx|incl|cf|vs|fig|ref|resp|acc|sect|para|rev|deg|nom|typ|ca)"
+    r"|\b[ei])$",
     re.I,
 )
 _MAY_END = re.compile(r"\b(?:max|min|etc|sec|no)$", re.I)
@@ -18,6 +19,7 @@ _SHORT = re.compile(
     r"\b(?:temp|freq|pos|avg|vol|curr|req|esp|cmd|num|alt|press|accel|ext|int)$", re.I
 )
 _CLIPPED = re.compile(r"(?<!\d )\b[A-Za-z]{2,5}$")  # "rel. humidity", but not "5 ms. motor off"
+_DOTTED = re.compile(r"\d\.\d+\.\d+$|(?<=[a-z] )\d+\.\d+$|\b[a-z]\.[a-z]$")
 _LIST_MARK = re.compile(r"(?:^|\n)\s*\(?\w{1,2}$")
 _ITEM = re.compile(r"\n *(?:\(?\w{1,4}[.)]|[-*+•]) +([^\n]+)")
 _MODAL = re.compile(r"\b(?:shall|must|should|will)\b", re.I)
@@ -50,6 +52,8 @@ def _split(text: str, start: int, end: int) -> list[Span]:
     # An unclosed bracket must not swallow every sentence after it.
     balanced = part.count("(") + part.count("[") == part.count(")") + part.count("]")
     for stop in _STOP.finditer(text, start, end):
+        if stop[0][0] == "`":
+            continue
         if stop[0] in "([":
             depth += balanced
             continue
@@ -83,6 +87,8 @@ def _ends_sentence(text: str, stop: re.Match[str], start: int) -> bool:
         and _MODAL.search(text, stop.end(), stop.end() + 60)
     ):
         return False
+    if following and _DOTTED.search(before):
+        return False  # "paragraph 5.3.1. shall", "100 p.s.i. or more"
     shortened = after.lstrip()[:1].islower() and _SHORT.search(before)
     if shortened or _MAY_END.search(before) or stop[0].startswith(("?", "..")):
         return after.lstrip()[:1].isupper() and stop[0] != "???"

@@ -33,15 +33,15 @@ _TOKEN = re.compile(
     (?P<item>\n[ ]*(?:(?:\(?(?:[a-zA-Z]|[ivx]{2,4}|\d{1,2})[.)]|[-*+•])(?=\s))?
         | (?<=[:;,]\ )\(?[a-h]\)(?=\ ) | (?<=\ )\([a-h]\)(?=\ ))
   | (?P<quoted>"[^"\n]{1,160}" | ``[^`\n]{1,80}`` | `[^`\n]{1,80}` | (?<!\w)'[^'\n]{1,60}'(?!\w))
-  | (?P<short>(?i:e\.\ ?g\.?|i\.\ ?e\.?|etc\.?|and\ ?/\ ?or|approx\.|max\.|min\.|incl\.|cf\.
-        |w/o|w/(?=\ )|no\.(?=\ ?\d))(?!\w))
+  | (?P<short>(?i:e\.\ ?g\.?|i\.\ ?e\.?|etc\.?|and\ ?/\ ?or|approx\.|ca\.|[ad]\.c\b\.?
+        |max\.|min\.|incl\.|cf\.|w/o|w/(?=\ )|no\.(?=\ ?\d))(?!\w))
   | (?P<blank>(?:<[A-Za-z_?][\w ?]{0,20}>|\[(?:TB[DCR]|[A-Z?]{1,8}|[a-z]|value|time|number)\]
         |\?{2,}|_{3,}|(?i:tb[dcrsa])\b))
   | (?P<fraction>(?:\d{1,9}\ ?)?[¼-¾⅐-⅞])
   | (?P<code>0[xX][0-9a-fA-F]{1,16}\b)
   | (?P<number>(?:\d{1,3}(?:[,\ ]\d{3})+(?![\d,])(?:\.\d+)?|\d+(?:\.\d+|,\d+(?!,\d))?
         |(?<![\w.])\.\d+)(?:[eE][-+]?\d{1,2}(?!\d))?)
-  | (?P<word>[^\W\d][\w\u0300-\u036f]*
+  | (?P<word>[A-Z]{1,3}(?:\.\d+){2,}|[^\W\d][\w\u0300-\u036f]*
         (?:(?:-|::|/(?=[^\W\d])|\.(?=[a-z_]\w)|(?<=\d)\.(?=\d)|')\w+)*)
   | (?P<symbol>\+\ ?/\ ?-|\+-|<=|>=|=<|=>|==|!=|<>|->|&&|\|\||\.\.\.?|\S)
     """,
@@ -50,14 +50,15 @@ _TOKEN = re.compile(
 _SYMBOLS = {
     "≤": "<=", "=<": "<=", "≥": ">=", "≠": "!=", "<>": "!=", "==": "=", "+-": "±", "+/-": "±",
     "&&": "and", "&": "and", "||": "or", "–": "-", "—": "-", "×": "*", "→": "->", "=>": "->",
-    "≈": "~", "…": "...", "..": "...", "w/o": "without", "w/": "with",
+    "≈": "~", "…": "...", "..": "...", "ca": "circa", "@": "at", "w/o": "without", "w/": "with",
 }  # fmt: skip
 _UNIT_WORD = r"(?:[^\W\d]|[°%℃℉·])(?:[\w°%·]|\^-?\d)*"
 _UNIT = re.compile(
     rf"""[ -]?(?P<unit>
       (?i:(?:°|deg(?:rees?)?\.?)\ ?(?:celsius|fahrenheit|centigrade|c|f)\b|time[ -](?:unit|step)s?
-        |per\ cent|percentage\ points?
-        |[cm]m\ (?:H2[O0]|Hg)|nautical\ miles?|newton[ -]met(?:re|er)s?|dB\ ?\(A\)|N\ m\b
+        |per\ cent|percentage\ points?|parts\ per\ million|p\.u\b\.?|in\.?\ ?w\.?[cg]\b\.?
+        |p\.s\.i\b\.?|min(?:-1|⁻¹)(?!\w)
+        |[cm]m\ (?:H2[O0]|Hg)|nautical\ miles?|newton[ -]met(?:re|er)s?|dB\ ?\([AC]\)|N\ m\b
         |(?:consecutive|continuous|successive)\ (?:second|minute|hour|millisecond)s
         |(?:consecutive\ |successive\ )?(?:(?:control|clock|scan|execution|processing|plc)\ )?
             (?:cycle|step|tick|frame|sample|scan)s?\b)
@@ -68,10 +69,16 @@ _UNIT = re.compile(
 _UNIT_NAMES = (
     (r"time[ -](unit|step)s?", "time unit"),
     (r"per cent|percentage points?", "%"),
+    (r"parts per million", "ppm"),
+    (r"p\.u\.?", "pu"),
+    (r"in\.? ?w\.?[cg]\.?", "inH2O"),
+    (r"p\.s\.i\.?", "psi"),
+    (r"min(-1|⁻¹)", "rpm"),
     (r"([cm]m) (H2[O0]|Hg)", r"\1\2"),
     (r"nautical miles?", "nmi"),
     (r"newton[ -]met\w+|N m", "Nm"),
     (r"dB ?\(A\)", "dBA"),
+    (r"dB ?\(C\)", "dB"),
     (r"(?:\w+ )+(cycle|step|tick|frame|sample|scan)s?", r"\1s"),
     (r"\w+ (\w*seconds|minutes|hours)", r"\1"),
     (r"(deg(?:rees?)?)\.", r"\1"),
@@ -92,6 +99,7 @@ _CONTRACTIONS = {"won't": "will", "shan't": "shall", "can't": "can", "cannot": "
 _BARE_CONTRACTION = re.compile(r"(?:is|are|was|were|has|have|do|does|did|should|must|wo|ca|sha)nt")
 _COMPARATIVE = re.compile(r"\b(?:more|less|fewer|greater|higher|lower|longer|shorter|faster) $")
 _GLUED_COMPARISON = re.compile(r"(at)-?(least|most)|(less|greater|more|equal)-(than|to)")
+_COMPARES = re.compile(r"\w ?(?:[=!<>]?=| [<>] ) ?\w")
 _POLE = re.compile(r"[+-](?=[ ,.;)](?!\s*\d)|$)")
 _PLACEHOLDER = re.compile(r"[XNYZxnyz]|X{2,3}|x{2,3}|NN")
 _LONGEST_NUMBER = 40
@@ -123,6 +131,9 @@ def _read(text: str, match: re.Match[str], before: list[Token]) -> list[Token]:
     match match.lastgroup:
         case "item":
             return [Token("item", raw, "\n", span)]
+        case "quoted" if raw[0] == "`" and _COMPARES.search(raw):
+            inner = tokenize(text.replace("`", " "), *span)
+            return [*inner[:-1], inner[-1]._replace(span=Span(inner[-1].span.start, span.end))]
         case "quoted":
             return [_quoted(raw[1:-1].strip("`"), span)]
         case "fraction":
