@@ -50,7 +50,8 @@ def observe(case: Case, costs: Costs) -> Seen | None:
     ours = {_OURS} if case["set"].startswith(("pool", "round")) else set()
     behaviour = trust.behaviour_features(tokens, reading) | ours
     codes = frozenset(hole.code for hole in reading.context.holes)
-    if reading.frame is None or codes:
+    measured = any("measure" in item.marks for item in reading.items)  # beyond the oracle
+    if reading.frame is None or codes or measured:
         return Seen(case, behaviour, None, False, False, codes)
     right = any(
         label["expect"] == "clear" and matches(reading.formula, label["stl"])

@@ -74,8 +74,8 @@ BARRING = {
     "other side": "the sentence names only one side of the comparison for “{}”",
 }
 _LOGIC = ("link", "negation", "relation", "guard", "auxiliary", "closed", "comma", "sign")
-_MOST_WORDS = 6
-_CLAUSE = ("relative", "verb", "determiner")
+_MOST_WORDS = 9
+_CLAUSE = ("relative", "verb")
 
 
 def check_name(context: Context, noun: Noun) -> None:
@@ -195,12 +195,17 @@ def loaded_names(context: Context) -> list[Doubt]:
     found = []
     for use in context.signals:
         parts = use.name.lower().split("_")
-        loaded = len(parts) > _MOST_WORDS or any(find_phrases(parts, "relating"))
-        changes = use.kind == "boolean" and is_in(parts[-1], "change_noun")
-        if (loaded or (changes and any(is_in(part, "measure") for part in parts))) and not (
-            use.name in context.text or context.vocabulary.signal(use.name)
-        ):
+        declared = context.vocabulary.signal(use.name)
+        if not declared and use.name in ("value", "field", "default", "parameter"):
+            found.append(Doubt("pointer", use.span))
+        if declared or use.name in context.text:
+            continue
+        measures = [part for part in parts if is_in(part, "measure")]
+        changes = use.kind == "boolean" and is_in(parts[-1], "change_noun") and measures
+        if changes or len(parts) > _MOST_WORDS or any(find_phrases(parts, "relating")):
             found.append(Doubt("loaded name", use.span))
+        links = (part for part in parts if is_in(part, "linking"))
+        found += (Doubt(f"{use.kind} name with {link}", use.span) for link in links)
     return found
 
 

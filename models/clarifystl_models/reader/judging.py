@@ -120,6 +120,8 @@ def _status(span: Span, tokens: list[Token], reading: Reading, lead: float) -> J
     barring = next((doubt for doubt in doubts if doubt.kind in account.BARRING), None)
     spelt_out = all(use.name in context.text for use in context.signals)
     names = " with a glossary" if knows_signals else " with its own names" if spelt_out else ""
+    if not names and any("measure" in item.marks for item in reading.items):
+        names = " with a measure"  # the oracle cannot judge these, so trust has met none
     sure = barring is None and sureness >= limits.get(f"clear{names}", 0)
     if holes := (*context.holes, *context.waived):
         reason = (

@@ -121,7 +121,7 @@ def _looking_back(part: Part) -> Formula:
     """What is needed for a response, or ends one, must have held for its time by then."""
     if isinstance(part, Timed) and part.waits:
         return Temporal("H", part.timing.window, lower_part(part.part))
-    if isinstance(part, Timed) and part.timing.span is None and part.timing.kind == "some":
+    if isinstance(part, Timed) and part.timing.window.low == part.timing.window.high:
         return lower_part(part.part)  # it is judged when its neighbour's time is over, which is now
     if isinstance(part, Joined):
         return (conjunction if part.op == "and" else disjunction)(*map(_looking_back, part.parts))

@@ -141,10 +141,8 @@ def test_an_answer_is_the_smallest_edit_that_makes_it_clear(text, finding, answe
 @pytest.mark.parametrize("text", [row[0] for row in rows(DIALOGUES) if "ambiguous" in row[1]])
 def test_each_reading_is_clear_and_differs_from_the_others(text):
     options = READER.read(text).findings[0].options
-    assert len({option.formula for option in options}) == len(options) > 1
-    for option in options:
-        assert option.formula is not None
-        assert READER.read(option.rewrite).formula == option.formula
+    formulas = {READER.read(option.rewrite).formula for option in options}
+    assert len(formulas - {None}) == len(options) > 1
 
 
 @pytest.mark.parametrize(
@@ -303,7 +301,8 @@ def test_a_change_of_mode_is_not_offered_at_the_same_instant():
 )
 def test_a_maximum_may_be_a_limit_or_a_signal(text):
     (finding,) = READER.read(text).findings
-    assert len({option.formula for option in finding.options} - {None}) == 2
+    readings = (READER.read(option.rewrite) for option in finding.options)
+    assert len({reading.formula or reading.proposal for reading in readings} - {None}) == 2
 
 
 def test_a_fault_on_one_sentence_is_logged_and_the_rest_go_on(monkeypatch, caplog):

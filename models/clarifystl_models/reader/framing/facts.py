@@ -257,16 +257,10 @@ class FactReader:
         return _denied(formula) if test.marker == "neither" else formula
 
     def _move(self, topic: Noun | Calculation | None, test: Move) -> Formula:
-        ends = [
-            amount[:2] for end in (test.source, test.target) for amount in kinds.amounts_in(end)
-        ]
-        if (
-            isinstance(topic, Noun)
-            and sorted(ends) == [(0, None), (1, None)]
-            and self._is_bit(topic)
-        ):
+        ends = [self._context.words(end.span) for end in (test.source, test.target)]
+        if isinstance(topic, Noun) and sorted(ends) == ["0", "1"] and self._is_bit(topic):
             low, high = State("false", test.span), State("true", test.span)
-            test = Move(high, low, test.span) if ends[0][0] else Move(low, high, test.span)
+            test = Move(high, low, test.span) if ends[0] == "1" else Move(low, high, test.span)
         if (
             kinds.is_numeric(test)
             and isinstance(topic, Noun)

@@ -347,6 +347,12 @@ def _approaches(span: Span, verb: Word, centre: Value) -> Clause | None:
 @rule("action", "MEASURED_VERB comparison", "travels faster than 2 m/s", 0.1)
 @rule("action", 'MEASURED_VERB "at|with" comparison', "runs at no more than 900 rpm", 0.1)
 @rule("action", 'MEASURED_VERB "at|with"? value', "draws 2 A", 0.3)
+@rule(
+    "action",
+    'MEASURED_VERB "at" "a|an" "speed|altitude|height" "of"? comparison',
+    "runs at a speed above 2 m/s",
+    -0.5,
+)
 def _measured(span: Span, verb: Word, test: Test) -> Clause | None:
     """The unit says what is measured."""
     kind = kinds.unit_kind(test)
@@ -358,16 +364,6 @@ def _measured(span: Span, verb: Word, test: Test) -> Clause | None:
         "angle/time",
     )
     return said(span, verb, test, "state") if kind and fits else None
-
-
-@rule(
-    "action",
-    'MEASURED_VERB "at|with" "a|an" MEASURE "of"? comparison',
-    "runs at a speed above 2 m/s",
-    -0.5,
-)
-def _measured_by_name(span: Span, verb: Word, _: Word, test: Test) -> Clause | None:
-    return _measured(span, verb, test)
 
 
 @rule("action", 'BE MEASURED_VERB "at"? comparison', "be flown higher than 120 m", 0.1)

@@ -81,9 +81,9 @@ def joints_at(chart: Chart, start: int) -> Iterator[Joint]:
 
 
 def _is_link(here: Marks) -> bool:
-    """The longer phrase wins: "if not" is a link, and "if" a guard."""
-    guards = [hits[-1][0] for name, hits in here.items() if name in ("GUARD", "NOUN_GUARD")]
-    return "LINK" in here and here["LINK"][-1][0] > max(guards, default=0)
+    """A guard wins over a link that starts with it, but for "if not"."""
+    guarded = not here.keys().isdisjoint(("GUARD", "NOUN_GUARD"))
+    return "LINK" in here and (not guarded or here["LINK"][-1][1].value == "otherwise")
 
 
 def _openings(chart: Chart, at: int) -> Iterator[tuple[int, int, bool]]:

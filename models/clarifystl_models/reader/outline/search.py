@@ -13,7 +13,7 @@ from clarifystl_models.analysis import Span
 from clarifystl_models.reader.grammar import kinds
 from clarifystl_models.reader.grammar.chart import Chart, Costs, Features
 from clarifystl_models.reader.grammar.clauses import verb_forms
-from clarifystl_models.reader.grammar.syntax import Clause, Group, Noun, Opposite, Tests
+from clarifystl_models.reader.grammar.syntax import Clause, Group, Mode, Noun, Opposite, Tests
 from clarifystl_models.reader.lexicon import is_in
 from clarifystl_models.reader.outline.insets import Inset
 from clarifystl_models.reader.outline.joints import Joint, joints_at
@@ -190,6 +190,9 @@ class Search:
         if opens and {":", "->", "-"}.isdisjoint(self._keys):
             roles = ("demand",)
         for end, shape, clause, cost, features in self._clauses(start):
+            value = clause.test if shape == "remainder" and joint.guard else None
+            if isinstance(value, Mode) and not value.preposition and value.noun.determiner:
+                continue  # "while the pump runs" is a clause or a noun, and no value
             for role in roles:
                 own: Features = (f"{role}:{shape}",)
                 own += self._guard_features(joint, shape, clause) if joint.guard else ()
