@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from fractions import Fraction
 from typing import Literal
 
 from clarifystl_models.analysis import Span
@@ -15,6 +16,7 @@ from clarifystl_models.reader.framing.measures import read_measure
 from clarifystl_models.reader.framing.states import is_state_name
 from clarifystl_models.reader.grammar import kinds
 from clarifystl_models.reader.grammar.syntax import (
+    Amount,
     Bound,
     Clause,
     Group,
@@ -128,7 +130,12 @@ def _apply_insets(context: Context, item: Item) -> None:
         elif not isinstance(test, Near):
             context.doubt("unused word", span)
     for at, time in enumerate(item.times):
-        if time.kind == "early":
+        if time.kind == "initially":
+            start = Amount(Fraction(0), None, time.span)
+            item.times[at] = time._replace(kind="for", high=start, frame="first")
+            if not item.demanded:
+                context.asides.append(item.times.pop(at).span)
+        elif time.kind == "early":
             item.times[at] = time._replace(kind="not_before" if is_negated(clause) else "under")
         elif time.kind == "late":
             item.times[at] = time._replace(kind="within" if clause.negation else "not_before")

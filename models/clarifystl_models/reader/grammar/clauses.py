@@ -35,7 +35,7 @@ from clarifystl_models.reader.grammar.syntax import (
 )
 from clarifystl_models.reader.grammar.verbs import as_deadline
 from clarifystl_models.reader.lexicon import is_in
-from clarifystl_models.reader.text.morphology import analyse, is_plural
+from clarifystl_models.reader.text.morphology import analyse, is_known_as, is_plural
 from clarifystl_models.reader.text.tokens import Token
 
 _SWITCHED = (["switched"], ["turned"], ["switching"], ["turning"])
@@ -230,8 +230,10 @@ def _verbless(span: Span, subject: Thing, test: Test) -> Noted | None:
         return None  # "the level of the tank"
     elif glued and isinstance(test, Bound) and test.op == "to" and isinstance(test.value, Amount):
         features = () if test.value.unit else ("phrase:label",)
-    elif isinstance(test, Mode) and not test.preposition and glued:
-        return None
+    elif isinstance(test, Mode) and not test.preposition:
+        order = len(test.noun.words) > 1 and is_known_as(test.noun.words[0].key, "base")
+        if glued or (order and not test.noun.determiner and not kinds.is_quantity(test.noun)):
+            return None  # "low level: start pump"
     if isinstance(subject, Group) and not subject.marker:
         features += ("phrase:group",)
     if kinds.is_numeric(test) and isinstance(subject, Noun) and not kinds.is_quantity(subject):

@@ -495,6 +495,17 @@ def _judges(span: Span, verb: Word, target: Thing, state: State) -> Clause | Non
     return said(span, verb, state, "act", target) if known else None
 
 
+@rule("action", "BE? LEVEL_VERB thing? LEVEL", "pull the line low", -1)
+def _drives(
+    span: Span, be: Word | None, verb: Word, line: Thing | None, level: Word
+) -> Clause | None:
+    return (
+        said(span, verb, State(level.key, level.span), "act", line)
+        if bool(be) != bool(line)
+        else None
+    )
+
+
 @rule("action", 'BE JUDGE_VERB "as|to be"? adjective', "be considered false", 0.2)
 def _is_judged(span: Span, be: Word, verb: Word, state: State) -> Clause | None:
     judged = verb.token.key in ("considered", "deemed", "treated", "regarded")

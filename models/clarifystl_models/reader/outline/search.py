@@ -349,7 +349,8 @@ def _leaning(last: Piece | None, piece: Piece, outline: Outline) -> Features:
     )
     if not piece.shape.startswith("predicate"):
         if donor is None:
-            return (f"alone:{piece.shape}",)
+            value = isinstance(clause.test, Mode) and not clause.test.preposition
+            return (f"alone:{piece.shape}", *("alone:value",) * value)
         alike = type(donor.test) is type(clause.test) or (
             kinds.is_numeric(donor.test) and kinds.is_numeric(clause.test)
         )

@@ -63,7 +63,10 @@ def value_edits(text: str, slot: ValueSlot, answer: str) -> list[tuple[Edit, ...
     if test := _numeric(answer):
         _check_dimension(slot, test, answer)
         return _own_subject(text, slot, answer, test)
-    clause: Clause | None = parse_phrase(answer, "statement") or parse_phrase(answer, "phrase")
+    read: list[Clause] = [
+        c for kind in ("statement", "phrase") if (c := parse_phrase(answer, kind))
+    ]
+    clause = min(read, key=lambda c: not kinds.amounts_in(c.test), default=None)
     if (
         clause is None
         or clause.test is None
