@@ -69,12 +69,9 @@ def read_fact(context: Context, item: Item, earlier: Item | None) -> None:
         and item.shape == "noun"
         and isinstance(noun, Noun)
         and noun.determiner in ("the", "a", "an")
+        and not (noun.determiner != "the" and kinds.is_event(noun))
     ):
         context.doubt("no verb", clause.span)
-    if guard and guard.key == "in" and not item.joint.start and item.shape == "noun":
-        word = noun.words[0].text if isinstance(noun, Noun) and len(noun.words) == 1 else ""
-        if isinstance(noun, Noun) and word.isalpha() and word.isupper():  # "in HAND, …"
-            clause = item.clause = Clause(clause.span, None, Mode("into", noun, clause.span))
     first = noun.items[0] if isinstance(noun, Group) else noun
     occasions = guard is not None and (
         guard.key in ("during", "in", "throughout", "for")

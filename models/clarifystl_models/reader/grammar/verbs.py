@@ -182,6 +182,8 @@ def _enters(span: Span, verb: Word, where: Thing) -> Clause | None:
     last = where.items[-1] if isinstance(where, Group) else where
     if not isinstance(last, Noun) or not (kinds.is_mode(last) or not last.determiner):
         return None
+    if any(token.key == "from" for token in last.tail):
+        return None
     test = in_mode(where.span, verb._replace(key="in"), where)
     return test and _crossing(span, verb, test)
 
