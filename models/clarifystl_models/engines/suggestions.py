@@ -19,6 +19,14 @@ class Suggestion(Option):
     by: str = "a model"
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Relayed(Finding):
+    """A question about a suggested wording. It is shown on the source's own words."""
+
+    wording: str  # the whole requirement, as suggested
+    original: Finding  # as the reader asked it there
+
+
 def suggestion_of(sentence: Sentence) -> Suggestion | None:
     return sentence.rewording if isinstance(sentence.rewording, Suggestion) else None
 
@@ -94,22 +102,21 @@ def is_offered(analysis: Analysis, text: str) -> bool:
     return any(isinstance(option, Suggestion) and option.rewrite == text for option in options)
 
 
-def as_the_reader_asked(finding: Finding, reading: Analysis) -> Finding | None:
-    """The question in the reading of a suggestion that this one was made from."""
-    alike = (f for f in reading.findings if (f.code, f.phrase) == (finding.code, finding.phrase))
-    return next((own for own in alike if finding.question.startswith(own.question)), None)
-
-
 def _questions(reading: Analysis) -> list[Finding]:
     return [finding for finding in reading.findings if finding.code in QUESTION_CODES]
 
 
 def _in_source(text: str, span: Span, finding: Finding, suggestion: Suggestion) -> Finding:
     found = find_phrase(text[slice(*span)], finding.phrase)
-    return replace(
-        finding,
-        span=Span(span.start + found.start, span.start + found.end) if found else span,
-        question=f"{finding.question} It was reworded by {suggestion.by}: “{suggestion.label}”",
-        definable=False,
+    return Relayed(
+        finding.code,
+        Span(span.start + found.start, span.start + found.end) if found else span,
+        finding.phrase,
+        f"{finding.question} It was reworded by {suggestion.by}: “{suggestion.label}”",
+        finding.options,
+        finding.missing_deadline,
         engine=ENGINE,
+        term=finding.term,
+        wording=suggestion.rewrite,
+        original=finding,
     )

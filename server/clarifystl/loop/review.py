@@ -368,19 +368,6 @@ class Review:
         """Like `reread`, by the built-in reader alone."""
         return self.analyst.read_plainly(request_for(dossier.requirement)._replace(text=text))
 
-    def _as_the_reader_asked(
-        self, dossier: Dossier, finding: Finding, text: str
-    ) -> tuple[str, Finding]:
-        """A question about a suggested wording is answered in that wording."""
-        analysis = dossier.analysis if text == dossier.text else self.reread(dossier, text)
-        for sentence in analysis.sentences:
-            if finding in sentence.findings and sentence.rewording:
-                wording = sentence.rewording.rewrite
-                reading = self.read_plainly(dossier, wording)
-                if own := suggestions.as_the_reader_asked(finding, reading):
-                    return wording, own
-        raise UnsettledError("The sentence has changed since the question was asked.")
-
     def answer(
         self,
         dossier: Dossier,
@@ -400,8 +387,8 @@ class Review:
         if finding.engine == separators.ENGINE:
             raise UnsettledError(f"Answer {' or '.join(o.label for o in finding.options)}.")
         text, lead_in = dossier.text if text is None else text, dossier.requirement.lead_in
-        if finding.engine == suggestions.ENGINE:
-            text, finding = self._as_the_reader_asked(dossier, finding, text)
+        if isinstance(finding, suggestions.Relayed):
+            text, finding = finding.wording, finding.original
         try:
             return self.engine.answer(text, finding, typed, lead_in=lead_in, job=job)
         except (UnsettledError, CancelledError):
