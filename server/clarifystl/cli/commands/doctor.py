@@ -22,7 +22,7 @@ from clarifystl_models.engines import (
 from clarifystl_models.engines.config import user_settings_path
 from clarifystl_models.engines.job import RejectedError
 
-HELP = "say which engines, device, endpoint and cache are set up, and test them"
+HELP = "Say which engines, device, endpoint and cache are set up, and test them"
 
 
 class Check(NamedTuple):

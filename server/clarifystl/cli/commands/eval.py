@@ -20,7 +20,7 @@ from clarifystl_models.engines import (
 )
 from clarifystl_models.glossary import Glossary
 
-HELP = "measure an engine on labelled cases: detection, translation and questions"
+HELP = "Measure an engine on labelled cases: detection, translation and questions"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

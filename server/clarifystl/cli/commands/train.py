@@ -17,7 +17,7 @@ from clarifystl_models.learned.folder import PARTS, RECIPES, ModelFolderError
 if TYPE_CHECKING:
     from clarifystl_models.data.builder import Dataset
 
-HELP = "build the training data, or train a detector or the translator"
+HELP = "Build the training data, or train a detector or the translator"
 _SETTINGS = ("base", "epochs", "steps", "batch_size", "learning_rate", "rank", "seed", "dtype")
 _SECONDS_BETWEEN_LINES = 10
 
