@@ -204,3 +204,26 @@ def test_the_first_line_of_a_page_is_no_header_though_others_are_alike(tmp_path)
         canvas.showPage()
     canvas.save()
     assert ("R-90", "With the lid open, the lamp shall be on.") in read(tmp_path / "a.pdf")
+
+
+def paged(path, *pages):
+    canvas = Canvas(str(path))
+    for lines in pages:
+        for index, line in enumerate(lines):
+            canvas.drawString(60, 780 - 30 * index, line)
+        canvas.showPage()
+    canvas.save()
+    return path
+
+
+def test_a_requirement_at_the_level_of_repeated_lines_is_no_header(tmp_path):
+    stop = "The pump shall stop."
+    pages = [["Rationale: Safety.", f"R-{n}: Lamp {n} shall be on."] for n in range(3)]
+    found = read(paged(tmp_path / "a.pdf", *pages, [stop, "R-9: The fan shall run."]))
+    assert stop in [text for _, text in found]
+
+
+def test_a_tag_after_the_full_stop_ends_the_last_requirement_of_a_page(tmp_path):
+    texts = ["The pump shall stop. [P-1]", "If the lid is open, the fan shall run. [P-2]"]
+    found = read(paged(tmp_path / "a.pdf", texts[:1], texts[1:]))
+    assert [text for _, text in found] == texts

@@ -50,7 +50,7 @@ def remove_margins(pages: Sequence[Page]) -> list[tuple[Page, str]]:
                 (page, line)
                 for page, line in found
                 if (key := _running_text(line.text))
-                and (keys[key] >= often or not _touches_the_body(line, page))
+                and (keys[key] >= often or not _may_be_body(line, page))
             ]
     for page, line in doomed:
         _remove(page, line.words)
@@ -60,6 +60,10 @@ def remove_margins(pages: Sequence[Page]) -> list[tuple[Page, str]]:
 def _is_prose(text: str) -> bool:
     first = text.split()[0]
     return first.islower() or first in ("When", "While", "If") or bool(wording.MODAL.search(text))
+
+
+def _may_be_body(line: Line, page: Page) -> bool:
+    return bool(wording.MODAL.search(line.text)) or _touches_the_body(line, page)
 
 
 def _touches_the_body(line: Line, page: Page) -> bool:

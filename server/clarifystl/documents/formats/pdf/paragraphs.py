@@ -25,7 +25,7 @@ _SUFFIX = re.compile(
 _BULLET = re.compile(r"[•●○■□·▪◦‣➢✓\ue000-\uf8ff]\s*|o\s+(?=[A-Z])")
 _CAPITAL_ITEM = re.compile(r"[A-Z]\. [A-Z]")
 _CLAUSE = re.compile(r"(?:[A-Z]\.)?\d{1,3}(?:\.\d{1,3})*\.?\s+[A-Z]")
-_ENDED = re.compile(r"[.:;!?][\"”')]?$")
+_ENDED = re.compile(r"[.:;!?][\"”')]?(?: ?\[[^\[\]]*\])?$")  # a tag may follow
 _LONGEST_HEADING = 14  # words
 
 
