@@ -204,7 +204,8 @@ def _is_comment(row: list[str], width: int, time: int = 0) -> bool:
 
 def _is_unit_row(row: list[str]) -> bool:
     words = [cell.strip(" []()") for cell in row]
-    return not any(map(_is_time, words)) and any(map(units.is_unit, filter(None, words)))
+    has_unit = any(word == "-" or units.is_unit(word) for word in words if word)
+    return has_unit and not any(map(_is_time, words))
 
 
 def _data_rows(rows: Iterator[_Row], layout: _Layout, notes: list[str]) -> Iterator[_Row]:

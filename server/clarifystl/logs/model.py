@@ -85,6 +85,10 @@ class Column:
     def is_text(self) -> bool:
         return self.content.labels is not None
 
+    @cached_property
+    def is_empty(self) -> bool:
+        return bool(np.isnan(self.content.values).all())
+
     def numbers(self) -> Array:
         """True and false count as 1 and 0."""
         return self.translated(lambda label: TRUTH_WORDS.get(label.casefold()), "a number")

@@ -340,7 +340,9 @@ def _tests_enum(
     if isinstance(other, Number):  # gear 3 among P, R and N, but not `flag == 1`
         return labels is not None and not all(x.casefold() in TRUTH_WORDS for x in labels)
     is_word = other.name.casefold() in TRUTH_WORDS or bool(column.header.table)
-    return labels is not None or (is_word and other.name not in matched)
+    if labels is not None or other.name in matched:
+        return labels is not None
+    return is_word or column.is_empty
 
 
 def _is_value(

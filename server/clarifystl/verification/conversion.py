@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
@@ -31,6 +32,8 @@ def logged_unit(column: Column, spellings: Sequence[str], stated: str | None) ->
     in_capitals = header.text.isupper() and header.unit in header.text
     if in_capitals and header.unit in _MEGA_OR_MILLI and header.unit != stated:
         return f"{header.unit} or m{header.unit[1:]}"
+    if _is_capitalised(header.unit, stated):
+        return header.unit.lower()
     whole_names = {key(header.text), key(header.text.rpartition(".")[2])}
     if header.stem == header.text or not whole_names & set(map(key, spellings)):
         return header.unit
@@ -38,6 +41,13 @@ def logged_unit(column: Column, spellings: Sequence[str], stated: str | None) ->
         return header.unit if units.is_unit(header.unit) else None
     fits = stated is not None and units.kind_of(stated) == units.kind_of(header.unit)
     return header.unit if fits and not header.unit.isupper() else None
+
+
+def _is_capitalised(unit: str, stated: str | None) -> bool:
+    """`KM/H` beside a speed. Not where capitals hide mega from milli, or bytes from bits."""
+    if not unit.isupper() or units.is_unit(unit) or re.search(r"\bM[A-LN-Z]|B", unit):
+        return False
+    return units.is_unit(unit.lower()) and units.kind_of(unit.lower()) == units.kind_of(stated)
 
 
 def scale(source: str, unit: str) -> tuple[Fraction, Fraction]:

@@ -154,7 +154,7 @@ def enum(
         numbers = column.numbers()
         if np.isin(numbers[~np.isnan(numbers)], (0, 1)).all():  # `pump == on`, logged as 1
             return numbers, (switches.get(0.0, "0"), switches.get(1.0, "1"))
-    if labels is None and unnamed:
+    if labels is None and unnamed and not column.is_empty:
         known = f"the codes of {_listed(table)}" if table else "numbers"
         raise ColumnError(
             f"column {title} holds {known}, but {name} is compared with {unnamed[0]}; "

@@ -33,6 +33,10 @@ from tests.server.support import CLEAR, CLEAR_STL, run
         ("p", "psia", "psig", 1, 2, "skipped"),
         ("load", "kW", "kVA", 1, 2, "skipped"),
         ("link", "kbps", "kBps", 1, 2, "fail"),
+        ("speed", "km/h", "M/S", 1, 2, "fail"),
+        ("speed", "km/h", "KM/H", 1, 2, "pass"),
+        ("flow", "L/min", "ML/MIN", 1, 2, "skipped"),
+        ("link", "kbps", "KBPS", 1, 2, "skipped"),
     ],
 )
 def test_units_are_converted_only_where_that_is_sound(name, unit, logged, value, limit, expected):
@@ -49,6 +53,7 @@ def test_units_are_converted_only_where_that_is_sound(name, unit, logged, value,
     ("header", "expected"),
     [
         ("time [s],u [mV]\ns,-", "fail"),
+        ("time [s],u [mV]\n,-", "fail"),
         ("time [s],u [mV]\ns,V", "skipped"),
         ("TIME [S],U [MV]", "skipped"),
     ],
@@ -429,3 +434,10 @@ def test_a_log_that_cannot_be_read_is_not_passed_over_in_a_folder(name, content,
     result = verify("G x < 2", "--trace", "runs")
     assert (result.status, advice in result.err) == (2, True)
     assert result.requirements[0]["verdict"] == "pass"
+
+
+def test_an_empty_column_of_states_is_as_missing_as_one_of_numbers():
+    log = table("time,mode,x", (0, "", 1), (1, "", 9))
+    state, number = (judged(f"G(mode {test} -> x < 5)", log) for test in ("== idle", "> 1"))
+    assert (state["verdict"], state["reason"]) == (number["verdict"], number["reason"])
+    assert "“mode” has no values" in state["reason"]
