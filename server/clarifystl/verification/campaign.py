@@ -40,7 +40,7 @@ def find_logs(named: Iterable[str | os.PathLike[str]], but: Iterable[Path] = ())
         if os.path.lexists(name) or not any(mark in name for mark in "*?["):
             inside = list(_logs_in(Path(name)))
         else:
-            matches = map(Path, sorted(glob.glob(os.path.expanduser(name), recursive=True)))
+            matches = _in_order(map(Path, glob.glob(os.path.expanduser(name), recursive=True)))
             kept = (m for m in matches if m.is_dir() or m.suffix.lower() not in formats.NO_LOGS)
             inside = [log for match in kept for log in _logs_in(match)]
         if inside != [Path(name)]:
@@ -53,11 +53,16 @@ def find_logs(named: Iterable[str | os.PathLike[str]], but: Iterable[Path] = ())
     return [path for real, path in found.items() if Path(real).parent not in bags]
 
 
+def _in_order(paths: Iterable[Path]) -> list[Path]:
+    """`run-2` before `run-10`, so that a report numbers the runs as their names do."""
+    return sorted(paths, key=lambda p: (re.sub(r"\d+", lambda n: n[0].zfill(20), str(p)), p))
+
+
 def _logs_in(path: Path, above: frozenset[str] = frozenset()) -> Iterator[Path]:
     if not path.is_dir() or ((path / _BAG_INDEX).is_file() and _is_bag(path)):
         yield path
     elif (real := os.path.realpath(path)) not in above:
-        for inner in sorted(path.iterdir()):
+        for inner in _in_order(path.iterdir()):
             if not inner.name.startswith((".", "~$")) and (inner.is_dir() or _is_log(inner)):
                 yield from _logs_in(inner, above | {real})
 

@@ -53,6 +53,13 @@ def test_a_folder_or_a_pattern_finds_the_logs_and_nothing_else(trace):
     ]
 
 
+@pytest.mark.parametrize("trace", ["runs", "runs/*.csv"])
+def test_runs_come_in_the_order_of_their_numbers(trace):
+    names = [write(f"runs/run-{n}.csv", "time,x\n0,1\n") for n in (1, 2, 10)]
+    found = verify(RULE, "--trace", trace, "--jobs", "1").json["traces"]
+    assert [Path(each["path"]).as_posix() for each in found] == names
+
+
 def test_what_would_check_less_than_it_seems_to_is_an_error():
     logs("pass", "fail")
     assert "no logs here" in verify(RULE, "--trace", "runs/*.mf4").err
