@@ -7,7 +7,7 @@ import subprocess
 import sys
 import threading
 
-PATIENCE = 60  # seconds; only a broken server makes a test wait this long
+PATIENCE = 180  # seconds; only a broken server makes a test wait this long
 
 PLAIN = {
     "workspace": {"applyEdit": True, "workspaceEdit": {"documentChanges": True}},

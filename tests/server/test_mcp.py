@@ -122,9 +122,12 @@ def test_it_stays_inside_its_folder(call, folder):
     outside = folder.parent / "outside.md"
     outside.write_text(markdown("The elsewhere level shall not exceed 3 m."))
     (folder.parent / "clarifystl.toml").write_text('[terms]\npromptly = "9 s"\n')
-    (folder / "link.md").symlink_to(outside)
     (folder / "own.md").write_text(markdown(CLEAR))
-    for path in ("../outside.md", str(outside), "link.md"):
+    paths = ["../outside.md", str(outside)]
+    if sys.platform != "win32":  # there a link needs a privilege, and Wine makes none
+        (folder / "link.md").symlink_to(outside)
+        paths.append("link.md")
+    for path in paths:
         with pytest.raises(ToolFailedError, match="outside the folder"):
             call("check", path=path)
         with pytest.raises(ToolFailedError, match="outside the folder"):

@@ -6,7 +6,7 @@ import gc
 import os
 import sys
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
@@ -22,17 +22,33 @@ _MOST_BY_DEFAULT = 4  # each holds its own grammar, and beyond four the main pro
 _FORKS = sys.platform == "linux"
 WORTH_STARTING = 100 if _FORKS else 400
 _CHUNK = 10
-MOST_IN_A_POOL = 61 if sys.platform == "win32" else sys.maxsize  # ProcessPoolExecutor's limit
+_MOST_IN_A_POOL = 61 if sys.platform == "win32" else sys.maxsize  # ProcessPoolExecutor's limit
 # Parsing makes many short-lived objects and few cycles, so Python's default collects in vain.
 ALLOCATIONS_PER_COLLECTION = 100_000
 
 
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def default_count() -> int:
-    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(usable or 1, _MOST_BY_DEFAULT)
+    return min(usable_cores(), _MOST_BY_DEFAULT)
 
 
-def start_worker() -> None:
+def new_pool(count: int, before_forking: Callable[[], object] | None = None) -> ProcessPoolExecutor:
+    import multiprocessing
+    from concurrent.futures import ProcessPoolExecutor
+
+    forks = _FORKS and threading.active_count() == 1
+    if not forks:
+        os.environ["PYTHONSAFEPATH"] = "1"  # the workspace must not shadow a module
+    elif before_forking:
+        before_forking()
+    context = multiprocessing.get_context("fork" if forks else "spawn")
+    return ProcessPoolExecutor(min(count, _MOST_IN_A_POOL), context, _start_worker)
+
+
+def _start_worker() -> None:
     import multiprocessing
     import signal
 
@@ -48,6 +64,11 @@ def start_worker() -> None:
 
 
 _engine = lru_cache(maxsize=1)(Engine)
+
+
+def _load_grammar() -> None:
+    """So that all forks share one."""
+    Engine().read_now("The speed shall be below 5 m/s.")
 
 
 def _read(glossary: Glossary, request: Request) -> Any:
@@ -72,7 +93,7 @@ class Workers:
         if self._count < 2 or self._asked < WORTH_STARTING or len(requests) <= _CHUNK:
             return
         try:
-            self._pool = self._pool or self._start()
+            self._pool = self._pool or new_pool(self._count, _load_grammar)
             yield from self._pool.map(partial(_read, glossary), requests, chunksize=_CHUNK)
         except (OSError, RuntimeError):
             # A worker was killed, or this system allows no more processes.
@@ -83,15 +104,3 @@ class Workers:
         if self._pool:
             self._pool.shutdown(cancel_futures=True)
             self._pool = None
-
-    def _start(self) -> ProcessPoolExecutor:
-        import multiprocessing
-        from concurrent.futures import ProcessPoolExecutor
-
-        forks = _FORKS and threading.active_count() == 1
-        if forks:
-            Engine().read_now("The speed shall be below 5 m/s.")  # so all share one grammar
-        else:
-            os.environ["PYTHONSAFEPATH"] = "1"  # the workspace must not shadow a module
-        context = multiprocessing.get_context("fork" if forks else "spawn")
-        return ProcessPoolExecutor(min(self._count, MOST_IN_A_POOL), context, start_worker)

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import os
-import sys
-import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from clarifystl.batch.workers import new_pool
 from clarifystl.common.errors import UserError
 from clarifystl.logs import Reading
 from clarifystl.verification.checks import Plan
@@ -26,10 +25,6 @@ class Work(NamedTuple):
     reading: Reading
     plans: Sequence[Plan]
     tick: Callable[[], None]  # called often; it shows progress, and may raise to cancel
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def results(work: Work, jobs: int, scheduler: str | None) -> Iterator[tuple[int, Run]]:
@@ -76,16 +71,10 @@ def _in_a_pool(
 ) -> Iterator[tuple[int, Run]]:
     """Takes from `pending` what is finished, and stops early if a worker dies."""
     import multiprocessing
-    from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, ProcessPoolExecutor, wait
+    from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, wait
 
-    from clarifystl.batch.workers import MOST_IN_A_POOL, start_worker
-
-    forks = sys.platform == "linux" and threading.active_count() == 1
-    if not forks:
-        os.environ["PYTHONSAFEPATH"] = "1"  # the workspace must not shadow a module
     before = set(multiprocessing.active_children())
-    context = multiprocessing.get_context("fork" if forks else "spawn")
-    pool = ProcessPoolExecutor(min(count, MOST_IN_A_POOL), context, start_worker)
+    pool = new_pool(count)
     try:
         futures = {
             pool.submit(judge_files, files, work.reading, work.plans): index

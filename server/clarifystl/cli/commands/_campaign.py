@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from clarifystl.batch.progress import Progress
-from clarifystl.batch.workers import ALLOCATIONS_PER_COLLECTION
+from clarifystl.batch.workers import ALLOCATIONS_PER_COLLECTION, usable_cores
 from clarifystl.common.errors import UserError
 from clarifystl.discovery import Selection, find_documents
 from clarifystl.loop.review import Review
@@ -119,7 +119,6 @@ def judged(
 ) -> Report:
     from clarifystl.logs import Reading
     from clarifystl.verification import Campaign, find_logs, verify_campaign
-    from clarifystl.verification.executors import usable_cores
 
     traces = _sort_words(arguments)
     logs = find_logs(traces, but=arguments.paths)
