@@ -2,7 +2,12 @@
 
 import re
 
+import pytest
+
 import clarifystl
+from clarifystl.formulas.quantities import counted_in
+from clarifystl_models.glossary import Glossary
+from stl_grammar.parser import parse
 from tests.server.support import run
 
 ON = "When the button is pressed, the lamp shall be on in the next cycle."
@@ -40,3 +45,16 @@ def test_a_monitor_file_has_one_clock(tmp_path):
     assert "eventually[0,2]" in exported.out
     (tmp_path / "clarifystl.toml").write_text('cycle = "10 ms"', "utf-8")
     assert "eventually[0.01,0.01]" in run("export", spec, "--to", "rtamt").out
+
+
+@pytest.mark.parametrize(
+    ("text", "end", "counts"),
+    [
+        ("The node shall send the sync frame at 10 Hz ± 1 Hz.", "0.11", False),
+        ("When a frame is received, the lamp shall be on within T_ack.", "T_ack", False),
+        ("When a frame is received, the lamp shall be on within N_ack cycles.", "N_ack", True),
+        ("When a frame is received, the lamp shall be on within three control cycles.", "3", True),
+    ],
+)
+def test_a_frame_that_is_sent_is_no_unit_of_time(text, end, counts):
+    assert bool(counted_in(parse(f"G(a -> F[0,{end}] b)"), text, Glossary())) == counts

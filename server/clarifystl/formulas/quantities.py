@@ -47,9 +47,14 @@ def counted_in(formula: Formula, text: str, glossary: Glossary) -> str | None:
     ends = window_ends(formula)
     written = _QUANTITY.findall(text)
     words = [word for digits, word in written if Number(Fraction(digits)) in ends]
-    if ends and not any(units.seconds_per(word) for _, word in written):
+    if ends and not any(units.kind_of(word) in ("time", "frequency") for _, word in written):
         # "three control cycles": the count may be spelt out, and stand apart from its unit.
         spelt = re.findall(r"\w\w\w+", text)
+        if names := [end.name for end in ends if isinstance(end, Name)]:
+            # In "send a frame within T_ack", only what follows the name can be its unit.
+            after = rf"\b(?:{'|'.join(map(re.escape, names))})\b((?: \w+){{1,2}})"
+            spelt = " ".join(re.findall(after, text, re.IGNORECASE)).split()
+            spelt = [word for word in spelt if word.endswith("s")]
         words += [] if any(map(units.seconds_per, spelt)) else spelt
     words += [c.unit for c in glossary.constants if c.unit and Name(c.name) in ends]
     return next((word for word in words if units.kind_of(word) == "steps"), None)
