@@ -51,3 +51,33 @@ def test_the_first_state_holds_at_the_start_alone(text):
 def test_a_place_for_data_is_no_state():
     analysis = READER.read("While the key is in EEPROM, the lamp shall be on.")
     assert {use.kind for use in analysis.signals} == {"boolean"}
+
+
+def test_one_sentence_has_one_name_for_its_machine():
+    assert_reads(
+        "When the button is pressed in IDLE, the washer shall enter the RUN state within 1 s.",
+        "G((state == idle & button_pressed) -> F[0,1] state == run)",
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "offered"),
+    [
+        ("In the IDLE state, when the lid is closed, the washer shall go to RUN.", True),
+        ("When the lid is closed in IDLE, the washer shall go to RUN promptly.", True),
+        ("When the lid is closed, the washer shall go to RUN.", True),
+        # Cycles of no known length cannot be added to seconds.
+        ("If the lid is closed for 3 s in IDLE, the washer shall go to RUN.", False),
+    ],
+)
+def test_a_transition_is_offered_only_what_can_be_met(text, offered):
+    labels = [option.label for option in READER.read(text).findings[0].options]
+    assert "at the same instant" not in labels
+    assert ("in the next cycle" in labels) == offered
+
+
+def test_staying_in_a_starting_state_counts_from_the_start():
+    assert_reads(
+        "The system shall remain in INIT mode until the self-test has passed.",
+        "mode == init U self_test_passed",
+    )

@@ -11,7 +11,7 @@ from clarifystl_models.reader.frame import MISSING
 from clarifystl_models.reader.framing import names, quantities, references
 from clarifystl_models.reader.framing.context import Context, NoReadingError
 from clarifystl_models.reader.framing.items import is_negated
-from clarifystl_models.reader.framing.states import read_mode, read_state
+from clarifystl_models.reader.framing.states import as_state_name, read_mode, read_state
 from clarifystl_models.reader.grammar import kinds
 from clarifystl_models.reader.grammar.syntax import (
     Bound,
@@ -268,6 +268,11 @@ class FactReader:
             and not is_in(topic.head, "enum_noun")
         ):
             topic = names.with_word(Noun((), topic.span), "mode")  # its states are named constants
+        if topic is None:
+            left, entered = (
+                as_state_name(self._context, end) for end in (test.source, test.target)
+            )
+            test = Move(left, entered, test.span)
         source, target = self._test(topic, test.source), self._test(topic, test.target)
         if (
             isinstance(source, Compare)

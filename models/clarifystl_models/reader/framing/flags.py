@@ -34,10 +34,14 @@ _SENT = (
     "generated",
     "broadcast",
     "published",
+    "output",
+    "produced",
+    "repeated",
 )
 _HAPPENED = ("detected", "received", "occurred", "present", "fired", "triggered", "arrived", *_SENT)
 # A glossary may leave these out of a name: `crash` for "a crash is detected".
-_IMPLIED = (*_ON, *_SENT, *_HAPPENED, "pressed", "set", "high", "asserted")
+_DONE = ("performed", "executed", "made", "initiated")
+_IMPLIED = (*_ON, *_SENT, *_HAPPENED, *_DONE, "pressed", "set", "high", "asserted")
 _TRUTH = {"true": "", "false": "!", "": "", "continue": "", "prohibit": "!", "forbid": "!"}
 
 

@@ -16,6 +16,12 @@ def restate(context: Context, item: Item) -> None:
     clause, topic = item.clause, item.clause.topic
     if not isinstance(topic, Noun) or context.vocabulary.signal(names.as_written(topic)):
         return
+    slides = any(time.kind == "sliding" for time in item.times)
+    had = slides and is_in(names.as_written(topic).lower(), "measure_noun")
+    if had and clause.object and isinstance(owner := clause.subject, Noun) and not owner.tail:
+        whole = owner._replace(words=(*owner.words, *topic.words))  # "x has a ripple of"
+        clause = item.clause = clause._replace(subject=whole, object=None)
+        topic = whole
     test = as_limit(topic, clause.test)
     noun = (
         topic._replace(words=topic.words[is_in(topic.words[0].key, "extreme") :])

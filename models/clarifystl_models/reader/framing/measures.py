@@ -26,6 +26,7 @@ from clarifystl_models.reader.grammar.syntax import (
     Bound,
     Clause,
     Comparison,
+    Grade,
     Group,
     Mode,
     Near,
@@ -111,6 +112,14 @@ class _Measure:
         if self._take("frozen") or self._is_frozen():
             return self._frozen()
         topic, test = self._clause.topic, self._clause.test
+        if isinstance(topic, Noun) and isinstance(test, Grade) and self._is_monotonic(topic, test):
+            self._context.used.append(self._clause.span)
+            level = Bound(
+                ">" if test.direction == "above" else "<",
+                Amount(ZERO.value, None, test.span),
+                test.span,
+            )
+            return self._compared(topic, level, Rate, relative=True)
         if isinstance(topic, Noun) and isinstance(test, Bound | Range | Near):
             if counted := self._limited_count(topic, test):
                 return counted
@@ -119,6 +128,13 @@ class _Measure:
                 self._context.doubt("unnamed quantity", test.span)  # "6 starts per hour"
             return self._of_noun(topic, test) or self._total()
         return self._total()
+
+    def _is_monotonic(self, topic: Noun, test: Grade) -> bool:
+        """To "never decrease" lacks no number."""
+        said = self._context.words(self._clause.predicate or self._clause.span).lower()
+        bare = words("change_verb").get(said) == test.direction != "either"
+        forbidden = self._item.demanded and self._negated and not self._item.times
+        return bare and forbidden and self._is_quantity(topic)
 
     def _limited_count(self, topic: Noun, test: Comparison) -> Formula | None:
         """As in "limit the pump to 6 starts per hour" or "starts are limited to 6 per hour"."""

@@ -39,6 +39,7 @@ def frame_of(context: Context, items: list[Item]) -> Frame:
     sequences.mark_second_steps(items)
     sequences.mark_own_events(items)
     items = uncover(context, items)
+    sequences.mark_later_steps(context, items)
     context.cause = _cause(context, items)
     for item in items:
         for mark, span in item.marks.items():
@@ -161,6 +162,8 @@ def _rules(
     if plain and (periodic := rhythms.periodic(context, demands[0], given)):
         return periodic
     if not setting.conditional and not needed and not sources:
+        if not window and (staying := transitions.stays_until(context, demands)):
+            return staying
         lasting = transitions.each_time(context, demands)
         return [lasting] if lasting else _unconditional(context, demands, window)
     response = Demands(context, demands, setting).response()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from clarifystl_models.analysis import Span
 from clarifystl_models.reader.frame import Ended, Fact, Joined, Part, Timed, Wrapped
@@ -27,8 +28,8 @@ def _follows(item: Item) -> bool:
 
 def _as_step(time: Time) -> Time:
     """It is no deadline of the demand. `direction` keeps the kind that it had."""
-    step = time.kind in ("within", "under") and not time.frame
-    return time._replace(kind="step", direction=time.kind) if step else time
+    step = time.kind in ("within", "under") and time.frame in ("", "next")
+    return time._replace(kind="step", frame="", direction=time.kind) if step else time
 
 
 def mark_second_steps(items: list[Item]) -> None:
@@ -37,11 +38,16 @@ def mark_second_steps(items: list[Item]) -> None:
         return
     first, second, demand = items
     link = second.joint.link
+    soon = [time for time in second.times if time.kind == "within"]
+    after = any(t.frame == "next" and not t.moment for t in soon) and not is_negated(second.clause)
     if (
         link
         and link.key == "and"
         and not second.demanded
-        and any(t.kind == "within" and not t.frame and second.before_verb(t) for t in second.times)
+        and (
+            any(not time.frame and second.before_verb(time) for time in soon)
+            or (after and demand.clause.modal and not (first.times or second.clause.modal))
+        )
     ):
         second.joint = second.joint._replace(link=link._replace(key="and then", value="then"))
     anchor = second.joint.guard is not None and second.joint.guard.value == "anchor"
@@ -65,6 +71,29 @@ def mark_second_steps(items: list[Item]) -> None:
     ):
         second.demanded = False
         second.times = [_as_step(time) for time in second.times]
+
+
+def mark_later_steps(context: Context, items: Sequence[Item]) -> None:
+    """In "B within 1 s, and C within 2 s thereafter", the time of C counts from B."""
+    for before, item in pairwise(items):
+        lengths = {time.kind for time in before.times if time.high}
+        time = next((t for t in item.times if t.anchored and _is_later(context, t)), None)
+        if not (time and before.demanded and item.demanded and lengths & {"within", "for"}):
+            continue
+        chained = "that" in context.words(time.span) and "for" not in (time.kind, *lengths)
+        if chained or item.stays or item.clause.aspect == "hold":
+            continue  # these have rules of their own
+        link = item.joint.link
+        if link and item.joint.op in ("and", "then"):
+            item.joint = item.joint._replace(link=link._replace(key="and then", value="then"))
+            item.times[item.times.index(time)] = time._replace(anchored=False)
+        else:
+            context.doubt("order", time.span)
+
+
+def _is_later(context: Context, time: Time) -> bool:
+    said = context.words(time.span).lower().split()
+    return any(is_in(" ".join(said[-size:]), "later") for size in (1, 2, 3))
 
 
 def mark_own_events(items: Sequence[Item]) -> None:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
+
 from clarifystl_models.analysis import SignalUse, Span
 from clarifystl_models.reader.framing import names
 from clarifystl_models.reader.framing.context import Context
 from clarifystl_models.reader.framing.flags import flag
 from clarifystl_models.reader.grammar import kinds
-from clarifystl_models.reader.grammar.syntax import Clause, Mode, Noun, State
+from clarifystl_models.reader.grammar.syntax import Clause, Mode, Noun, State, Test
 from clarifystl_models.reader.lexicon import is_in
 from clarifystl_models.reader.text.morphology import singular
 from clarifystl_models.reader.text.tokens import Token
@@ -123,6 +125,15 @@ def read_mode(
     return flag(context, subject, State(set_to, mode.span, "", bool(set_to), tail=tail), span)
 
 
+def as_state_name(context: Context, test: Test) -> Test:
+    """In "a transition from OFF to RUN", nothing is off: it is the name of a state."""
+    said = context.words(test.span)
+    if not isinstance(test, State) or not (said.isalpha() and said.isupper()):
+        return test
+    word = Token("word", said, said.lower(), test.span)
+    return Mode("into", Noun((word,), test.span), test.span)
+
+
 def is_state_name(noun: Noun) -> bool:
     """A word in capitals, as in "in STANDBY", unless it is a place for data or a switch's state."""
     text = noun.words[0].text if len(noun.words) == 1 and not noun.tail else ""
@@ -178,7 +189,13 @@ def _as_mode(
     if not (kind or moved) or vocabulary.signal(names.as_written(noun)):
         return None
     thing = names.name_words(subject) if subject and names.is_labelled(subject) else []
-    return names.has_value(context, "_".join((*thing, kind or "mode")), value, span)
+    return names.has_value(context, "_".join((*thing, kind or _kind_named(context))), value, span)
+
+
+def _kind_named(context: Context) -> str:
+    """In "in IDLE, enter the RUN state", IDLE is a state too."""
+    said = set(re.findall(r"\b(?:mode|state)\b", context.text.lower()))
+    return "state" if said == {"state"} else "mode"
 
 
 def _as_value(context: Context, noun: Noun, state: State, span: Span) -> Formula | None:

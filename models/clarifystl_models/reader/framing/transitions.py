@@ -11,15 +11,16 @@ from clarifystl_models.reader.frame import Fact, Part, Rule, Timed
 from clarifystl_models.reader.framing import timings
 from clarifystl_models.reader.framing.conditions import condition
 from clarifystl_models.reader.framing.context import Context
-from clarifystl_models.reader.framing.demands import time_of, verb_of
+from clarifystl_models.reader.framing.demands import Demands, Setting, time_of, verb_of
 from clarifystl_models.reader.framing.items import Block, Item, is_negated
 from clarifystl_models.reader.framing.statements import Statement
 from clarifystl_models.reader.framing.timings import DEADLINES, HOLDS
 from clarifystl_models.reader.lexicon import is_in
 from clarifystl_models.reader.lower import lower_part, rise
-from stl_grammar.tree import Compare, Formula, Name, conjunction, negation
+from stl_grammar.tree import Compare, Edge, Formula, Name, Not, conjunction, negation
 
 _LEAST = re.compile("least|minimum|less than")
+_STARTING = re.compile(r"init|start|boot|power[- _]?(?:up|on)", re.IGNORECASE)
 
 
 def restrict_entries(statement: Statement, *, only: bool) -> None:
@@ -63,6 +64,25 @@ def at_first(statement: Statement) -> Rule | None:
     item = statement.demands[0]
     alone = not (statement.blocks or statement.demands[1:] or item.times or item.ending)
     return Rule(item.fact, once=True) if alone and item.fact and "initially" in item.marks else None
+
+
+def stays_until(context: Context, demands: Sequence[Item]) -> list[Rule] | None:
+    """To "stay in FAULT until A" binds whenever that state is entered, and not from the start."""
+    item = demands[0]
+    fact, ending = item.fact, item.ending
+    if demands[1:] or item.times or not fact or not ending:
+        return None
+    match fact.formula:
+        case Not(Edge("fall", inside)):  # "shall not leave FAULT until"
+            fact = fact._replace(formula=inside)
+        case _ if item.clause.aspect != "hold" or is_negated(item.clause) or ending.kind != "until":
+            return None
+    is_enum = any(use.kind == "enum" and use.span.start < item.span.end for use in context.signals)
+    if not (is_enum and _tests_mode(fact.formula)) or _STARTING.search(fact.words):
+        return None
+    context.assume("It holds whenever that state is entered. It need not be the first state.")
+    response = Demands(context, demands, Setting(conditional=True)).response()
+    return [Rule(response, trigger=fact, once=True), Rule(response, trigger=fact, on_edge=True)]
 
 
 def each_time(context: Context, demands: Sequence[Item]) -> Rule | None:

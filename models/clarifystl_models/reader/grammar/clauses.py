@@ -311,6 +311,18 @@ def _no_transition(span: Span, test: Test, *_: Word) -> Clause | None:
     return clause and clause._replace(auxiliary=Auxiliary("must", "not", span))
 
 
+@rule(
+    "statement",
+    'name AUXILIARY BE "entered from|reached from|reachable from" complement',
+    "the armed state shall be entered from IDLE",
+    -4,
+)
+def _entered_from(span: Span, state: Noun, how: Auxiliary, _: Word, source: Test) -> Clause | None:
+    move = Move(source, Mode("into", state, state.span), span)
+    named = kinds.is_mode(state) or state.words[0].text.isupper()
+    return Clause(span, None, move, "edge", auxiliary=how, predicate=span) if named else None
+
+
 @rule("phrase", '"!|not" name', "!door_closed", 0.3)
 def _bang(span: Span, signal: Noun) -> Clause | None:
     return (

@@ -265,6 +265,7 @@ def _changes_by(span: Span, verb: Word, margin: Bound) -> Clause | None:
     return _changes(span, verb, margin) if isinstance(margin.value, Amount | Noun) else None
 
 
+@rule("action", 'BE CHANGE_VERB "by" bound', "is changed by more than 2 °C", -2.5)
 @rule("action", 'BE TREND_VERB "by" bound', "is lowered by more than 2 °C", -2.5)
 def _is_changed_by(span: Span, _: Word, verb: Word, margin: Bound) -> Clause | None:
     return _changes_by(span, verb, margin)

@@ -174,7 +174,7 @@ alias("spacing", "comparison", "at least 5 s")
 
 @rule("spacing", "A_GAP complement", "a gap of at least 5 s")
 def _a_gap_of(_: Span, gap: Word, limit: Test) -> Test:
-    least = "minimum" in gap.key and isinstance(limit, Bound)
+    least = "minimum" in gap.key or ("lock" in gap.key and getattr(limit, "op", "") == "to")
     return limit._replace(op=">=") if least and isinstance(limit, Bound) else limit
 
 
@@ -203,6 +203,16 @@ def _there_is_a_gap(
     -4,
 )
 def _passes(span: Span, limit: Test, auxiliary: Auxiliary, end: Clause) -> Clause | None:
+    return spaced(span, end, auxiliary, limit)
+
+
+@rule(
+    "statement",
+    'name AUXILIARY "enforce|ensure|maintain|keep|observe|insert|guarantee" spacing ends_of_time',
+    "the pump shall keep a gap of at least 5 s between doses",
+    -4,
+)
+def _enforces(span: Span, _: Noun, auxiliary: Auxiliary, limit: Test, end: Clause) -> Clause | None:
     return spaced(span, end, auxiliary, limit)
 
 

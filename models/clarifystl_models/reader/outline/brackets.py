@@ -55,7 +55,7 @@ def _groups(inside: list[Token], before: list[Token]) -> bool:
     if not before:
         return not {"and", "or", "-", "+", "="}.isdisjoint(keys)
     if keys[:1] == ["±"]:
-        return before[-1].kind == "number"
+        return before[-1].kind == "number" or units.kind_of(before[-1].key) == "time"
     marker = len(keys) == 1 and (len(keys[0]) == 1 or keys[0] in ("ii", "iii", "iv"))
     if marker or _opens_aside(keys) or any(find_phrases(keys[:4], "vague_condition")):
         return False

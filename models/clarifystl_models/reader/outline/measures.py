@@ -15,14 +15,14 @@ from clarifystl_models.reader.lexicon import find_phrases, is_in
 from clarifystl_models.reader.text.morphology import analyse, is_plural
 from clarifystl_models.reader.text.tokens import Token
 
-_LONGEST = 10
+_LONGEST = 13
 # After a count, these make it a factor, a run or a total with no window.
 _NO_WINDOW = ("as ", "in a row", "over its", "in its", "during its")
 _PER = re.compile(r"(?P<number>.*?) ?(?P<what>[^\W\d]+)(?P<per> per |/)(?P<unit>\w+)")
-_AT_MOST = re.compile(r"(?:more than|at most|up to|maximum of|fewer than|less than)$")
+_AT_MOST = re.compile(r"(?:(?:more|often|frequently|fewer|less) than|at most|up to|maximum of)$")
 _MEASURING = re.compile(
     r"\b(?:times|twice|total|than once|most once|for at least|by (?:no )?(?:more|less|at)"
-    r"|(?:re)?starts|openings|closures|activations)\b"
+    r"|or (?:more|fewer)|(?:re)?starts|openings|closures|activations)\b"
 )
 _ADDS_UP = re.compile(r"\b(?:for|\w*time|on|off|run|operate|spend)\b")
 _REPEATS = frozenset(("every", "each", "once", "period", "cycle", "interval", "intervals", "per"))
@@ -148,8 +148,10 @@ def _needs_window(before: Sequence[Token]) -> bool:
     said = " ".join(token.key for token in before)
     limits = any(
         number.kind == "number"
-        and lead.key in ("than", "most", "of", "to")
-        and (number.unit is None or is_time_unit(number.unit))
+        and (
+            (lead.key in ("than", "most", "of", "to") and is_time_unit(number.unit or "s"))
+            or (is_in(lead.key, "guard") and number.unit is None)
+        )
         for lead, number in pairwise(before[:-1] if before and not before[-1].unit else before)
     )
     named = any(find_phrases(said.split(), "measure_noun"))

@@ -1,7 +1,7 @@
 """Gives the many wordings of a measure or a sequence the one form that the grammar reads.
 
 The patterns match a sentence's words, in which `#s` is a length of time, `#c` a number of cycles,
-and `#r` a number of them in a row. Their first group is what is replaced.
+and `#r` a number of them in a row. Their last group is what is replaced.
 """
 
 from __future__ import annotations
@@ -18,6 +18,14 @@ from clarifystl_models.reader.text.tokens import Token
 FORMER = "bygone"  # it marks a past value, and is in no class of the lexicon but `kept_value`
 
 _IN_A_ROW = re.compile("consecutive|successive")
+_THEN = "(?:then|subsequently|afterwards|thereafter)"
+_ELAPSED = "(?:have|has) (?:elapsed|passed)"
+_MOVES = "transition|switch|change|move|return|revert|proceed"
+_WAITS = "wait (?:for )?(?:at least|a minimum of)"
+_RESTARTS = "before (?:restarting|starting again)"
+_EACH_OTHER = "of (?:each other|one another)"
+_OR_MORE = re.compile(r" for (\w+ or more (?:consecutive |successive )?\w+) ")
+_STATES = r"(?!any )(?:the )?\w+ (?:or \w+ )?(?:mode |state )?"
 _MOST, _LEAST = "(?:highest|maximum|max|largest|greatest)", "(?:lowest|minimum|min|smallest)"
 _EXTREMES = (
     rf"(?:{_MOST} and (?:the |its )?{_LEAST}|{_LEAST} and (?:the |its )?{_MOST})(?: values?)?"
@@ -27,14 +35,21 @@ _REWORDED = {
     for pattern, said in {
         r" (in|on|over) (?:#r|#c in a row) ": "for",
         r" the (?:minimum |maximum )?(gap) between .* #s ": "interval",
-        r"^ (from) \w+ (?:mode |state )?, .* (?:go|transition|switch|change|move|enter) ": "in",
+        rf"^ (from) {_STATES}, .* (?:go|enter|{_MOVES}) ": "in",
+        r"^ (from any (?:other )?(?:mode|state) ,) ": "",
+        r" by .* (between #r) ": "per cycle",
         r"^ (the initial) (?:mode|state) ": "initially the",
         r" (?:shall|must) (start in) (?:the )?\w+ (?:mode|state) (?:\. )?$": "initially be in",
         r" (?:is|are) (?:not )?(?:open|closed|active) (in) \w+ (?:mode|state) , ": "while in",
         r" (is followed) within #s by ": "and then",
         r" is followed within #s (by) ": "",
-        r" #s (?:, )?(and) (?:\w+ )+(?:shall|must) then ": "and then",
-        r" #s (?:, )?and (?:\w+ )+(?:shall|must) (then) ": "",
+        rf" #s (?:, )?(and) (?:\w+ )+(?:shall|must) {_THEN} ": "and then",
+        rf" #s (?:, )?and (?:\w+ )+(?:shall|must) ({_THEN}) ": "",
+        r" (periodically|cyclically|regularly) (?:at|with|every|once) .*(?:±|plus|tolerance)": "",
+        r" (be stable to(?: within)?) \S+ (?:peak|pk-pk|p-p)": "vary by at most",
+        r" (?:limited|restricted) to (a (?:maximum )?rate of) ": "",
+        rf" (?:shall|must) not (?:\w+ )+(until|before) #s {_ELAPSED} ": "for",
+        rf" (?:shall|must) not (?:\w+ )+(?:until|before) #s ({_ELAPSED}) ": "",
         r" (on) (?:no |not )?(?:more than|at most) \w+ occasions ": "",
         r" (?:than|most) \w+ (occasions) ": "times",
         r" ((?:stay|remain) within a) \S+ band ": "vary by at most",
@@ -44,6 +59,13 @@ _REWORDED = {
         r" #s (, followed by|, after which) ": "and then",
         r" (from #c to the next) ": "per cycle",
         r" (?:changes?|rise|increase|drop|decrease|variation|ripple) (in) (?!any ).* any ": "of",
+        r" (?:variations|fluctuations?) (in) (?!any ).* any ": "of",
+        r"^ changes (in) .* to a (?:maximum )?rate of ": "of",
+        r"^ it (?:shall|must) take (no longer than) #s from ": "at most",
+        rf" ({_WAITS}) #s after .* {_RESTARTS} ": "not restart for",
+        rf" {_WAITS} #s after .* ({_RESTARTS}) ": "",
+        rf" (not (?:occur|happen|be) within) #s {_EACH_OTHER} ": "be at least",
+        rf" not (?:occur|happen|be) within #s ({_EACH_OTHER}) ": "apart",
         rf" ((?:difference|spread|range|gap|span) between (?:the |its )?{_EXTREMES}) ": "ripple",
         rf" ({_EXTREMES}) .*differ ": "ripple",
         r" (?:minimum|maximum|total|cumulative) (on time) ": "on-time",
@@ -54,7 +76,14 @@ _REWORDED = {
 }
 _HAD = r"(?:the|its) (?:value|level|reading) (?:that |which )?it (?:had|held)"
 _WAS = rf"(?:{_HAD}|its (?:value|level|reading)|what it was|(?<=than )it was)"
-_AT = r"(?:at the (?:moment|instant|time)(?: when| that| of)?|at|when)"
+_THAT_TIME = r"at the (?:moment|instant|time)(?: when| that| of)?"
+_AT = rf"(?:{_THAT_TIME}|at|when)"
+_SUBJECT = r"((?:\w+ ){1,4})(?:shall|must)"
+_ON_ENTRY = (
+    r"(?:on|upon|at) (?:the (?:moment|time) of )?"
+    r"(?:(?:entry (?:to|into)|entering) (?:the|that|this) (?:mode|state)"
+    r"|(?:mode |state )?entry|activation|engagement)"
+)
 # By what they say of when the subject had the value.
 _RECALLED = {
     re.compile(pattern): when
@@ -62,14 +91,16 @@ _RECALLED = {
         r" (?:from|than|of) (its (?:previous|prior|preceding) value) ": "cycle",
         rf" ({_WAS} (?:in|at|on) the (?:previous|last|preceding) cycle) ": "cycle",
         rf" ({_WAS} #[sc] (?:ago|earlier|before|previously)) ": "ago",
-        rf" ({_WAS} (?:(?:on|at) (?:entry|activation)|at that (?:moment|time))) (?!of|to)": "",
+        rf" ({_WAS} (?:{_ON_ENTRY}|at that (?:moment|time))) (?!of|to)": "",
         rf" ({_HAD} {_AT}) ": "event",
+        rf" the {_SUBJECT} .* (?:of|from|than) ((?:the|its) \1{_THAT_TIME}) ": "event",
         rf" (?:of|from|than) ({_WAS} {_AT}) ": "event",
     }.items()
 }
 
 
 def regroup(tokens: list[Token]) -> list[Token]:
+    tokens = _joined_runs(tokens)
     said = _said(tokens)
     found = [
         *find_phrases([token.key for token in tokens], "reworded"),
@@ -85,6 +116,19 @@ def regroup(tokens: list[Token]) -> list[Token]:
             done += [*tokens[at:start], *_tokens(new, _span(tokens[start:end]))]
             at = end
     return [*done, *tokens[at:]]
+
+
+def _joined_runs(tokens: list[Token]) -> list[Token]:
+    """So that "for 3 or more consecutive cycles" has one length, as "for at least 3 …" does."""
+    match = _OR_MORE.search(_said(tokens))
+    if not match:
+        return tokens
+    start, end = _place(match)
+    count, unit, span = tokens[start], tokens[end - 1].key, _span(tokens[start:end])
+    if count.kind != "number" or units.kind_of(unit) not in ("time", "steps"):
+        return tokens
+    length = count._replace(text=match[1], span=span, unit=unit)
+    return [*tokens[:start], *_tokens("at least", span), length, *tokens[end:]]
 
 
 def recall(tokens: list[Token]) -> tuple[list[Token], dict[int, tuple[int, str, Time | None]]]:
@@ -115,8 +159,9 @@ def _said(tokens: list[Token]) -> str:
 
 
 def _place(match: re.Match[str]) -> tuple[int, int]:
-    start = match.string.count(" ", 1, match.start(1))
-    return start, start + match[1].count(" ") + 1
+    group = match.re.groups
+    start = match.string.count(" ", 1, match.start(group))
+    return start, start + match[group].count(" ") + 1
 
 
 def _span(tokens: list[Token]) -> Span:

@@ -54,6 +54,20 @@ def _places(context: Context, items: Sequence[Item]) -> tuple[Edit, ...]:
     return (*places, (at(first.span.start), "{}, "))
 
 
+def _changes_state(context: Context, item: Item) -> bool:
+    enums = (use for use in context.signals if use.kind == "enum")
+    named = any(item.span.start <= use.span.start < item.span.end for use in enums)
+    return item.source is not None or (named and item.clause.aspect not in ("state", "hold"))
+
+
+def _soonest(context: Context, place: Span, pattern: str, *, takes_a_step: bool) -> list[Choice]:
+    if not takes_a_step:
+        return [Choice("at the same instant", ((place, pattern.format("immediately")),))]
+    if "seconds" in context.memory.clocks and not context.vocabulary.glossary.cycle:
+        return []  # cycles of no known length cannot be added to seconds
+    return [Choice("in the next cycle", ((place, pattern.format("in the next cycle")),))]
+
+
 def ask_deadline(context: Context, items: Sequence[Item], *, reverses: bool) -> None:
     """A demand that `reverses` its own trigger cannot be met at the same instant."""
     first, last = items[0].clause, items[-1].clause
@@ -67,10 +81,9 @@ def ask_deadline(context: Context, items: Sequence[Item], *, reverses: bool) -> 
     unbounded = tuple(
         (at((item.clause.predicate or item.span).start), "eventually ") for item in items
     )
+    takes_a_step = reverses or any(_changes_state(context, item) for item in items)
     choices = (
-        Choice("in the next cycle", ((place, pattern.format("in the next cycle")),))
-        if reverses
-        else Choice("at the same instant", ((place, pattern.format("immediately")),)),
+        *_soonest(context, place, pattern, takes_a_step=takes_a_step),
         Choice("at some time, with no limit", unbounded),
     )
     context.ask(
@@ -105,7 +118,8 @@ def ask_length(context: Context, item: Item, time: Time, value: Value) -> None:
         slot = TimeSlot(places, kind, None, value.span, value.unit)
     worded = isinstance(value, Blank) and not value.unit
     at_once = worded and time.kind == "within" and not time.frame and not time.anchored
-    choices = (Choice("at the same instant", ((time.span, "immediately"),)),) if at_once else ()
+    takes_a_step = item.demanded and _changes_state(context, item)
+    choices = tuple(_soonest(context, time.span, "{}", takes_a_step=takes_a_step) * at_once)
     span = time.span if worded else value.span
     context.ask(
         Hole(
