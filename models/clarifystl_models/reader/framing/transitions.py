@@ -81,7 +81,7 @@ def stays_until(context: Context, demands: Sequence[Item]) -> list[Rule] | None:
     if not (is_enum and _tests_mode(fact.formula)) or _STARTING.search(fact.words):
         return None
     context.assume("It holds whenever that state is entered. It need not be the first state.")
-    response = Demands(context, demands, Setting(conditional=True)).response()
+    response = Demands(context, demands, Setting()).response()
     return [Rule(response, trigger=fact, once=True), Rule(response, trigger=fact, on_edge=True)]
 
 
