@@ -11,7 +11,7 @@ from clarifystl.loop.diagnostics import asked
 from clarifystl.output.as_text import plural, printable
 from clarifystl.verification import as_text
 from clarifystl.verification.checks import formula_to_judge
-from clarifystl.verification.evidence_pack import Example, Pack
+from clarifystl.verification.evidence_pack import Drawn, Example, Pack
 from clarifystl.verification.outcomes import Outcome, Report
 
 _MARKS = {"pass": "✓", "fail": "✗", "inconclusive": "?", "not-triggered": "○", "skipped": "–"}
@@ -222,8 +222,10 @@ def _card(report: Report, pack: Pack, index: int, outcome: Outcome) -> Iterator[
             cells = (f"<dd><code>{line}</code>" if is_code else f"<dd>{line}" for line in lines)
             yield f"<dt>{heading}</dt>{'</dd>'.join(cells)}</dd>"
     yield "</dl>" + outcome.worst.plot
-    if examples := pack.examples.get(dossier):
+    examples, undecided = pack.examples.get(dossier, Drawn())
+    if examples:
         yield f'<div class="examples">{"".join(map(_figure, examples))}</div>'
+    yield from (f'<p class="quiet">{_safe(reason)}</p>' for reason in undecided)
     yield "</section>"
 
 

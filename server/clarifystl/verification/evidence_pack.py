@@ -29,11 +29,16 @@ class Example(NamedTuple):
     svg: str
 
 
+class Drawn(NamedTuple):
+    examples: Sequence[Example] = ()
+    undecided: Sequence[str] = ()  # why one is missing
+
+
 class Pack(NamedTuple):
     version: str
     date: str
     inputs: Sequence[tuple[str, str | None]]  # with the SHA-256 of each
-    examples: Mapping[Dossier, Sequence[Example]]
+    examples: Mapping[Dossier, Drawn]
 
 
 def pack_for(report: Report, cache: Cache | None = None, job: Job | None = None) -> Pack:
@@ -70,20 +75,21 @@ def _shown(path: Path) -> str:
     return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
 
 
-def _examples(outcome: Outcome, cache: Cache, job: Job) -> list[Example]:
+def _examples(outcome: Outcome, cache: Cache, job: Job) -> Drawn:
     review, dossier = outcome.review, outcome.dossier
     if (formula := formula_to_judge(dossier)) is None:
-        return []
-    scenarios = meaning.example_traces(review, dossier, formula, cache, job)
+        return Drawn()
+    traces = meaning.examples(review, dossier, formula, cache, job)
     unit_of = {use.name: use.unit for use in dossier.analysis.signals}
     with suppress(UnitError):
         formula = quantities.with_constants(formula, review.glossary, unit_of)
-    return [
+    drawn = [
         Example(
             passes,
             found["story"],
             example_plot.svg(found["diagram"], example_plot.deadline_in(found["diagram"], formula)),
         )
-        for passes, found in zip((True, False), scenarios, strict=True)
+        for passes, found in ((True, traces["passing"]), (False, traces["failing"]))
         if found
     ]
+    return Drawn(drawn, traces["undecided"])

@@ -80,3 +80,10 @@ def test_the_plot_is_of_the_worst_violation_and_reaches_its_response():
     run("verify", spec("G(a -> F[0,1] b)"), "--trace", "runs", "--report", "report.html")
     (plot,) = re.findall(r"<svg.*?</svg>", page(), re.DOTALL)
     assert ">trigger at 100 s<" in plot and ">came at 140 s<" in plot and ">150<" in plot
+
+
+def test_it_says_why_an_example_is_missing():
+    Path("beat.md").write_text("R-1: The heartbeat shall be sent every 500 ms ± 50 ms.\n", "utf-8")
+    run("report", "beat.md", "--output", "report.html")
+    assert "An example that breaks it" in page()
+    assert "The solver could not find a trace that passes" in page()
