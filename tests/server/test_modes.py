@@ -179,3 +179,9 @@ def test_an_export_has_one_enum_for_a_machine(tmp_path):
     assert enums == [("mode", ["idle", "run"])]
     assert "state" not in exported["requirements"][1]["stl"]
     assert "taken as one" in exported["requirements"][1]["notes"][0]
+
+
+def test_power_up_is_not_taken_to_last():
+    leaves = go("idle", "start", "run")
+    assert not conflicts("G(power_up -> mode == idle)", leaves)
+    assert conflicts("G(guard_open -> mode == idle)", leaves)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence, Set
 from fractions import Fraction
@@ -26,6 +27,8 @@ from stl_grammar.tree import (
     walk,
 )
 
+_POWER_UP = re.compile(r"(?:power|start|boot)(?:ed)?_?up$")
+
 
 class Meetings:
     def __init__(self, profiles: Sequence[Profile], asker: Asker, outputs: Set[str]) -> None:
@@ -47,6 +50,9 @@ class Meetings:
             return None
         if any(name in self.by_effect or name in self._outputs for name in state.causes):
             return None
+        sets_mode = all(name.endswith(("mode", "state")) for name in state.effects)
+        if sets_mode and any(map(_POWER_UP.search, state.causes)):
+            return None  # "at power-up, the mode shall be idle" gives the first state
         windows = [node for node in walk(timed.rule.response) if isinstance(node, Temporal)]
         ends = [n.window.high for n in windows if n.op == "F" and isinstance(n.window.high, Number)]
         deadline = max((end.value for end in ends), default=0) - dwell(timed.occasion)
