@@ -45,6 +45,8 @@ _REWORDED = {
         r" is followed within #s (by) ": "",
         rf" #s (?:, )?(and) (?:\w+ )+(?:shall|must) {_THEN} ": "and then",
         rf" #s (?:, )?and (?:\w+ )+(?:shall|must) ({_THEN}) ": "",
+        rf" (?:shall|must) .*#s (;) (?:\w+ )+(?:shall|must) {_THEN} ": "and then",
+        rf" (?:shall|must) .*#s ; (?:\w+ )+(?:shall|must) ({_THEN}) ": "",
         r" (periodically|cyclically|regularly) (?:at|with|every|once) .*(?:±|plus|tolerance)": "",
         r" (be stable to(?: within)?) \S+ (?:peak|pk-pk|p-p)": "vary by at most",
         r" (?:limited|restricted) to (a (?:maximum )?rate of) ": "",
