@@ -596,3 +596,28 @@ def test_the_key_reaches_its_endpoint_and_no_settings_file(code, request):
     stored = "".join(path.read_text() for path in (code.home / "user").glob("*/settings.json"))
     assert endpoint.url in stored
     assert "sk-hush" not in stored + code.log()
+
+
+def test_the_panel_draws_the_machine_and_tells_of_a_conflict_of_three(code):
+    text = markdown(
+        "Initially, the mode shall be IDLE.",
+        "When the lid is closed in IDLE, the washer shall go to FILL within 1 s.",
+        "While in FILL, when the level exceeds 20 L, the mode shall change to WASH within 1 s.",
+        "When the timer expires, the washer shall go from WASH to IDLE within 1 s.",
+        "While the temperature is below 18 °C, the heater shall be on.",
+        "While the humidity is above 70 %, the cooler shall be on.",
+        "The heater and the cooler shall never be on at the same time.",
+    )
+    path = open_new(code, "washer.md", text)
+    code.go_to(path, "level exceeds")
+    code.page.locator(".editor-actions").get_by_label("Show Panel").click()
+    expect(code.panel.locator("svg.machine .state")).to_have_count(3)
+    expect(code.panel.locator("svg.machine .arrow.current")).to_contain_text("fill → wash")
+    code.panel.locator("svg.machine").scroll_into_view_if_needed()
+    code.screenshot("panel-machine")
+    code.panel.locator("svg.machine .arrow", has_text="wash → idle").locator("text").click()
+    expect(code.panel.locator(".sentence")).to_contain_text("timer expires")
+
+    code.go_to(path, "never be on")
+    expect(code.panel.locator("body")).to_contain_text("no behaviour satisfies all 3")
+    code.screenshot("panel-conflict")
