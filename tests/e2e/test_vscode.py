@@ -283,6 +283,33 @@ def test_one_answer_for_several_requirements_and_one_for_the_glossary(code):
     expect(code.counts).to_contain_text("2 open")
 
 
+def test_the_walk_stops_asking_where_an_answer_applies_and_dismisses_a_proposal(code):
+    duties = [f"When the {part} is open, the buzzer shall sound." for part in ("lid", "gate")]
+    text = markdown(*duties, UNSURE, duties[0], duties[1])
+    path = open_new(code, "alone.md", text)
+    code.counts.click()
+    for goes_back in (True, False):  # Back takes the choice back too
+        expect(code.title).to_contain_text("REQ-1 (1 of 5)")
+        answer(code, "2 s", "within 2 s")
+        expect(code.row("stop asking")).to_be_visible()
+        code.screenshot("stop-asking")
+        code.row("stop asking").click()
+        expect(code.title).to_contain_text("REQ-2 (2 of 5)")
+        if goes_back:
+            code.button("Back")
+    answer(code, "3 s", "within 3 s")
+    expect(code.title).to_contain_text("REQ-3 (3 of 5)")
+    answer(code, "4 s", "only a proposal")
+    expect(code.title).to_contain_text("REQ-3 (4 of 6): Is this what it means?")
+    code.screenshot("dismiss")
+    code.row("This is not behaviour").click()
+    expect(code.title).to_contain_text("REQ-4 (5 of 6)")
+    code.press("Escape")
+    code.press("Control+s")
+    code.until(lambda: "not behaviour" in path.read_text("utf-8"))
+    assert re.findall(r"within (\d) s", path.read_text("utf-8")) == ["2", "3", "4"]
+
+
 def test_keys_between_two_questions_stay_out_of_the_document(code):
     text = markdown(VAGUE, "When the lid is open, the lamp shall be on soon.")
     path = open_new(code, "keys.md", text)

@@ -34,6 +34,15 @@ def lenses(editor):
     return [lens["command"] for lens in editor.about("codeLens")]
 
 
+def test_a_proposal_is_dismissed_as_not_behaviour(editor):
+    editor.open(PROPOSED, "dismissed.md")
+    assert "This is not behaviour" in [action["title"] for action in editor.actions("housing")]
+    [proposal] = editor.ask("questions")["proposals"]
+    editor.apply(editor.ask("dismiss", **proposal["ref"])["edit"])
+    assert editor.ask("questions")["proposals"] == []
+    assert "not behaviour" in editor.text and "STL proposal" not in editor.text
+
+
 def test_a_lens_accepts_a_proposal_and_an_action_approves_it(editor):
     editor.open(PROPOSED, "lens.md")
     assert editor.marks() == [("proposed", NOT_TEMPORAL)]

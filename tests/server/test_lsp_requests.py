@@ -77,6 +77,29 @@ def test_an_answer_for_the_file_reaches_an_unsure_sentence_only_if_that_is_chose
     assert editor.text.count("within 200 ms") == 2
 
 
+def test_a_question_counts_the_requirements_that_ask_the_same(opened):
+    editor = opened(NO_DEADLINE, f"{NO_DEADLINE}\n\n# Fire", UNSURE, AMBIGUOUS)
+    first, *_, last = (each["ref"] for each in editor.ask("questions")["questions"])
+    assert editor.ask("question", **first)["asking"] == {"section": 2, "file": 3}
+    assert editor.ask("question", **last)["asking"] == {"section": 1, "file": 1}
+
+
+def test_a_second_answer_for_the_file_does_not_get_the_rewrites_of_the_first(opened):
+    editor = opened(NO_DEADLINE, NO_DEADLINE)
+    params = first_question(editor) | {"scope": "file"}
+    editor.ask("answer", **params, answer="9 s")
+    editor.apply(editor.ask("answer", **params, answer="200 ms")["edit"])
+    assert editor.text == markdown(ANSWERED, ANSWERED)
+
+
+def test_a_preview_tells_whether_its_formula_is_only_a_proposal(opened):
+    editor = opened(ANSWERED, NO_DEADLINE, UNSURE)
+    for asked, proposed in zip(editor.ask("questions")["questions"], (False, True), strict=True):
+        assert editor.ask("answer", **asked["ref"], answer="2 s")["proposed"] is proposed
+        options = editor.ask("question", **asked["ref"])["options"]
+        assert {option["proposed"] for option in options} == {proposed}
+
+
 def test_a_definition_is_written_only_when_final(opened):
     editor = opened(VAGUE)
     reference = first_question(editor) | {"answer": "200 ms", "define": True}

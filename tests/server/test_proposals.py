@@ -86,6 +86,40 @@ def test_a_proposal_is_neither_written_nor_exported_nor_approved_until_it_is_acc
     assert "proposed]" not in run("check", spec, "--require", "approval").out
 
 
+@pytest.mark.parametrize(
+    ("name", "source"),
+    [
+        ("a.md", "R-1: {}\n"),
+        ("table.md", "| ID | Requirement |\n|---|---|\n| R-1 | {} |\n"),
+        ("a.rst", ".. item:: R-1\n\n{}\n"),
+        ("a.txt", "R-1: {}\n"),
+        ("a.csv", 'ID,Requirement\nR-1,"{}"\n'),
+        ("a.sdoc", "[DOCUMENT]\nTITLE: A\n\n[REQUIREMENT]\nUID: R-1\nSTATEMENT: {}\n"),
+    ],
+)
+def test_a_proposal_is_dismissed_as_not_behaviour_until_its_words_change(tmp_path, name, source):
+    path = tmp_path / name
+    path.write_text(source.format(DOUBTED))
+
+    def read():
+        [found] = run("check", path, "--format", "json").requirements
+        return found["status"], bool(found["proposal"])
+
+    for old, new in (("2 s", "3 s"), ("3 s", "4 s")):
+        assert "x if it is not behaviour" in run("clarify", path, typed="x\n").err
+        assert (read(), path.read_text().count("not behaviour")) == (("not-temporal", False), 1)
+        assert run("check", path, "--require", "formula").status == 0
+        path.write_text(path.read_text().replace(old, new))
+        assert read() == ("proposed", True)
+
+
+def test_a_lone_sentence_has_no_place_for_a_dismissal():
+    vague = DOUBTED.replace("within 2 s", "promptly")
+    told = run("clarify", "--text", vague, typed="2 s\nx\n\n").err
+    assert "only a proposal" in told and "Please answer y or n." in told
+    assert "not behaviour" not in told
+
+
 def test_an_answer_that_leads_to_a_proposal_is_settled():
     vague = DOUBTED.replace("within 2 s", "promptly")
     result = run("clarify", "--text", vague, "--answer", "vague-temporal=2 s", "--format", "json")

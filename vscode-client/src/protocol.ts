@@ -44,6 +44,7 @@ export interface Rewrite {
   rewrite: string;
   stl: string | null;
   readBack: string | null;
+  proposed: boolean; // the formula will wait to be accepted
   edit: WorkspaceEdit | null;
   alike?: Alike[];
   saved?: string | null;
@@ -72,7 +73,12 @@ export interface Trace {
   no: number[];
 }
 
-export type FullQuestion = Question & { options: Option[]; trace: Trace | null };
+export type FullQuestion = Question & {
+  options: Option[];
+  trace: Trace | null;
+  /** How many requirements have this question, with this one. */
+  asking: Record<"section" | "file", number>;
+};
 
 export interface Segment {
   text: string;
@@ -236,6 +242,7 @@ export interface Requests {
   waive: [Reference & { reason: string }, { edit: WorkspaceEdit | null }];
   undefine: [Place & { term: string }, { file: string }];
   accept: [Reference & { stl: string }, { edit: WorkspaceEdit }];
+  dismiss: [Reference, { edit: WorkspaceEdit }];
   form: [
     Required<Place> & { text: string; values: Record<string, string>; traces: boolean },
     Tried,

@@ -21,11 +21,28 @@ export function wrapped(text: string, width: number): string[] {
   return lines;
 }
 
+function wordsInCommon(one: string, other: string): number {
+  const [a, b] = [one.split(/\s+/), other.split(/\s+/)];
+  const index = a.findIndex((word, n) => word !== b[n]);
+  return index < 0 ? a.length : index;
+}
+
+/** Each text, cut down to where it parts from the one that it follows the longest. */
+export function toldApart(texts: string[], width: number): string[] {
+  return texts.map((text) => {
+    const [nearest] = texts
+      .filter((other) => other !== text)
+      .sort((a, b) => wordsInCommon(text, b) - wordsInCommon(text, a));
+    return nearest === undefined ? text : aroundChange(nearest, text, width);
+  });
+}
+
 /** The part of `to` in which it first differs from `from`, with the words around it that fit. */
 export function aroundChange(from: string, to: string, width: number): string {
-  const [old, words] = [from.split(/\s+/), to.split(/\s+/)];
-  let start = words.findIndex((word, index) => word !== old[index]);
-  let end = (start = Math.max(start, 0)) + 1;
+  const words = to.split(/\s+/);
+  if (to.length <= width) return words.join(" ");
+  let start = Math.min(wordsInCommon(to, from), words.length - 1);
+  let end = start + 1;
   const shown = (first: number, last: number) =>
     [first > 0 && "…", ...words.slice(first, last), last < words.length && "…"]
       .filter(Boolean)

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { aroundChange, difference, plain, wrapped } from "../src/text";
+import { aroundChange, difference, plain, toldApart, wrapped } from "../src/text";
 
 test("links and icons are broken up, and look the same", () => {
   const text = "[run](command:x) $(alert) F[0,1](p)";
@@ -25,6 +25,19 @@ test("a change is shown with the words around it that fit", () => {
   assert.equal(aroundChange(from, to, 80), to);
   assert.equal(aroundChange(from, to, 22), "… four NEW five six …");
   assert.equal(aroundChange(from, `${from} NEW`, 18), "… seven eight NEW");
+});
+
+test("long readings are shown where they differ, and short ones whole", () => {
+  const opening = "one two three four five six seven eight";
+  const readings = [`${opening} within 2 s`, `${opening} after 2 s`, `zero ${opening}`, opening];
+  assert.deepEqual(toldApart(readings, 20), [
+    "… eight within 2 s",
+    "… eight after 2 s",
+    "zero one two three …",
+    "… six seven eight",
+  ]);
+  assert.deepEqual(toldApart(readings, 60), readings);
+  assert.deepEqual(toldApart([opening], 20), [opening]);
 });
 
 test("a word that is longer than a line is broken", () => {

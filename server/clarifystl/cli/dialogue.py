@@ -56,11 +56,12 @@ def _confirm(question: str) -> bool:
     return reply == "yes"
 
 
-def _choose(question: str) -> str | None:
-    """Gives "yes", "no", or None for Enter alone."""
-    while (typed := _prompt(f"{question} ").lower()) and typed not in _YES_NO:
-        _say("Please answer y or n.")
-    return _YES_NO.get(typed)
+def _choose(question: str, *, other: str | None = None) -> str | None:
+    """Gives "yes", "no", the `other` letter, or None for Enter alone."""
+    replies = _YES_NO | ({other: other} if other else {})
+    while (typed := _prompt(f"{question} ").lower()) and typed not in replies:
+        _say(f"Please answer y, n or {other}." if other else "Please answer y or n.")
+    return replies.get(typed)
 
 
 class Dialogue:
@@ -184,6 +185,8 @@ class Dialogue:
         analysis = self.review.reread(dossier, text, self.session.job())
         if analysis.formula is not None:  # a proposal is shown next, to be accepted
             self._show(analysis)
+        elif analysis.proposal is not None:
+            _say("  Its formula is only a proposal.")
         if confirm and not _confirm("Use this wording?"):
             raise UnsettledError("Left as it was. Answer again, or press Enter to skip.")
         self._apply(edits.rewrite(self.review, dossier, text))
@@ -240,7 +243,12 @@ class Dialogue:
         self._show(dossier.analysis)
         for note in proposal_notes(dossier.analysis):
             _say(f"  {printable(note)}")
-        reply = _choose("Is that what it means? y accepts, n corrects it, Enter skips:")
+        other = "x" if self.review.file and self.review.has_context else None
+        third = "x if it is not behaviour, " if other else ""
+        question = f"Is that what it means? y accepts, n corrects it, {third}Enter skips:"
+        reply = _choose(question, other=other)
+        if reply == "x":
+            self._apply(edits.dismiss(self.review, dossier))
         # A lone sentence has no place for a formula, but it can take a model's wording.
         if reply == "yes" and (self.review.file or suggested_text(dossier.analysis)):
             self._apply(edits.accept(self.review, dossier))

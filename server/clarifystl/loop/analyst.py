@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from clarifystl.common.errors import UserError
 from clarifystl.documents import Notes, Requirement
-from clarifystl.loop import interpretation
+from clarifystl.loop import dismissal, interpretation
 from clarifystl.loop.approval import Approved, examine_approvals
 from clarifystl.loop.diagnostics import Diagnostic, diagnostics_of, diagnostics_of_notes
 from clarifystl.loop.interpretation import Interpreted
@@ -106,7 +106,9 @@ class Analyst:
 
     def _assessed(self, requirement: Requirement, analysis: Analysis) -> Assessment:
         notes, stored = requirement.notes, None
-        if notes.proposal:
+        if dismissal.is_dismissed(requirement):
+            analysis = dismissal.without_behaviour(analysis.text)
+        elif notes.proposal:
             request = request_for(requirement)
             analysis = with_proposal(
                 analysis, requirement, lambda text: self.read_plainly(request._replace(text=text))

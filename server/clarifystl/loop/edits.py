@@ -7,7 +7,7 @@ from dataclasses import replace
 from datetime import date
 
 from clarifystl.documents import AnswerLine, Edit, Notes, Requirement, StoredFormula
-from clarifystl.loop import approval, interpretation
+from clarifystl.loop import approval, dismissal, interpretation
 from clarifystl.loop.proposals import proposing
 from clarifystl.loop.review import Dossier, Review, term_of
 from clarifystl.loop.stored import coverage_note, vouched_for, written_by_us
@@ -198,6 +198,14 @@ def accept(review: Review, dossier: Dossier) -> list[Edit]:
         return adopt(review, dossier, wording)
     stl, above = to_text(dossier.proposal), interpretation.above_wording(dossier.requirement)
     return _store(review, dossier, vouched_for(stl, coverage_note(analysis), analysis.text, above))
+
+
+def dismiss(review: Review, dossier: Dossier) -> list[Edit]:
+    """Note that it is not behaviour, so that no formula is proposed for it."""
+    notes = dossier.requirement.notes
+    others = (waiver for waiver in notes.waivers if not dismissal.is_dismissal(waiver))
+    waivers = (*others, dismissal.dismissing(dossier.requirement))
+    return _set(review, dossier, replace(notes, waivers=waivers, proposal=None))
 
 
 def adopt(review: Review, dossier: Dossier, wording: str) -> list[Edit]:

@@ -14,7 +14,7 @@ from clarifystl.common.codes import SKIPPED, STALE_COMPANION
 from clarifystl.common.errors import UserError
 from clarifystl.common.lines import Lines
 from clarifystl.documents import Document, Interpretation, Requirement, Skipped
-from clarifystl.loop import interpretation, separators
+from clarifystl.loop import dismissal, interpretation, separators
 from clarifystl.loop.analyst import Analyst, Assessment, log_fault, request_for
 from clarifystl.loop.approval import Approved
 from clarifystl.loop.diagnostics import Diagnostic
@@ -351,7 +351,9 @@ class Review:
         """With the models' results merged in. It is this same review if they had nothing to do."""
         if self.engine.instant:
             return self
-        wanted = (dossier for dossier in self.requirements if not dossier.off)
+        wanted = (
+            r for r in self.requirements if not (r.off or dismissal.is_dismissed(r.requirement))
+        )
         if self.engine.name == "auto":  # which has nothing to add to a stored formula
             wanted = (r for r in wanted if not (r.requirement.notes.formula and r.formula))
         requests = (request_for(dossier.requirement) for dossier in wanted)

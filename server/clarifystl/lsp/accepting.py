@@ -50,6 +50,11 @@ def accept(context: Context, params: Json) -> Json:
     return {"edit": context.workspace_edit(changes)}
 
 
+def dismiss(context: Context, params: Json) -> Json:
+    changes = edits.dismiss(context.review, context.requirement(params))
+    return {"edit": context.workspace_edit(changes)}
+
+
 def approve(context: Context, params: Json) -> Json:
     by, reason = parameter(params, "by", str), parameter(params, "reason", str, "")
     try:

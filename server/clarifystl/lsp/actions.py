@@ -208,6 +208,8 @@ class _Menu:
         if dossier.proposal is not None:
             title = f"Accept the proposed STL: {to_text(dossier.proposal)}"
             yield from _editing(context, title, partial(edits.accept, review, dossier))
+            dismiss = partial(edits.dismiss, review, dossier)
+            yield from _editing(context, "This is not behaviour", dismiss)
         if stored and stored.state == "stale":
             yield from _editing(context, "Keep this formula", partial(edits.keep, review, dossier))
         elif stored and stored.state == "current" and stored.by_person:

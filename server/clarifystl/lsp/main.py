@@ -58,6 +58,7 @@ _REQUESTS: dict[str, _Handler] = {
     "waive": requests.waive,
     "undefine": requests.undefine,
     "accept": accepting.accept,
+    "dismiss": accepting.dismiss,
     "form": accepting.form,
     "approve": accepting.approve,
     "insert": requests.insert,

@@ -34,7 +34,8 @@ def _question(context: Context, dossier: Dossier, finding: Finding) -> Json:
 def _option(context: Context, dossier: Dossier, option: Option) -> Json:
     analysis = context.review.reread(dossier, option.rewrite)
     formula = context.formula_json(option.formula, analysis)
-    return {"label": option.label, "rewrite": option.rewrite, **formula}
+    proposed = option.formula is not None and analysis.formula is None
+    return {"label": option.label, "rewrite": option.rewrite, "proposed": proposed, **formula}
 
 
 def _trace(
@@ -75,7 +76,13 @@ def question(context: Context, params: Json) -> Json:
         for option in offers.options(review, dossier, finding)
     ]
     trace = _trace(context, dossier, finding, parameter(params, "among", list, []) or None)
-    return _question(context, dossier, finding) | {"options": options, "trace": trace}
+    # Only counted: to write an answer into them all takes as long as reading the document.
+    asking = {
+        scope: len(edits.asking_alike(steps.in_scope(context, dossier, scope), finding)) or 1
+        for scope in ("section", "file")
+    }
+    more = {"options": options, "trace": trace, "asking": asking}
+    return _question(context, dossier, finding) | more
 
 
 def _alike(context: Context, other: Dossier, text: str, asked: Dossier, finding: Finding) -> Json:
@@ -88,6 +95,17 @@ def _alike(context: Context, other: Dossier, text: str, asked: Dossier, finding:
     }
 
 
+def _answered_alike(
+    context: Context, dossier: Dossier, finding: Finding, typed: str, scope: str
+) -> list[tuple[Dossier, str]]:
+    key, last = (dossier, finding.code, finding.span, typed, scope), context.snapshot.last_alike
+    if last is None or last[0] != key:
+        within = steps.in_scope(context, dossier, scope)
+        last = key, edits.answered_alike(context.review, within, finding, typed)
+        context.snapshot.last_alike = last
+    return last[1]
+
+
 def _answered(context: Context, params: Json) -> Json:
     review, job = context.review, context.job
     dossier, finding = context.question(params)
@@ -96,14 +114,16 @@ def _answered(context: Context, params: Json) -> Json:
     text = review.answer(dossier, finding, typed, job=job)
     texts, offered = [(dossier, text)], []
     if (scope := parameter(params, "scope", str, "requirement")) != "requirement":
-        within = steps.in_scope(context, dossier, scope)
-        alike = edits.answered_alike(review, within, finding, typed) or texts
+        alike = _answered_alike(context, dossier, finding, typed, scope) or texts
         offered = [_alike(context, other, new, dossier, finding) for other, new in alike]
         only = parameter(params, "only", list, [o["requirement"] for o in offered if o["sure"]])
         texts = [pair for pair, o in zip(alike, offered, strict=True) if o["requirement"] in only]
     analysis = review.reread(dossier, text, job if final else None)
     result = {"ok": True, "rewrite": text, "status": analysis.status, "count": len(texts)}
-    result |= {"alike": offered}
+    result |= {
+        "alike": offered,
+        "proposed": analysis.formula is None and analysis.proposal is not None,
+    }
     result |= context.formula_json(analysis.formula or analysis.proposal, analysis)
     if not parameter(params, "define", bool, False):
         return result | {"edit": context.workspace_edit(edits.rewrite_all(review, texts))}

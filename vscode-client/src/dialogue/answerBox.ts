@@ -21,7 +21,7 @@ function inOnePiece(formula: string): string {
 }
 
 function preview(
-  { rewrite, stl, readBack }: Rewrite,
+  { rewrite, stl, readBack, proposed }: Rewrite,
   question: Question,
   define: boolean,
   key: string,
@@ -33,7 +33,8 @@ function preview(
 
   // The list of readings cuts a long read-back short.
   const meaning = question.kind === "ambiguous" && readBack ? ` It means: ${readBack}` : "";
-  return `${what}${meaning} ${inOnePiece(`STL: ${stl}`)}`;
+  const doubt = proposed ? " Its formula is only a proposal, for you to accept or correct." : "";
+  return `${what}${doubt}${meaning} ${inOnePiece(`STL: ${stl}`)}`;
 }
 
 /**

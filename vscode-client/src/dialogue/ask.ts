@@ -8,7 +8,7 @@ import { type Box, withBox } from "./box";
 import { pickOption } from "./choices";
 import { defineStep } from "./define";
 import { pickReach } from "./reach";
-import { type Frame, line, type Move, waiverTitle } from "./steps";
+import { type Frame, type Habits, line, type Move, waiverTitle } from "./steps";
 
 /** "defined": the glossary has changed, and the document has not. */
 const OUTCOMES = ["edited", "defined", "back", "skip", "correct", "cancel"] as const;
@@ -50,7 +50,7 @@ async function waiveStep(
 
 async function answerStep(
   connection: Connection,
-  question: Question,
+  question: FullQuestion,
   frame: Frame,
   chosen?: Option,
 ): Promise<"edited" | Move> {
@@ -106,12 +106,18 @@ export async function askIn(
   box: Box,
   connection: Connection,
   ref: Reference,
-  walk?: { progress: string; moves: Move[] },
+  walk?: { progress: string; moves: Move[]; habits: Habits },
 ): Promise<Outcome> {
   const question = await fetchQuestion(connection, ref);
   const title = `${question.label}${walk ? ` (${walk.progress})` : ""}: ${question.question}`;
   return highlighting(ref.uri, question.range, box.isOpen, () =>
-    converse(connection, question, { box, title, question, moves: walk?.moves ?? [] }),
+    converse(connection, question, {
+      box,
+      title,
+      question,
+      moves: walk?.moves ?? [],
+      habits: walk?.habits,
+    }),
   );
 }
 

@@ -2,8 +2,8 @@
 import * as vscode from "vscode";
 import type { FullQuestion, Option } from "../protocol";
 import type { Connection } from "../server/connection";
-import { plain } from "../text";
-import { type Choice, type Frame, type Move, pick, waiverTitle } from "./steps";
+import { plain, toldApart } from "../text";
+import { type Choice, type Frame, type Move, pick, ROW_WIDTH, waiverTitle } from "./steps";
 
 /** Asks whether example traces are acceptable, until one reading is left. */
 async function decideByExample(
@@ -32,9 +32,13 @@ export async function pickOption(
   question: FullQuestion,
   frame: Frame,
 ): Promise<Option | "type" | Move> {
-  const items: Choice<Option | "type" | "example">[] = question.options.map((option) => ({
-    label: plain(option.label),
-    detail: plain(option.readBack ?? option.rewrite),
+  const column = (text: (option: Option) => string) =>
+    toldApart(question.options.map(text), ROW_WIDTH).map(plain);
+  const labels = column(({ label }) => label);
+  const details = column(({ readBack, rewrite }) => readBack ?? rewrite);
+  const items: Choice<Option | "type" | "example">[] = question.options.map((option, index) => ({
+    label: labels[index] ?? "",
+    detail: details[index],
     result: option,
   }));
   items.push({ label: "", kind: vscode.QuickPickItemKind.Separator });

@@ -22,11 +22,12 @@ export async function offerProposal(
 ): Promise<"edited" | Move> {
   const { ref, text, stl, readBack, parts, assumptions, setAside, doubts } = proposal;
   const picked = await highlighting(ref.uri, proposal.range, frame.box.isOpen, () =>
-    pick<"accept">(frame, "Compare the sentence with what it is taken to mean", [
+    pick<"accept" | "dismiss">(frame, "Compare the sentence with what it is taken to mean", [
       // First, so that an Enter that was meant for the step before accepts nothing unread.
       { label: "$(debug-step-over) Skip", result: "skip" },
       { label: "$(check) Accept", result: "accept" },
       { label: "$(edit) Correct it…", result: "correct" },
+      { label: "$(circle-slash) This is not behaviour", result: "dismiss" },
       ...rows("It says", [text]),
       ...rows("It means", [readBack]),
       ...rows("Unsure", doubts),
@@ -39,8 +40,10 @@ export async function offerProposal(
       ...rows("Set aside", setAside),
     ]),
   );
-  if (picked !== "accept") return picked;
-  await accept(connection, { ...ref, stl });
+  if (picked === "accept") await accept(connection, { ...ref, stl });
+  else if (picked === "dismiss")
+    await connection.apply((await connection.request("dismiss", ref)).edit);
+  else return picked;
   return "edited";
 }
 

@@ -7,11 +7,17 @@ import type { Box, Listen } from "./box";
 /** The ways to leave a step without answering it. */
 export type Move = "back" | "skip" | "waive" | "choices" | "define" | "correct" | "cancel";
 
+/** What the user has chosen for the rest of a walk. */
+export interface Habits {
+  alone: boolean; // an answer is for its own requirement, with no question about that
+}
+
 export interface Frame {
   box: Box;
   title: string;
   moves: Move[];
   question?: Question;
+  habits?: Habits;
 }
 
 export const ROW_WIDTH = 70; // characters, roughly, that fit beside a heading

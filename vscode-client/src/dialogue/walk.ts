@@ -9,7 +9,7 @@ import { insertFormulas } from "../tools";
 import { askIn } from "./ask";
 import { type Box, withBox } from "./box";
 import { offerProposal } from "./proposals";
-import { type Choice, type Move, pick } from "./steps";
+import { type Choice, type Habits, type Move, pick } from "./steps";
 
 type Item = Question | Proposal;
 /** Where the walk leaves its box: for a form, after which it goes on, or for what is stale. */
@@ -23,11 +23,13 @@ interface Visit {
   before: string;
   after: string;
   term?: string; // that was defined
+  habits: Habits; // as they were before it
 }
 
 interface Trail {
   skipped: Set<string>;
   history: Visit[];
+  habits: Habits;
 }
 
 /** A reference dies with each edit, and a question outlives an answer to its neighbour. */
@@ -110,20 +112,21 @@ async function walk(
   connection: Connection,
   document: vscode.TextDocument,
   box: Box,
-  { skipped, history }: Trail,
+  trail: Trail,
 ): Promise<"insert" | Onward | Move> {
   const uri = document.uri.toString();
+  const { skipped, history } = trail;
   for (;;) {
     const agenda = await connection.request("questions", { uri });
     const waiting = [...keyed(agenda)].filter(([key]) => !skipped.has(key));
     if (waiting[0]) {
       const [key, item] = waiting[0];
-      const before = document.getText();
+      const [before, habits] = [document.getText(), { ...trail.habits }];
       const progress = `${history.length + 1} of ${history.length + waiting.length}`;
       const moves: Move[] = history.length ? ["back", "skip"] : ["skip"];
       const title = `${item.label} (${progress}): Is this what it means?`;
       const outcome = await ("code" in item
-        ? askIn(box, connection, item.ref, { progress, moves })
+        ? askIn(box, connection, item.ref, { progress, moves, habits: trail.habits })
         : offerProposal(connection, item, { box, title, moves }));
       if (outcome === "cancel") return outcome;
       if (outcome === "correct") return { to: item, form: true };
@@ -131,16 +134,17 @@ async function walk(
         if (outcome === "skip") skipped.add(key);
         const after = outcome === "edited" ? document.getText() : before;
         const term = outcome === "defined" && "term" in item ? item.term : undefined;
-        history.push({ key, before, after, term });
+        history.push({ key, before, after, term, habits });
         continue;
       }
     } else {
-      const next = await conclude(box, agenda, { skipped, history });
+      const next = await conclude(box, agenda, trail);
       if (next !== "back") return next;
     }
     const last = history.pop();
     if (!last) return "cancel";
     skipped.delete(last.key);
+    trail.habits = last.habits;
     await takeBack(connection, document, last);
   }
 }
@@ -152,7 +156,7 @@ export async function clarifyDocument(
   fillIn: (place: Required<Place>) => Promise<Left>,
 ): Promise<void> {
   const uri = document.uri.toString();
-  const trail: Trail = { skipped: new Set(), history: [] };
+  const trail: Trail = { skipped: new Set(), history: [], habits: { alone: false } };
   for (;;) {
     const next = await withBox((box) => walk(connection, document, box, trail));
     if (next === "insert") return insertFormulas(connection, { uri });
@@ -165,6 +169,7 @@ export async function clarifyDocument(
     if (left === "abandoned") return;
     const [key, after] = [keyOf(next.to), document.getText()];
     if (left === "cancelled") trail.skipped.add(key);
-    trail.history.push({ key, before: left === "cancelled" ? after : left.before, after });
+    const before = left === "cancelled" ? after : left.before;
+    trail.history.push({ key, before, after, habits: { ...trail.habits } });
   }
 }
