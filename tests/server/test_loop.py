@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
@@ -12,8 +13,8 @@ from clarifystl.loop.review import Review
 from clarifystl.loop.session import glossary_for
 from clarifystl.settings import DEFAULTS
 from clarifystl.settings.parsing import parse_settings
-from clarifystl_models.analysis import Analysis, Sentence, Span
-from clarifystl_models.engines import Engine, Job
+from clarifystl_models.analysis import Analysis, Sentence, Span, UnsettledError
+from clarifystl_models.engines import CancelledError, Engine, Job
 from stl_grammar.parser import parse
 from tests.server.support import (
     ANSWERED,
@@ -213,3 +214,24 @@ def test_a_proposal_is_used_only_once_it_is_accepted():
     )
     assert (review.consulted(Job()), engine.calls) == (review, 1)
     assert only(apply_edits(UNREAD, edits.accept(review, dossier))).formula == parse("G(p -> q)")
+
+
+def test_an_answer_is_tried_on_a_text_once_whether_it_does_or_not():
+    review = review_of(markdown(NO_DEADLINE))
+    [dossier] = review.requirements
+    [finding] = dossier.questions
+    with mock.patch.object(review.engine, "answer", wraps=review.engine.answer) as tried:
+        for _ in range(2):
+            assert review.answer(dossier, finding, "200 ms") == ANSWERED
+            with pytest.raises(UnsettledError, match="length of time"):
+                review.answer(dossier, finding, "blue")
+    assert tried.call_count == 2
+
+
+def test_an_answer_for_many_tells_its_progress_and_can_be_cancelled():
+    review = review_of(markdown(NO_DEADLINE, NO_DEADLINE))
+    job = Job(progress=lambda *_: job.cancel())
+    with pytest.raises(CancelledError):
+        edits.answered_alike(
+            review, review.requirements, review.requirements[0].questions[0], "1 s", job
+        )

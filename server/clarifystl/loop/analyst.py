@@ -17,7 +17,7 @@ from clarifystl.loop.renaming import in_stored_names
 from clarifystl.loop.separators import question_separators
 from clarifystl.loop.stored import Stored, examine
 from clarifystl.settings import Settings
-from clarifystl_models.analysis import Analysis, Sentence, Span
+from clarifystl_models.analysis import Analysis, Finding, Sentence, Span, UnsettledError
 from clarifystl_models.engines import CancelledError, Engine, Job, Request
 from clarifystl_models.engines.drift import Drift, drift
 
@@ -47,6 +47,11 @@ class _Entry(NamedTuple):
     assessments: dict[tuple[str, Notes] | None, Assessment]  # by source and notes
 
 
+class _Answered(NamedTuple):
+    rewrite: str | None
+    objection: str = ""
+
+
 def request_for(requirement: Requirement) -> Request:
     text = interpretation.wording_of(requirement)
     return Request(text, requirement.lead_in, requirement.notes.waivers)
@@ -66,6 +71,8 @@ class Analyst:
         self.settings = settings
         self.decimal_commas = decimal_commas
         self._entries: dict[Request, _Entry] = {}
+        # A question, its light bulb and an answer for many all try the same answers.
+        self._answers: dict[tuple[object, ...], _Answered] = {}
 
     def read(self, request: Request) -> Analysis:
         """The best result at hand: a model's if it was consulted, else the built-in one."""
@@ -88,6 +95,22 @@ class Analyst:
         if self.engine.instant:
             return self.read(request)
         return self._in_context(request, self.read_afresh(request))
+
+    def answer(self, text: str, finding: Finding, typed: str, lead_in: str, job: Job | None) -> str:
+        """The text with the answer in it. Raises UnsettledError with the reason."""
+        if finding.engine != "builtin":  # a model may do better the next time
+            return self.engine.answer(text, finding, typed, lead_in=lead_in, job=job)
+        key = (text, lead_in, finding.code, finding.span, typed)
+        if (known := self._answers.get(key)) is None:
+            try:
+                rewrite = self.engine.answer(text, finding, typed, lead_in=lead_in, job=job)
+                known = _Answered(rewrite)
+            except UnsettledError as error:
+                known = _Answered(None, str(error))
+            self._answers[key] = known
+        if known.rewrite is None:
+            raise UnsettledError(known.objection)
+        return known.rewrite
 
     def assess(self, requirement: Requirement) -> Assessment:
         analysis, _, known = self._entry(request_for(requirement))
@@ -169,6 +192,8 @@ class Analyst:
 
     def forget_all_but(self, requirements: Sequence[Requirement]) -> None:
         """Keeps the memory of a long editing session in step with the document's size."""
+        if len(self._answers) > len(requirements) + _SPARE:
+            self._answers = {}
         if len(self._entries) > len(requirements) + _SPARE:
             entries = self._entries
             live = map(request_for, requirements)

@@ -93,12 +93,20 @@ def safe_unseen(requirements: Iterable[Dossier], asked: Dossier, finding: Findin
 
 
 def answered_alike(
-    review: Review, requirements: Iterable[Dossier], finding: Finding, typed: str
+    review: Review,
+    requirements: Iterable[Dossier],
+    finding: Finding,
+    typed: str,
+    watching: Job | None = None,
 ) -> list[tuple[Dossier, str]]:
     """The new texts, when one answer is given to every question that is like this one."""
     job = Job(allow_llm=False)
     texts = []
-    for dossier in asking_alike(requirements, finding):
+    alike = asking_alike(requirements, finding)
+    for done, dossier in enumerate(alike):
+        if watching:
+            watching.raise_if_cancelled()
+            watching.report("Trying the answer on other requirements", done / len(alike))
         analysis = dossier.analysis
         for _ in range(_MOST_ALIKE):
             other = next((f for f in analysis.findings if is_alike(finding, f)), None)

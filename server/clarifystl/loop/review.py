@@ -392,7 +392,7 @@ class Review:
         if isinstance(finding, suggestions.Relayed):
             text, finding = finding.wording, finding.original
         try:
-            return self.engine.answer(text, finding, typed, lead_in=lead_in, job=job)
+            return self.analyst.answer(text, finding, typed, lead_in, job)
         except (UnsettledError, CancelledError):
             raise
         except EngineError as error:

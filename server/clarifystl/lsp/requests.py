@@ -95,17 +95,6 @@ def _alike(context: Context, other: Dossier, text: str, asked: Dossier, finding:
     }
 
 
-def _answered_alike(
-    context: Context, dossier: Dossier, finding: Finding, typed: str, scope: str
-) -> list[tuple[Dossier, str]]:
-    key, last = (dossier, finding.code, finding.span, typed, scope), context.snapshot.last_alike
-    if last is None or last[0] != key:
-        within = steps.in_scope(context, dossier, scope)
-        last = key, edits.answered_alike(context.review, within, finding, typed)
-        context.snapshot.last_alike = last
-    return last[1]
-
-
 def _answered(context: Context, params: Json) -> Json:
     review, job = context.review, context.job
     dossier, finding = context.question(params)
@@ -114,7 +103,8 @@ def _answered(context: Context, params: Json) -> Json:
     text = review.answer(dossier, finding, typed, job=job)
     texts, offered = [(dossier, text)], []
     if (scope := parameter(params, "scope", str, "requirement")) != "requirement":
-        alike = _answered_alike(context, dossier, finding, typed, scope) or texts
+        within = steps.in_scope(context, dossier, scope)
+        alike = edits.answered_alike(review, within, finding, typed, job) or texts
         offered = [_alike(context, other, new, dossier, finding) for other, new in alike]
         only = parameter(params, "only", list, [o["requirement"] for o in offered if o["sure"]])
         texts = [pair for pair, o in zip(alike, offered, strict=True) if o["requirement"] in only]

@@ -101,8 +101,6 @@ class Snapshot:
         self.session = session
         self.is_checked = False  # to its last requirement
         self.shown_early: list[dict[str, Any]] | None = None  # what the client got before that
-        # The last answer for many, which is asked for again with those that are ticked.
-        self.last_alike: tuple[object, list[tuple[Dossier, str]]] | None = None
         self._encoding = encoding
         self._settings_for = settings_for
         self._analyst = analyst  # of the whole document, if this is a part

@@ -86,7 +86,7 @@ def _on_question(context: Context, name: str, named: Json) -> Outcome:
     if name == "answerAll":
         scope = in_scope(context, dossier, parameter(named, "scope", str))
         safe = edits.safe_unseen(scope, dossier, finding)
-        texts = edits.answered_alike(review, safe, finding, typed)
+        texts = edits.answered_alike(review, safe, finding, typed, context.job)
         return Outcome(edits.rewrite_all(review, texts))
     if name == "define":
         message = define(context, dossier, finding, typed)
