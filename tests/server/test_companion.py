@@ -71,7 +71,7 @@ def test_all_work_follows_its_requirement_across_renumbering(companion):
     text = companion.read_text()
     assert f"> {CLEAR}\n\nAsk the *customer*.\n\n```\n  a sketch\n```\n" in text
     assert "# Doors\n\nOur notes.\n" in text
-    imported(NEW, OTHER, CLEAR, VAGUE)
+    assert run("import", "spec.docx").status == 0
     assert companion.read_text() == text
 
 

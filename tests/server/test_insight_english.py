@@ -76,7 +76,8 @@ def test_every_detected_ambiguity_of_the_benchmark_gets_a_witness():
     detected = [analysis for analysis in analyses if analysis.status == "ambiguous"]
     assert len(detected) >= len(analyses) / 2
     for analysis in detected:
-        readings = [option.formula for option in analysis.findings[0].options if option.formula]
+        rewritten = [reader.read(option.rewrite) for option in analysis.findings[0].options]
+        readings = [found for each in rewritten if (found := each.formula or each.proposal)]
         found = distinguish(readings, signals=analysis.signals)
         assert found, analysis.text
         assert [allows(reading, found["scenario"]) for reading in readings] == [

@@ -27,7 +27,7 @@ from clarifystl_models.reader.grammar.syntax import (
     Value,
 )
 from clarifystl_models.reader.lexicon import find_phrases, is_in
-from clarifystl_models.reader.text.morphology import analyse
+from clarifystl_models.reader.text.morphology import analyse, is_known_as
 from clarifystl_models.reader.text.tokens import Token
 from stl_grammar.tree import Compare, Conditional, Formula, Junction, Not, walk
 
@@ -159,7 +159,7 @@ def _check(context: Context, tokens: Sequence[Token], lead: str = "") -> None:
         kind = held(tokens, at)
         if kind in ("quantity", "counted"):
             context.doubt("name holds quantity", token.span)
-        elif kind in _CLAUSE:
+        elif kind in _CLAUSE or (kind == "determiner" and _starts_another(tokens, at)):
             context.doubt("name holds clause", token.span)
         elif (kind in _LOGIC and token.key not in ("/", "#", "[", "]", "(", ")", ".")) or (
             token.key in ("one", "ones") and at == len(tokens) - 1
@@ -169,6 +169,13 @@ def _check(context: Context, tokens: Sequence[Token], lead: str = "") -> None:
             context.doubt("name holds vague word", token.span)
         elif kind:
             context.doubt(f"name holds {kind}", token.span)
+
+
+def _starts_another(tokens: Sequence[Token], at: int) -> bool:
+    """An article straight after a noun: "the wheel the cluster"."""
+    before = [token.key for token in tokens[:at]][-2:] or [""]
+    governed = before[0] == "to" or before[-1].endswith(("ing", "ed"))
+    return tokens[at].text.islower() and not governed and not is_in(before[-1], "preposition")
 
 
 def unaccounted(context: Context, tokens: Sequence[Token], closed: Collection[int]) -> list[Doubt]:
@@ -225,6 +232,8 @@ def oddities(context: Context, items: Sequence[Item]) -> Iterator[Doubt]:
         if len(items) == 1 and is_in(context.words(item.joint.span).lower(), "pair_mark"):
             yield Doubt("unpaired", item.joint.span)
         if not item.demanded:
+            if clause.test is None and _is_participle(context.words(clause.span)):
+                yield Doubt("no verb", clause.span)  # "is not in place and locked"
             anchors = item.joint.guard is not None and item.joint.guard.value == "anchor"
             said = context.words(clause.span)
             if anchors and said.endswith("ing") and is_in(analyse(said).lemma, "state"):
@@ -241,6 +250,10 @@ def oddities(context: Context, items: Sequence[Item]) -> Iterator[Doubt]:
         noun = place.subject if place and place.test is None else None
         if isinstance(noun, Noun) and noun.determiner == "the" and not kinds.is_event(noun):
             yield Doubt("place or time", noun.span)
+
+
+def _is_participle(said: str) -> bool:
+    return said.islower() and said.endswith("ed") and is_known_as(said, "participle")
 
 
 def contradictions(formula: Formula, items: Sequence[Item]) -> list[Doubt]:

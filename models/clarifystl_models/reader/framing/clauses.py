@@ -89,7 +89,9 @@ def read_fact(context: Context, item: Item, earlier: Item | None) -> None:
         clause = item.clause = clause._replace(
             test=State("continue", clause.test.span, "", True), aspect="act"
         )
-    together = any(time.kind == "together" for time in item.times) or (
+    joined = getattr(clause.topic, "items", (None,))[0]
+    together = isinstance(joined, Noun) and is_in(context.words(joined.span).split()[0], "at_once")
+    together |= any(time.kind == "together" for time in item.times) or (
         "both" in item.marks
         and isinstance(noun, Group)
         and item.marks["both"] < (clause.predicate or clause.span)

@@ -24,6 +24,7 @@ from clarifystl_models.reader.grammar.syntax import (
     Spread,
     Value,
 )
+from clarifystl_models.reader.lexicon import is_in
 from stl_grammar.tree import (
     ZERO,
     Abs,
@@ -103,7 +104,8 @@ class Comparer:
     def _distance(self, left: Term, test: Near) -> Formula:
         amount, centre = test.amount, test.centre
         if isinstance(centre, Amount) and centre.unit is None and isinstance(amount, Amount):
-            centre = centre._replace(unit=amount.unit if amount.unit != "%" else None)
+            share = amount.unit == "%" and not self._is_percentage(centre)
+            centre = centre._replace(unit=None if share else amount.unit)
         middle = None if centre is None else self._term(centre)
         off = left if middle is None or middle == ZERO else Arithmetic("-", left, middle)
         percent = isinstance(amount, Amount) and amount.unit in ("%", "percent")
@@ -113,6 +115,11 @@ class Comparer:
         else:
             allowed = self._term(amount, relative=True)
         return Compare(cast(Relation, test.op), off if isinstance(off, Abs) else Abs(off), allowed)
+
+    def _is_percentage(self, centre: Amount) -> bool:
+        """A humidity of "70 ± 5 %" is 70 %, but a voltage of "230 ± 5 %" is not 230 %."""
+        other = is_in(getattr(self._subject, "head", ""), "unit_kind") or centre.value > 100
+        return self._unit == "%" if self._unit else not other
 
     def _term(self, value: Value, *, relative: bool = False) -> Term:
         if isinstance(value, Amount):

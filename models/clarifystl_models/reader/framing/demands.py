@@ -321,6 +321,7 @@ class Demands:
             and not kinds & timings.DEADLINES
         )
         again = "again" in item.marks or verb_of(clause.test) in ("resume", "restart")
+        again |= any(t.key in ("further", "additional") for t in getattr(clause.topic, "words", ()))
         if (
             self._setting.lasting
             and not kinds & timings.DEADLINES

@@ -36,7 +36,7 @@ from clarifystl_models.reader.lower import rise
 from clarifystl_models.reader.questions import amounts, scope
 from clarifystl_models.reader.questions.amounts import Site
 from clarifystl_models.reader.questions.definitions import defined_test
-from clarifystl_models.reader.text.morphology import analyse, is_plural
+from clarifystl_models.reader.text.morphology import is_plural
 from clarifystl_models.reader.text.tokens import Token
 from clarifystl_models.reader.vocabulary import name_key
 from stl_grammar.tree import Compare, Flag, Formula, Junction, conjunction, disjunction, negation
@@ -147,8 +147,10 @@ class FactReader:
         ):
             amounts.ask_which_kind(context, last, group.link, group.span.start)
         if kinds.is_numeric(test) and self._together and "together" in context.text:
-            context.doubt("unnamed quantity", group.span)  # it may be their sum
-        if kinds.is_numeric(test) and any(map(_is_named_flag, things_in(group))):
+            context.doubt("unnamed quantity", group.span)  # it may be their sum, or mean "at once"
+            if is_in(kinds.unit_kind(test), "additive") and group.op == "and":
+                return self._test(Calculation("+", tuple(things_in(group)), group.span), test)
+        if kinds.is_numeric(test) and kinds.joins_flag(group):
             context.doubt("compared flag", group.span)
         parts = [self._about(item, test) for item in group.items]
         if MISSING not in parts and len(set(parts)) < len(parts):
@@ -297,7 +299,10 @@ class FactReader:
 
     def _graded(self, topic: Noun | Calculation | None, test: Grade) -> Formula:
         context = self._context
-        said = context.words(test.span).lower()
+        said, plain = context.words(test.span).lower(), self._clause.plain
+        is_thing = isinstance(topic, Noun) and not kinds.is_quantity(topic)
+        if isinstance(topic, Noun) and is_thing and plain and plain.word in ("lower", "raise"):
+            return self._state(topic, plain, graded=True)  # "it shall be lowered", of a barrier
         if (
             isinstance(topic, Noun)
             and (flag := context.vocabulary.signal(f"{names.name_of(topic)} {said}"))
@@ -473,14 +478,6 @@ def _is_adjective(topic: Noun, test: Mode) -> bool:
     named = is_in(kinds.true_head(topic), "enum_noun") or kinds.is_symbol(topic)
     said = noun.words[0].text
     return bare and said.isalpha() and said.islower() and (not named or said.endswith("ful"))
-
-
-def _is_named_flag(noun: Noun) -> bool:
-    """As in "brake_pressed and speed > 30"."""
-    parts = name_key(noun.words[-1].text) if noun.words else ()
-    return len(parts) > 1 and (
-        is_in(parts[-1], "plain_state", "indicator") or "participle" in analyse(parts[-1]).forms
-    )
 
 
 def _without(noun: Noun, word: Span) -> Noun:

@@ -127,7 +127,8 @@ def _place(context: Context, inset: Inset, items: list[Item]) -> None:
     ):
         context.asides.append(inset.span)
         return
-    index = next((n for n, item in enumerate(items) if inset.at <= item.end), len(items) - 1)
+    at = inset.at - (inset.mark == "etc" and inset.detached)  # it ends the list before its comma
+    index = next((n for n, item in enumerate(items) if at <= item.end), len(items) - 1)
     item, joint = items[index], items[index].joint
     before_guard = joint.guard is not None and inset.at <= joint.guard_at
     following = items[index + 1] if index + 1 < len(items) else None

@@ -105,6 +105,8 @@ def resolved(context: Context, clause: Clause, noun: Noun, test: Test) -> Thing 
             and not fitting[0].numeric
         ):
             return meant if fitting[0].is_topic else noun
+        if meant.span > noun.span and is_in(getattr(test, "word", ""), "truth"):
+            context.doubt("pointer", noun.span)  # "when it is TRUE" is of something said earlier
         context.assume(f"“{context.words(noun.span)}” means {context.phrase(meant.span)}.")
         return (
             meant._replace(limit=None, tail=meant.tail + noun.tail)

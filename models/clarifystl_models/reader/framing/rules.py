@@ -145,9 +145,10 @@ def _rules(
         lasting=any(block.kind == "once" for block in triggers),
     )
     for item in demands:
-        if item.clause.modal == "may" and not (
-            needed or is_negated(item.clause) or kinds.is_numeric(item.clause.test) or item.times
-        ):
+        limited = kinds.is_numeric(item.clause.test) or any(
+            time.kind not in ("for", "now", "exactly") for time in item.times
+        )
+        if item.clause.modal == "may" and not (needed or is_negated(item.clause) or limited):
             context.doubt("permission", item.span)
         if (
             window

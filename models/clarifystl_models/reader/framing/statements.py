@@ -93,6 +93,13 @@ def _blocks(items: Sequence[Item]) -> list[Item | Block]:
 def _kind(item: Item) -> str:
     """A setting is a scope, unless it names each occasion: "for each request", "at start-up"."""
     guard, subject = item.joint.guard, item.clause.subject
+    if (
+        guard
+        and guard.key == "where"
+        and item.clause.verb
+        and is_in(item.clause.verb.key, "compare_verb")
+    ):
+        return "when"  # as the law uses it
     if guard is None or guard.value:
         return guard.value if guard else "when"
     if (

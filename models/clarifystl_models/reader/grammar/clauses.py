@@ -15,6 +15,7 @@ from clarifystl_models.analysis import Span
 from clarifystl_models.reader.grammar import kinds
 from clarifystl_models.reader.grammar.chart import Noted, rule
 from clarifystl_models.reader.grammar.comparisons import MIRRORED
+from clarifystl_models.reader.grammar.states import is_two_limits
 from clarifystl_models.reader.grammar.syntax import (
     Amount,
     Auxiliary,
@@ -74,7 +75,9 @@ def _with_inner_negation(clause: Clause) -> Clause:
 
 
 @rule("predicate", "BE NEGATION complement", "is no longer ready", -0.3)
-def _is_not(span: Span, be: Word, denial: Word, test: Test) -> Clause:
+def _is_not(span: Span, be: Word, denial: Word, test: Test) -> Clause | None:
+    if denial.key == "not" and is_two_limits(test):
+        return None
     negation = denial.key if denial.key in ("not", "no longer") else "never"
     verb = be._replace(key="be")
     return Clause(
@@ -105,6 +108,7 @@ def _statement(span: Span, subject: Thing, predicate: Clause) -> Noted:
         and predicate.object is None
     ):
         clause = _fitted(subject.items[-1], clause)[0]
+        features += ("group:flag",) * (kinds.is_numeric(clause.test) and kinds.joins_flag(subject))
     return Noted(clause, tuple(features))
 
 

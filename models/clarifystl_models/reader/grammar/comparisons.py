@@ -24,6 +24,7 @@ from clarifystl_models.reader.grammar.syntax import (
     Word,
 )
 from clarifystl_models.reader.lexicon import is_in, words
+from clarifystl_models.reader.text.tokens import Token
 
 MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
 _DENIED = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
@@ -57,6 +58,12 @@ def _denied(span: Span, relation: Word, value: Value) -> Bound:
 @rule("bound", "operation RELATION_AFTER", "half the rated speed or less", -0.2)
 def _bound_after(span: Span, value: Value, relation: Word) -> Bound:
     return Bound(relation.value, value, span)
+
+
+@rule("bound", '"a|an" EXTREME name "of" amount', "a maximum speed of 5 m/s", -0.5)
+def _extreme(span: Span, side: Word, what: Noun, amount: Amount) -> Bound | None:
+    named = kinds.is_measure(what) and not what.tail and not amount.measure
+    return Bound(side.value, amount._replace(span=span, measure=what), span) if named else None
 
 
 alias("comparison", "bound", "above 5 V")
@@ -115,6 +122,7 @@ def _uneven(span: Span, centre: Amount, above: Amount, below: Amount) -> Range |
 
 
 @rule("comparison", 'WITHIN "±"? term "of|from|around" term', "within 2 % of the setpoint", -0.8)
+@rule("comparison", 'WITHIN_BAND "±" term "of|from|around|about" term', "in a band of ±2 of x", -1)
 def _near(span: Span, _: Word, amount: Value, centre: Value) -> Near | None:
     named = isinstance(amount, Noun) and not kinds.is_symbol(amount)
     return None if named else Near("<=", amount, centre, span)
@@ -241,6 +249,12 @@ def _graded(span: Span, first: Word | None, second: Word | None, word: Word) -> 
 def _graded_by_degree(span: Span, *parts: Word | None) -> Grade:
     word = parts[-1]
     return Grade("grade", words("graded").get(word.key if word else "", "either"), span)
+
+
+@rule("grade", 'WORD "enough" tail', "loud enough to wake a sleeper", 0.2)
+@rule("grade", '"too" WORD tail', "too hot to touch", 0.5)
+def _graded_for(span: Span, word: Word, aim: tuple[Token, ...]) -> Grade | None:
+    return _graded_by_degree(span, word) if aim[0].key in ("to", "for") else None
 
 
 @rule("grade", "DEGREE? CLOSE_TO term", "close to the setpoint", -0.3)

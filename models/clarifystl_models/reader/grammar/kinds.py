@@ -11,6 +11,7 @@ from clarifystl_models.reader.grammar.syntax import (
     Bound,
     Calculation,
     Grade,
+    Group,
     Move,
     Near,
     Noun,
@@ -22,7 +23,7 @@ from clarifystl_models.reader.grammar.syntax import (
     Value,
 )
 from clarifystl_models.reader.lexicon import is_in, words
-from clarifystl_models.reader.text.morphology import singular
+from clarifystl_models.reader.text.morphology import analyse, singular
 from clarifystl_models.reader.text.tokens import Token
 
 _IDENTIFIER = re.compile(r"_|\d|.[A-Z]|\.|::")
@@ -73,6 +74,15 @@ def is_quantity(thing: Thing | Value | None) -> bool:
         limit = is_in(thing.head, "limit_noun", "reference_value")
         return limit or is_measure(thing) or is_symbol(thing) or is_formal(thing)
     return isinstance(thing, Calculation | Amount | Blank)
+
+
+def joins_flag(thing: Thing) -> bool:
+    """As in "brake_pressed and speed", of which only the second can be compared."""
+    nouns = [i for i in thing.items if isinstance(i, Noun)] if isinstance(thing, Group) else []
+    ends = (noun.head.rpartition("_")[2] for noun in nouns if "_" in noun.head)
+    return any(
+        is_in(end, "plain_state", "indicator") or "participle" in analyse(end).forms for end in ends
+    )
 
 
 def is_mode(noun: Noun) -> bool:

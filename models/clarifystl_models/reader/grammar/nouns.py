@@ -58,6 +58,8 @@ def _marked(span: Span, mark: Word, group: Group) -> Group:
     op = "and" if mark.value == "both" else "or"
     if mark.value == "one":  # "at most one of" denies any two
         return group._replace(op=op, marker="neither", least=2, span=span)
+    if mark.value == "majority":
+        return group._replace(op=op, marker="either", least=len(group.items) // 2 + 1, span=span)
     return group._replace(op=op, marker=mark.value, span=span)
 
 
@@ -92,7 +94,12 @@ def _voters(span: Span, _: Word | None, count: Amount, total: Amount, kind: Noun
 @rule(
     "subject", 'name "whose|with|in which|for which" phrase', "a cell with a voltage below 3 V", 0.6
 )
-@rule("subject", 'name "whose|in which|for which" statement', "a cell whose voltage is low", 0.3)
+@rule(
+    "subject",
+    'name "whose|in which|for which|on which|at which" statement',
+    "a cell whose voltage is low",
+    0.3,
+)
 def _limited(span: Span, noun: Noun, limit: Clause) -> Noted | None:
     if not noun.words or limit.modal:
         return None

@@ -67,7 +67,7 @@ def _named_value(span: Span, noun: Noun) -> Test | None:
         )
     ):
         return None  # "is stored in the log" has a verb, and no value
-    if noun.determiner == "no":
+    if noun.determiner in ("no", "neither"):
         return Opposite(Mode("", noun._replace(determiner=""), span), span)
     if kinds.is_unspecific(noun, "limit_noun"):
         return Grade("grade", "either", span)
@@ -119,6 +119,9 @@ def in_mode(span: Span, place: Word, where: Thing) -> Test | None:
         return None
     if where.determiner in ("that", "this") and len(where.words) == 1 and kinds.is_mode(where):
         return Same(span)
+    if place.key == "off":
+        thing = where.determiner and not kinds.is_quantity(where)
+        return Opposite(Mode("on", where, span), span) if thing else None
     if place.key in ("outside", "outside of", "out of"):
         return Opposite(Mode("in", where, span), span)
     return Mode(place.key, where, span)
@@ -150,8 +153,16 @@ def _beside(span: Span, place: Word, where: Noun) -> State | None:
 
 @rule("complement", '"not" complement', "not ready", 0.3)
 @rule("complement", '"not set to" value', "not set to 5", 0.3)
-def _not(span: Span, test: Test) -> Opposite:
-    return Opposite(test, span)
+def _not(span: Span, test: Test) -> Opposite | None:
+    return None if is_two_limits(test) else Opposite(test, span)
+
+
+def is_two_limits(test: Test) -> bool:
+    """The "not" of "not less than 2 and not more than 9" is for the first alone."""
+    if not isinstance(test, Tests) or test.op != "and":
+        return False
+    sides = {item.op[0] if isinstance(item, Bound) else "" for item in test.items}
+    return sides in ({"<"}, {">"})
 
 
 @rule("alternative", "adjective", "closed", 0.1)
@@ -178,7 +189,25 @@ def _joined(span: Span, mark: Word | None, first: Test, link: Word, rest: Test) 
         first = first._replace(noun=shared_head(first.noun, rest.noun)[0])
     joined = Tests(link.value, (first, *items), span, link.span, mark.key if mark else "")
     unlike = type(first) is not type(items[0]) and not kinds.is_numeric(first)
+    if all(map(_is_in_capitals, joined.items)):
+        return Noted(
+            joined._replace(items=tuple(map(_as_value, joined.items))), ("tests:capitals",)
+        )
     return Noted(joined, ("tests:unlike",) * unlike)
+
+
+def _as_value(test: Test) -> Test:
+    """In "IDLING or PARKED", neither word is a verb."""
+    if not isinstance(test, State) or is_in(test.written.lower(), "plain_state", "logic_level"):
+        return test
+    token = Token("word", test.written, test.written.lower(), test.span)
+    return Mode("", Noun((token,), test.span), test.span)
+
+
+def _is_in_capitals(test: Test) -> bool:
+    if isinstance(test, Mode):
+        return not test.noun.tail and all(word.text.isupper() for word in test.noun.words)
+    return isinstance(test, State) and not test.tail and test.written.isupper()
 
 
 @rule("complement", 'alternative "," complement', "red, amber or green", 0.6)

@@ -144,7 +144,8 @@ class Stretches:
                 Noun((), span, tokens[0].key, tokens[1:]), ("name:pronoun", *_length(tokens))
             )
         if is_in(said, "nobody"):
-            return Noted(Noun((tokens[-1]._replace(text="person", key="person"),), span, "no"), ())
+            what = "object" if said == "nothing" else "person"
+            return Noted(Noun((tokens[-1]._replace(text=what, key=what),), span, "no"), ())
         if len(tokens) < 5 and said in words("pronoun"):
             return Noted(Noun((), span, said), ("name:pronoun",))
         determiner, first = "", start

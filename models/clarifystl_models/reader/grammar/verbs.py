@@ -26,6 +26,7 @@ from clarifystl_models.reader.grammar.syntax import (
     Same,
     State,
     Test,
+    Tests,
     Thing,
     Time,
     Value,
@@ -84,6 +85,13 @@ def _linked(span: Span, verb: Word, test: Test) -> Noted | None:
 @rule("action", 'LINK_VERB "past|beyond|through" term', "sinks past 5 V", -0.5)
 def _falls_past(span: Span, verb: Word, value: Value) -> Clause | None:
     return said(span, verb, Bound("<", value, span), "fall") if verb.value == "fall" else None
+
+
+@rule("action", "RUNS grade", "is running low", -1)
+@rule("action", "RUNS bound", "is running below 5 L", -0.5)
+def _runs_so(span: Span, _: Word, test: Test) -> Clause | None:
+    stock = kinds.unit_kind(test) in ("volume", "mass", "ratio") or isinstance(test, Grade)
+    return Clause(span, None, test, predicate=span) if stock else None
 
 
 def _is_phrasal(verb: Word, particle: str) -> bool:
@@ -161,6 +169,8 @@ def _as_target(test: Test) -> Test:
         plain = is_in(test.word, "plain_state", "on_off", "logic_level")
         token = Token("word", test.written, test.word.strip('"'), test.span)
         return test if plain else Mode("to", Noun((token,), test.span), test.span)
+    if isinstance(test, Tests):
+        return test._replace(items=tuple(map(_as_target, test.items)))
     if isinstance(test, Move):
         ends = [_as_target(end) for end in (test.source, test.target)]
         source, target = map(_as_mode, ends) if any(isinstance(end, Mode) for end in ends) else ends
@@ -396,6 +406,7 @@ def _at_values(span: Span, verb: Word, *rest: Any) -> Clause | None:
 @rule("action", "KEEP_VERB thing complement", "keep the level above 40 %", -0.1)
 @rule("action", "HAVE_VERB thing comparison", "have a mass below 5 kg", -0.1)
 @rule("action", 'HAVE_VERB thing "of|at" comparison', "have a mass of at most 5 kg", -0.3)
+@rule("action", 'HAVE_VERB thing "that is|which is" comparison', "has a mass that is below 5", -2.5)
 def _keeps(span: Span, verb: Word, target: Thing, test: Test) -> Noted | None:
     named = isinstance(test, Mode) and not test.preposition and kinds.is_mode(test.noun)
     if verb.key == "leave" and (named or is_in(getattr(target, "head", ""), "range_noun")):
@@ -406,6 +417,21 @@ def _keeps(span: Span, verb: Word, target: Thing, test: Test) -> Noted | None:
     aspect = "hold" if is_in(verb.key, "keep_verb") else "state"
     return Noted(
         said(span, verb, test, aspect, target), (*_fits(target, test), *("keep:loose",) * loose)
+    )
+
+
+@rule(
+    "action",
+    'HAVE_VERB "a value|the value|values" "of|that is"? complement',
+    "have a value of 0",
+    -2,
+)
+def _has_value(span: Span, verb: Word, test: Test) -> Clause | None:
+    given = kinds.is_numeric(test) or (isinstance(test, State) and is_in(test.word, "truth"))
+    return (
+        said(span, verb._replace(key="be"), test, "state")
+        if given and verb.key != "leave"
+        else None
     )
 
 
@@ -443,6 +469,14 @@ def _puts(span: Span, verb: Word, target: Thing, test: Test) -> Noted:
     test = _as_target(test)
     features = _fits(target, test) + ("put:infinitive",) * _is_infinitive(test)
     return Noted(said(span, verb, test, verb.value, target), features)
+
+
+@rule("action", "PUT_VERB thing target tail", "set the flag to true in the header", 1.2)
+def _puts_there(span: Span, verb: Word, target: Thing, test: Test, place: Tail) -> Clause | None:
+    truth = isinstance(test, State) and is_in(test.word, "truth") and not test.tail
+    if verb.key != "set" or not isinstance(target, Noun) or not (truth or kinds.amounts_in(test)):
+        return None
+    return said(span, verb, test, verb.value, target._replace(tail=target.tail + place))
 
 
 @rule("action", "LINK_VERB PUT_VERB target", "be reduced to 5 Nm", -0.2)

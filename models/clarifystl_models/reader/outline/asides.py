@@ -154,6 +154,8 @@ def _drop_phrases(found: Cleared) -> None:
         found.asides.append(span)
         if keys[at] in ("if", "whether") and at not in openers:
             found.doubts.append(Doubt("remark", span))
+        elif keys[at] == "such" and is_in(keys[at - 1], "occasions", "mode_noun"):
+            found.doubts.append(Doubt("limiting bracket", span))  # "in modes such as NIGHT"
         elif (
             any(token.unit for token in tokens[at:end])
             and openers.get(at, (0, ""))[1] != "concession"
@@ -257,7 +259,7 @@ def _may_refer(tokens: list[Token], at: int, before: str) -> bool:
     if key in ("see", "note", "ref", "ask", "refer"):
         return at > 0 and before in (",", ";", "-")
     if key == "per":
-        return any(
+        return before != "a" and any(
             t.text[:1].isupper() or is_in(t.key, "document_part") for t in tokens[at + 1 : at + 3]
         )
     return before not in ("be", "is", "are")

@@ -9,6 +9,7 @@ from clarifystl_models import units
 from clarifystl_models.analysis import Span
 from clarifystl_models.reader.frame import Doubt
 from clarifystl_models.reader.lexicon import find_phrases, is_in, words
+from clarifystl_models.reader.text.morphology import analyse
 from clarifystl_models.reader.text.tokens import Token
 
 _ASIDE_OPENERS = ("example", "reference", "purpose", "concession")
@@ -69,6 +70,8 @@ def _vague_words_before(inside: list[Token], before: list[Token]) -> list[Token]
     if not any(token.kind == "number" for token in inside) or _opens_aside([t.key for t in inside]):
         return []
     keys = [token.key for token in before]
+    if len(inside) == 1 and inside[0].unit:
+        return _named_limit(before)
     names = ("graded", "vague_time") if len(inside) > 1 else ()
     starts = [
         start for name in names for start, end, _ in find_phrases(keys, name) if end == len(keys)
@@ -79,6 +82,16 @@ def _vague_words_before(inside: list[Token], before: list[Token]) -> list[Token]
     while start and is_in(keys[start - 1], "degree"):
         start -= 1
     return before[start:]
+
+
+def _named_limit(before: list[Token]) -> list[Token]:
+    """The name in "exceeds the trip level (80 °C)"."""
+    keys = [token.key for token in before]
+    start = next((n for n in range(len(keys) - 1, 0, -1) if is_in(keys[n], "closed")), 0)
+    lead = analyse(keys[start - 1]).lemma if start else ""
+    compared = lead == "than" or is_in(lead, "relation", "compare_verb")
+    named = compared and keys[start] in ("the", "a", "its") and start < len(keys) - 1
+    return before[start:] if named and is_in(keys[-1], "limit_noun", "measure") else []
 
 
 def _says_more(inside: list[Token]) -> bool:
@@ -98,7 +111,12 @@ def _says_more(inside: list[Token]) -> bool:
         any(find_phrases(keys, "peak_to_peak"))
         or not {"average", "averaged", "mean"}.isdisjoint(keys)
     )
+    joins |= keys[0] == "otherwise" or (keys[0] == "with" and _is_state(keys[-1]))
     return timed or joins or limits or (keys[-1] == "only" and is_in(keys[0], "setting"))
+
+
+def _is_state(key: str) -> bool:
+    return is_in(key, "plain_state") or "participle" in analyse(key).forms
 
 
 def _opens_aside(keys: list[str]) -> bool:

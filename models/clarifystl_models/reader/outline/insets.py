@@ -17,7 +17,7 @@ from clarifystl_models.reader.lexicon import find_phrases, is_in, words
 from clarifystl_models.reader.outline.brackets import span_of
 from clarifystl_models.reader.outline.measures import measure_at, split_counts
 from clarifystl_models.reader.outline.regrouping import recall, regroup
-from clarifystl_models.reader.text.morphology import analyse
+from clarifystl_models.reader.text.morphology import analyse, is_plural
 from clarifystl_models.reader.text.tokens import Token
 
 _LONGEST_TIME = 26
@@ -66,6 +66,9 @@ def _marks(tokens: list[Token]) -> dict[int, tuple[int, str, Time | None]]:
             mark = f"vague {value}" if name == "vague_condition" else value or name
             if end > found.get(start, (0,))[0] and _stands_free(keys, start, end, mark):
                 found[start] = (end, mark, None)
+    for at in range(len(keys) - 2):
+        if at not in found and _leaves_occasions_open(tokens[at : at + 4]):
+            found[at] = (at + 3, "vague when", None)
     for at, token in enumerate(tokens):  # these may stand inside a longer phrase of time
         if token.key in ("then", "either") and at and is_in(keys[at - 1], "modal"):
             found[at] = (at + 1, "filler", None)
@@ -76,12 +79,22 @@ def _marks(tokens: list[Token]) -> dict[int, tuple[int, str, Time | None]]:
     return found
 
 
+def _leaves_occasions_open(tokens: list[Token]) -> bool:
+    """As in "in tricky situations" or "with some fabrics,"."""
+    opener, word, noun, after = [*(token.key for token in tokens), "."][:4]
+    if word == "some" and opener in ("in", "on", "for", "with", "under"):
+        return is_plural(noun) and tokens[0].text.istitle() and not is_in(after, "opens_tail")
+    named = is_in(word, "closed", "surroundings", "event_noun") or not tokens[1].text.islower()
+    goes_on = is_in(after, "preposition", "guard") or after in ("that", "which")
+    return opener in ("in", "under") and is_in(noun, "occasions") and not (named or goes_on)
+
+
 def _stands_free(keys: list[str], start: int, end: int, mark: str) -> bool:
     before, after = keys[start - 1] if start else "", keys[end] if end < len(keys) else "."
     closes = after in (".", ",", ";") or is_in(after, "guard", "link", "time_bound", "modal")
     if (
         mark == "both"
-        and is_in(before, "modal", "be", "negation")
+        and (is_in(before, "modal", "be", "negation") or after == "be")
         and not is_in(after, "after_both", "determiner")
         and "and" not in keys[end : end + 3]
     ):
@@ -178,6 +191,9 @@ def _is_time(time: Time, chart: Chart, start: int, end: int) -> bool:
         after, "guard", "noun_guard", "link", "opens_time"
     )
     linked = is_in(analyse(before).lemma, "copula", "keep_verb") or before in (":", "=")
+    said = [token.key for token in tokens[max(0, start - 6) : start]]
+    if before in ("and", "but") and said[-3:-2] in (["than"], ["least"]) and "be" in said:
+        linked = "for" not in said  # "be no shorter than 1 s and no longer than 2 s"
     if before == "no" and tokens[start].key == "longer":
         return False
     if tokens[end - 1].key in ("that", "this", "after") and not closes:

@@ -30,6 +30,7 @@ _MOST, _LEAST = "(?:highest|maximum|max|largest|greatest)", "(?:lowest|minimum|m
 _EXTREMES = (
     rf"(?:{_MOST} and (?:the |its )?{_LEAST}|{_LEAST} and (?:the |its )?{_MOST})(?: values?)?"
 )
+_ALSO_SET = r"(?:the|\w+_\w+) (?:(?!(?:shall|must|should|will|is|are|set|to|,) )\S+ ){0,5}"
 _REWORDED = {
     re.compile(pattern): said
     for pattern, said in {
@@ -59,6 +60,11 @@ _REWORDED = {
         rf" ({_MOST} minus (?:the )?{_LEAST}) ": "ripple",
         r" ((?:is|are) followed by) .* within ": "and then",
         r" #s (, followed by|, after which) ": "and then",
+        r" (?:shall|must) .* (at all times) (?:the|an?|that) (?:\w+ )+(?:is|are) ": "while",
+        r" (?:shall|must) .* , (while) (?:(?!when|if)\w+ )+(?:shall|must) ": "whereas",
+        rf"(?<! be) set (?:\S+ )+?to \S+ (?:, )?(and) {_ALSO_SET}to (?!the )": "and set",
+        rf" be set to \S+ (?:, )?and {_ALSO_SET}(to) (?!the )": "shall be set to",
+        r" (lead or lag|lag or lead) ": "differ from",
         r" (from #c to the next) ": "per cycle",
         r" (?:changes?|rise|increase|drop|decrease|variation|ripple) (in) (?!any ).* any ": "of",
         r" (?:variations|fluctuations?) (in) (?!any ).* any ": "of",

@@ -354,7 +354,10 @@ def _leaning(last: Piece | None, piece: Piece, outline: Outline) -> Features:
         alike = type(donor.test) is type(clause.test) or (
             kinds.is_numeric(donor.test) and kinds.is_numeric(clause.test)
         )
-        if isinstance(donor.test, Opposite | Tests) and not kinds.is_numeric(clause.test):
+        named = isinstance(donor.test, Mode) and piece.shape == "noun"
+        if (named or isinstance(donor.test, Opposite | Tests)) and not kinds.is_numeric(
+            clause.test
+        ):
             noun = clause.subject if isinstance(clause.subject, Noun) else None
             if noun is None or (len(noun.words) == 1 and noun.words[0].text.isupper()):
                 return ("leans:out of a list",)

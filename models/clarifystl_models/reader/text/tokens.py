@@ -50,6 +50,7 @@ _TOKEN = re.compile(
 _SYMBOLS = {
     "≤": "<=", "=<": "<=", "≥": ">=", "≠": "!=", "<>": "!=", "==": "=", "+-": "±", "+/-": "±",
     "&&": "and", "&": "and", "||": "or", "–": "-", "—": "-", "×": "*", "→": "->", "=>": "->",
+    "⇒": "->",
     "≈": "~", "…": "...", "..": "...", "ca": "circa", "@": "at", "w/o": "without", "w/": "with",
 }  # fmt: skip
 _UNIT_WORD = r"(?:[^\W\d]|[°%℃℉·])(?:[\w°%·]|\^-?\d)*"
@@ -175,6 +176,8 @@ def _word(text: str, raw: str, span: Span) -> list[Token]:
         and not text.isupper()
     ):
         return [Token("quoted", raw, f'"{key}"', span)]
+    if raw in ("Will", "May") and text[: span.start].rstrip()[-1:].isalpha() and not text.istitle():
+        return [Token("quoted", raw, f'"{key}"', span)]  # part of a name: "the Will Message"
     if glued := _GLUED_COMPARISON.fullmatch(key):
         parts = (Span(span.start + a, span.start + b) for a, b in glued.regs[1:] if a >= 0)
         return [token for part in parts for token in _word(text, text[slice(*part)], part)]
