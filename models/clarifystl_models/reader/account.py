@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
 
+from clarifystl_models import units
 from clarifystl_models.analysis import Span
 from clarifystl_models.reader.frame import Doubt
 from clarifystl_models.reader.framing.context import Context
@@ -22,6 +23,7 @@ from clarifystl_models.reader.grammar.syntax import (
     Group,
     Near,
     Noun,
+    Same,
     State,
     Tests,
     Value,
@@ -55,6 +57,7 @@ BARRING = {
     "open clause": "“{}” could not be taken apart, and is one signal",
     "loaded name": "“{}” went into one name, which may hide a time, a limit or a condition",
     "unknown verb": "“{}” is not a known verb, and may stand for a comparison",
+    "design": "“{}” may be about how a thing is built, and not about a signal",
     "direction": "it is not said whether “{}” is more or less",
     "unpaired": "“{}” is not in the formula",
     "circular": "“{}” is both the condition and what is demanded",
@@ -102,7 +105,7 @@ def check_quantity(context: Context, noun: Noun) -> None:
     """A limit on "the speed in reverse mode" or "a cart carrying a load" may be conditional."""
     check_name(context, noun)
     keys = [token.key for token in (*noun.words[1:], *noun.tail)]
-    in_mode = "in" in keys and is_in(keys[-1], "mode_noun")
+    in_mode = "under" in keys or ("in" in keys and is_in(keys[-1], "mode_noun"))
     described = noun.determiner in ("a", "an", "any") and any(
         key.endswith(("ing", "ed")) for key in keys
     )
@@ -148,6 +151,9 @@ def check_value(context: Context, value: Value | None) -> None:
     if isinstance(value, Noun):
         check_name(context, value)
     elif isinstance(value, Calculation):
+        height = any(units.kind_of(getattr(o, "unit", None)) == "length" for o in value.operands)
+        if height and not all(map(kinds.is_quantity, value.operands)):
+            context.doubt("unnamed quantity", value.span)  # "3 m above the crop"
         for operand in value.operands:
             check_value(context, operand)
 
@@ -203,7 +209,7 @@ def loaded_names(context: Context) -> list[Doubt]:
     for use in context.signals:
         parts = use.name.lower().split("_")
         declared = context.vocabulary.signal(use.name)
-        if not declared and use.name in ("value", "field", "default", "parameter"):
+        if not declared and (is_in(use.name, "no_name") or parts[-1] == "of"):
             found.append(Doubt("pointer", use.span))
         if declared or use.name in context.text:
             continue
@@ -239,6 +245,11 @@ def oddities(context: Context, items: Sequence[Item]) -> Iterator[Doubt]:
             if anchors and said.endswith("ing") and is_in(analyse(said).lemma, "state"):
                 yield Doubt("pointer", clause.span)  # "within 5 s of stopping"
             continue
+        timeless = not (item.times or ending)
+        if timeless and isinstance(clause.test, Same) and sum(i.demanded for i in items) == 1:
+            yield Doubt("pointer", clause.span)  # "shall not linger"
+        if timeless and free and is_in(topic, "built_size") and getattr(clause.topic, "tail", ()):
+            yield Doubt("design", clause.span)
         plain = not clause.negation and not ending
         if plain and item.fact and item.fact.formula in given and clause.aspect == "act":
             yield Doubt("circular", item.span)

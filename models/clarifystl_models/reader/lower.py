@@ -55,12 +55,14 @@ def _rule(rule: Rule) -> Formula:
     if rule.needed is not None:
         needed = _looking_back(rule.needed)
         response = Conditional("<->" if rule.link == "iff" else "->", response, needed)
-    exception = rule.exception and Wrapped("not", rule.exception)
-    conditions = [part for part in (exception, rule.scope, rule.trigger) if part is not None]
+    edge = rule.trigger or rule.scope if rule.on_edge else None
+    conditions = [[_Case(negation(_looking_back(rule.exception)))]] if rule.exception else []
+    conditions += (
+        _cases(p, on_edge=p is edge) for p in (rule.scope, rule.trigger) if p is not None
+    )
     if not conditions:
         return _applied(rule, response)
-    edge = rule.trigger or rule.scope if rule.on_edge else None
-    cases = _all_of([_cases(part, on_edge=part is edge) for part in conditions])
+    cases = _all_of(conditions)
     implied = (Conditional("->", case.formula, delayed(response, case.delay)) for case in cases)
     return conjunction(*(_applied(rule, formula) for formula in implied))
 
@@ -118,7 +120,7 @@ def _timed(body: Formula, timing: Timing) -> Formula:
 
 
 def _looking_back(part: Part) -> Formula:
-    """What is needed for a response, or ends one, must have held for its time by then."""
+    """What is needed for a response, excuses it or ends it, must have held for its time by then."""
     if isinstance(part, Timed) and part.waits:
         return Temporal("H", part.timing.window, lower_part(part.part))
     if isinstance(part, Timed) and part.timing.window.low == part.timing.window.high:

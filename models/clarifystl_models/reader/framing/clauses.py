@@ -28,7 +28,7 @@ from clarifystl_models.reader.grammar.syntax import (
     Time,
 )
 from clarifystl_models.reader.lexicon import is_in
-from clarifystl_models.reader.questions.amounts import Site
+from clarifystl_models.reader.questions.amounts import Site, ask_which_kind
 from clarifystl_models.reader.text.morphology import analyse
 from stl_grammar.tree import Edge, Formula, negation
 
@@ -72,6 +72,8 @@ def read_fact(context: Context, item: Item, earlier: Item | None) -> None:
         and not (noun.determiner != "the" and kinds.is_event(noun))
     ):
         context.doubt("no verb", clause.span)
+    if isinstance(noun, Noun) and item.shape == "noun" and earlier and item.joint.op == "or":
+        _ask_if_open(context, noun, item, earlier)
     first = noun.items[0] if isinstance(noun, Group) else noun
     occasions = guard is not None and (
         guard.key in ("during", "in", "throughout", "for")
@@ -118,6 +120,15 @@ def read_fact(context: Context, item: Item, earlier: Item | None) -> None:
     link = item.joint.link
     if beside_measure and item.leans and link and link.value == "or" and is_negated(clause):
         item.joint = item.joint._replace(link=link._replace(value="and"))  # each is denied
+
+
+def _ask_if_open(context: Context, noun: Noun, item: Item, earlier: Item) -> None:
+    """As in "on overload or other hazards"."""
+    link, listed = item.joint.link, earlier.joint.punctuation and not earlier.joint.guard
+    opens = noun.words[1:] and is_in(noun.words[0].key, "unnamed_kind")
+    if link and opens and noun.determiner != "the" and not item.joint.guard:
+        first = (earlier.joint.span if listed else earlier.span).start
+        ask_which_kind(context, noun, link.span, first)
 
 
 def _apply_insets(context: Context, item: Item) -> None:

@@ -132,8 +132,9 @@ class FactReader:
                     return self._test(first, Bound("==", second, test.span))
                 pair = Calculation("distance", (first, second), group.span)
                 return self._test(pair, Bound(test.op, test.amount, test.span))
-        if group.marker and is_in(
-            context.words(group.span).lower().partition(" of ")[0], "vague_count", "vague_share"
+        share = context.words(group.span).lower().partition(" of ")[0]
+        if group.marker and any(
+            is_in(s, "vague_count", "vague_share") for s in (share, f"{share} of")
         ):
             scope.ask_how_many(context, group)
         if group.op == "and/or":

@@ -11,7 +11,7 @@ from clarifystl_models.reader.grammar.syntax import Clause, Group, Noun, Same, S
 from clarifystl_models.reader.lexicon import is_in
 from clarifystl_models.reader.outline.joints import Joint
 from clarifystl_models.reader.questions.amounts import grading_word
-from clarifystl_models.reader.text.morphology import analyse
+from clarifystl_models.reader.text.morphology import analyse, is_known_as
 
 _ANY = ("a", "an", "any", "each", "every")
 
@@ -71,6 +71,9 @@ def uncover(context: Context, items: list[Item]) -> list[Item]:
         first = item.demanded and not any(other.demanded for other in found)
         if first and not hidden and (cause := _cause(context, item, triggered)):
             hidden = [_condition(item, cause, "when")]
+        elif first and not (hidden or triggered) and (state := _state_in_subject(item)):
+            context.doubt("described object", state.span)
+            hidden = [_condition(item, state, "when" if _takes_time(item) else "while")]
         verb = clause.auxiliary.span.start if clause.auxiliary else 0
         own_times = list(item.times)
         for time in [
@@ -152,6 +155,26 @@ def _cause(context: Context, item: Item, triggered: bool) -> Clause | None:
     ):
         return Clause(topic.span, topic)
     return None
+
+
+def _state_in_subject(item: Item) -> Clause | None:
+    """As in "a pressurised keg shall not be opened"."""
+    noun = item.clause.subject
+    if (
+        not isinstance(noun, Noun)
+        or noun.determiner not in ("a", "an", "any")
+        or not noun.words[1:]
+    ):
+        return None
+    first = noun.words[0]
+    if not first.text.endswith("ed") or not is_known_as(first.key, "participle"):
+        return None
+    if kinds.is_quantity(noun) or is_in(analyse(first.key).lemma, "design_verb"):
+        return None
+    item.clause = item.clause._replace(
+        subject=noun._replace(words=noun.words[1:], determiner="the")
+    )
+    return Clause(noun.span, noun)
 
 
 def _is_occurrence(topic: Noun | Group) -> bool:

@@ -273,6 +273,9 @@ def _lean(context: Context, item: Item, donor: Item) -> None:
         item.leans = 1
         return
     if item.shape == "noun":
+        bare = isinstance(clause.subject, Noun) and not clause.subject.determiner
+        if bare and given.negation and given.object is None and not kinds.is_numeric(given.test):
+            context.doubt("shared negation", item.span)  # "is not armed and airborne"
         if given.object is None or (
             not item.demanded and not kinds.is_numeric(given.test) and item.joint.punctuation
         ):

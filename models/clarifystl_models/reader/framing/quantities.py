@@ -241,7 +241,8 @@ def _distance(
         if (whole := names.owner(noun)) and is_in(noun.head, "reading"):
             return noun, test._replace(centre=whole)
         return names.with_word(noun, "error"), test
-    if not isinstance(centre, Noun) or not centre.words or kinds.is_quantity(noun):
+    apart = is_in(noun.head, "apart_noun")
+    if not isinstance(centre, Noun) or not centre.words or (kinds.is_quantity(noun) and not apart):
         return noun, test
     if (
         is_in(verb, "track_verb")
@@ -257,6 +258,5 @@ def _distance(
         *centre.words,
         *centre.tail,
     )
-    return names.with_word(noun, "distance")._replace(tail=towards), Bound(
-        test.op, test.amount, test.span
-    )
+    noun = noun if apart else names.with_word(noun, "distance")
+    return noun._replace(tail=towards), Bound(test.op, test.amount, test.span)

@@ -140,6 +140,10 @@ def _points_back(noun: Noun) -> bool:
     )
 
 
+def _is_one_word(thing: Noun | Calculation) -> bool:
+    return isinstance(thing, Noun) and len(thing.words) == 1 and not thing.tail
+
+
 def _is_plural(mention: Mention) -> bool:
     return isinstance(mention.thing, Noun) and is_plural(mention.thing.head)
 
@@ -160,22 +164,20 @@ def _fitting(context: Context, clause: Clause, noun: Noun, test: Test) -> list[M
             for m in earlier
             if isinstance(m.thing, Noun) and singular(m.thing.head) == singular(noun.head)
         ]
-        return (
-            []
-            if any(len(m.thing.words) == 1 for m in same if isinstance(m.thing, Noun))
-            else [m for m in same if m.is_topic]
-        )
+        return [] if any(_is_one_word(m.thing) for m in same) else [m for m in same if m.is_topic]
     numeric, dimension = kinds.is_numeric(test), kinds.unit_kind(test)
     found = [m for m in earlier if (m.numeric or kinds.is_quantity(m.thing)) == numeric]
     if noun.words:
         return [m for m in found if noun.determiner != "the" or m.numeric]
     if not found and not [m for m in earlier if m.clause.test is not None]:
         return []
+    kept = clause.object is not None and clause.aspect == "hold"  # "open it and keep it open"
     return _narrowed(found or ([] if numeric and earlier and not clause.verb else earlier), [
         lambda m: not (isinstance(m.thing, Noun) and is_in(m.thing.head, "person")),
         lambda m: _is_plural(m) == (noun.determiner in ("they", "them", "these", "those")),
         lambda m: not dimension or _dimension(m) in (dimension, None),
         lambda m: not _is_occurrence(m),
+        lambda m: not kept or bool(m.clause.modal and m.is_topic),
         lambda m: m.clause.test is not None or m.numeric,
         lambda m: not (isinstance(test, Mode) and not m.is_topic and m.clause.subject != m.thing),
     ])  # fmt: skip

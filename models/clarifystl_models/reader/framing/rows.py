@@ -20,7 +20,8 @@ def group(context: Context, items: Sequence[Item], leaf: Callable[[Item], Part])
     if len(items) == 1:
         return leaf(items[0])
     ops, ranks = _ops(context, items), _ranks(items)
-    if not items[0].demanded and not any(item.joint.link for item in items[1:]):
+    ends_open = "etc" in items[-1].marks
+    if not (items[0].demanded or ends_open or any(item.joint.link for item in items[1:])):
         context.doubt("unlinked", Span(items[0].span.start, items[-1].span.end))
     for n, item in enumerate(items):
         inner = item.clause.topic if item.clause.test is None else item.clause.test

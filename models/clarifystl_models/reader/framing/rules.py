@@ -120,6 +120,9 @@ def _rules(
             and (before in statement.front) == (block in statement.front)
         ):
             context.doubt("order", block.span)
+    restarts = triggers[1:] and triggers[0].kind == "anchor" and triggers[0] in statement.back
+    if restarts and triggers[1] in statement.front and any(i.times for i in triggers[1].items):
+        context.doubt("two times", triggers[0].span)
     sources = [Fact(item.source, item.span, "") for item in demands if item.source]
     earlier = _otherwise(context, statement)
     context.memory.conditions = tuple(part(block) for block in blocks if block.kind != "unless")

@@ -10,6 +10,7 @@ from clarifystl_models.reader.framing import timings
 from clarifystl_models.reader.framing.clauses import absorb, prolongs, read_fact
 from clarifystl_models.reader.framing.context import Context
 from clarifystl_models.reader.framing.items import Block, Item, is_negated
+from clarifystl_models.reader.grammar import kinds
 from clarifystl_models.reader.grammar.syntax import Noun
 from clarifystl_models.reader.lexicon import is_in
 from clarifystl_models.reader.questions import scope
@@ -76,6 +77,7 @@ def _blocks(items: Sequence[Item]) -> list[Item | Block]:
             parts.append(item)
         elif isinstance(last, Block) and (
             not guard
+            or ((last.kind, kind) == ("unless", "while") and _runs_on(item))
             or (item.joint.op in ("and", "or", "and/or") and _continues(last, kind, items, index))
         ):
             if prolongs(item, last.items[-1]):
@@ -90,15 +92,14 @@ def _blocks(items: Sequence[Item]) -> list[Item | Block]:
     return parts
 
 
+def _runs_on(item: Item) -> bool:
+    return not (item.joint.punctuation or item.joint.link)
+
+
 def _kind(item: Item) -> str:
     """A setting is a scope, unless it names each occasion: "for each request", "at start-up"."""
     guard, subject = item.joint.guard, item.clause.subject
-    if (
-        guard
-        and guard.key == "where"
-        and item.clause.verb
-        and is_in(item.clause.verb.key, "compare_verb")
-    ):
+    if guard and guard.key == "where" and item.clause.verb and kinds.is_numeric(item.clause.test):
         return "when"  # as the law uses it
     if guard is None or guard.value:
         return guard.value if guard else "when"
@@ -307,7 +308,9 @@ def move_deadlines(statement: Statement) -> None:
             ):
                 demand = statement.demands[-1 if block in statement.back else 0]
                 if not any(
-                    other.kind in timings.DEADLINES and other.high for other in demand.times
+                    other.kind in timings.DEADLINES
+                    and (other.high or (other.kind == "now" and time.high))
+                    for other in demand.times
                 ):
                     item.times.remove(time)
                     demand.times.append(time)

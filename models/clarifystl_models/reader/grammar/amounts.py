@@ -6,6 +6,7 @@ import re
 from fractions import Fraction
 from typing import Any, cast
 
+from clarifystl_models import units
 from clarifystl_models.analysis import Span
 from clarifystl_models.reader.grammar import kinds
 from clarifystl_models.reader.grammar.chart import Noted, alias, rule
@@ -31,9 +32,14 @@ def _with_suffix(span: Span, number: Amount, _: Word) -> Amount:
     return number._replace(span=span)
 
 
+@rule("amount", "NUMBER ABOVE_GROUND", "120 m above the ground", -2)
+def _above_ground(span: Span, number: Amount, _: Word) -> Amount | None:
+    return number._replace(span=span) if units.kind_of(number.unit) == "length" else None
+
+
 @rule("amount", "NUMBER SHARE_SUFFIX", "80 % open")
 def _share_with_suffix(span: Span, number: Amount, _: Word) -> Amount | None:
-    return number._replace(span=span) if number.unit == "%" else None
+    return number._replace(span=span) if number.unit in ("%", "percent") else None
 
 
 @rule("amount", '"-|minus|negative|a negative|a negative value of" NUMBER', "negative 5 V", 0.2)

@@ -34,7 +34,7 @@ from clarifystl_models.reader.grammar.syntax import (
     Value,
     Word,
 )
-from clarifystl_models.reader.grammar.verbs import as_deadline
+from clarifystl_models.reader.grammar.verbs import as_deadline, as_target
 from clarifystl_models.reader.lexicon import is_in
 from clarifystl_models.reader.text.morphology import analyse, is_known_as, is_plural
 from clarifystl_models.reader.text.tokens import Token
@@ -200,6 +200,11 @@ def _holds(span: Span, subject: Thing, auxiliary: Auxiliary | None, verb: Word) 
     )
 
 
+@rule("statement", "phrase AUXILIARY HOLDS", "x <= 5 shall hold", -1)
+def _comparison_holds(span: Span, said: Clause, auxiliary: Auxiliary, _: Word) -> Clause | None:
+    return said._replace(span=span, auxiliary=auxiliary) if kinds.is_numeric(said.test) else None
+
+
 @rule("participle", "action", "running on battery")
 def _participle(_: Span, action: Clause) -> Noted | None:
     forms = verb_forms(action)
@@ -296,6 +301,17 @@ def _edge_as_subject(span: Span, edge: Word, signal: Noun) -> Noun:
 def _transition(span: Span, test: Test) -> Clause | None:
     moves = isinstance(test, Move) or (isinstance(test, Mode) and kinds.is_mode(test.noun))
     return Clause(span, None, test, "edge", predicate=span) if moves else None
+
+
+@rule(
+    "subject",
+    '"the|a|each|any"? "transition|change" "of|in" name target',
+    "a change of the mode from IDLE to RUN",
+    -1.5,
+)
+def _change_of(span: Span, signal: Noun, test: Test) -> Noun | None:
+    change = Clause(span, signal, as_target(test), "edge", predicate=test.span)
+    return signal._replace(span=span, limit=change) if isinstance(test, Move) else None
 
 
 @rule(

@@ -124,7 +124,7 @@ def is_unspecific(noun: Noun, heads: str) -> bool:
     if not definite and heads == "duration_noun":
         return True
     modifiers = {token.key for token in noun.words[:-1]}
-    if definite and modifiers & {"high", "low", "lower", "set"}:
+    if definite and modifiers & {"high", "low", "lower", "set", "nominal"}:
         return False  # "the low limit" and "the set value" are names
     vague = ("unspecific", "vague_quality", "graded", "degree")
     return all(is_in(key, *vague) for key in modifiers - {"operating"})

@@ -94,7 +94,9 @@ def _on_off(span: Span, word: Word) -> State:
 
 @rule("adjective", "PARTICIPLE PARTICLE", "switched off", -0.3)
 @rule("adjective", "GERUND PARTICLE", "shutting down", -0.3)
-def _phrasal(span: Span, verb: Word, particle: Word) -> State:
+def _phrasal(span: Span, verb: Word, particle: Word) -> State | None:
+    if is_in(verb.key, "keep_verb") and is_in(particle.key, "plain_state", "state"):
+        return None  # "kept closed"
     return State(f"{verb.key} {particle.key}", span, verb.token.text, verbal=True)
 
 
@@ -212,7 +214,11 @@ def _is_in_capitals(test: Test) -> bool:
 
 @rule("complement", 'alternative "," complement', "red, amber or green", 0.6)
 def _listed(span: Span, first: Test, rest: Test) -> Tests | None:
-    if not isinstance(rest, Tests) or type(first) is not type(rest.items[0]):
+    first = _as_value(first) if _is_in_capitals(first) else first
+    if not isinstance(rest, Tests):
+        return None
+    values = _is_in_capitals(first) and _is_in_capitals(rest.items[0])
+    if not values and type(first) is not type(rest.items[0]):
         return None
     return rest._replace(items=(first, *rest.items), span=span)
 

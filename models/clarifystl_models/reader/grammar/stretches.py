@@ -129,6 +129,8 @@ class Stretches:
             inner = chain.from_iterable(self._features[start + 1 : end])
             opener = self._features[start] if is_in(tokens[0].key, "closed") else ()
             ends = ("tail:ends_mode",) * (tokens[-1].key in ("mode", "modes"))
+            graded = len(tokens) > 2 and is_in(tokens[1].key, "graded") and tokens[1].text.islower()
+            ends += ("tail:graded",) * (graded and tokens[0].key in ("under", "in"))
             return Noted(
                 tokens, (f"tail:{tokens[0].key}", *opener, *inner, *ends, *_length(tokens))
             )

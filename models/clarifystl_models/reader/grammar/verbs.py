@@ -159,10 +159,10 @@ def _goes_to(span: Span, verb: Word, test: Test) -> Clause | None:
     if verb.key == "be" or (isinstance(test, State) and analyse(test.word).known and test.tail):
         return None
     aspect = "edge" if isinstance(test, Move) else verb.value
-    return said(span, verb, _as_target(test), aspect)
+    return said(span, verb, as_target(test), aspect)
 
 
-def _as_target(test: Test) -> Test:
+def as_target(test: Test) -> Test:
     if isinstance(test, Mode) and not test.preposition:
         return test._replace(preposition="to")
     if isinstance(test, State) and not test.verbal and not test.tail and not test.manner:
@@ -170,9 +170,9 @@ def _as_target(test: Test) -> Test:
         token = Token("word", test.written, test.word.strip('"'), test.span)
         return test if plain else Mode("to", Noun((token,), test.span), test.span)
     if isinstance(test, Tests):
-        return test._replace(items=tuple(map(_as_target, test.items)))
+        return test._replace(items=tuple(map(as_target, test.items)))
     if isinstance(test, Move):
-        ends = [_as_target(end) for end in (test.source, test.target)]
+        ends = [as_target(end) for end in (test.source, test.target)]
         source, target = map(_as_mode, ends) if any(isinstance(end, Mode) for end in ends) else ends
         return test._replace(source=source, target=target)
     return test
@@ -383,6 +383,17 @@ def _is_measured(span: Span, _: Word, verb: Word, test: Test) -> Clause | None:
     return _measured(span, verb, test) if is_in(verb.key, "motion") else None
 
 
+@rule("action", 'BE "tilted|inclined|deflected|rotated" "by"? bound', "is tilted by more than 6°")
+def _is_turned(span: Span, be: Word, limit: Bound) -> Clause | None:
+    return _measured(span, be._replace(key="tilt"), limit)
+
+
+@rule("action", "MEASURED_VERB comparison tail", "draws at most 2 A at the inlet", 1.5)
+def _measured_there(span: Span, verb: Word, test: Test, place: Tail) -> Clause | None:
+    clause = _measured(span, verb, test)
+    return clause and clause._replace(place=place)
+
+
 @rule("action", "VERB bound", "run above 60 °C", 1)
 @rule("action", "BE adjective bound", "be off above 60 °C", 0.8)
 def _at_values(span: Span, verb: Word, *rest: Any) -> Clause | None:
@@ -418,6 +429,12 @@ def _keeps(span: Span, verb: Word, target: Thing, test: Test) -> Noted | None:
     return Noted(
         said(span, verb, test, aspect, target), (*_fits(target, test), *("keep:loose",) * loose)
     )
+
+
+@rule("action", 'HAVE_VERB name "of" bound tail', "apply a force of more than 5 N to it", 0.5)
+def _has_there(span: Span, verb: Word, what: Noun, test: Test, place: Tail) -> Clause | None:
+    measured = kinds.is_measure(what) and kinds.amounts_in(test)
+    return said(span, verb, test, "state", what)._replace(place=place) if measured else None
 
 
 @rule(
@@ -466,7 +483,7 @@ def _has_amount(span: Span, verb: Word, amount: Amount) -> Clause | None:
 
 @rule("action", "PUT_VERB thing target", "set the torque to 5 Nm", 0.1)
 def _puts(span: Span, verb: Word, target: Thing, test: Test) -> Noted:
-    test = _as_target(test)
+    test = as_target(test)
     features = _fits(target, test) + ("put:infinitive",) * _is_infinitive(test)
     return Noted(said(span, verb, test, verb.value, target), features)
 
@@ -485,7 +502,7 @@ def _is_put(span: Span, link: Word, verb: Word, test: Test) -> Noted | None:
     if not is_in(link.key, "copula") or "participle" not in analyse(verb.token.key).forms:
         return None
     aspect = verb.value or "hold"
-    test = _as_target(test) if verb.value else test
+    test = as_target(test) if verb.value else test
     return Noted(said(span, verb, test, aspect), ("put:infinitive",) * _is_infinitive(test))
 
 
@@ -747,6 +764,8 @@ def _intransitive(
 ) -> Noted | None:
     if is_in(verb.key, "trend_verb") and not (manner or particle or tail):
         return None  # `_trend` asks for its amount
+    if verb.key == "refrain":
+        return None
     features = _verb_features(verb, None) + ("verb:of",) * bool(tail and tail[0].key == "of")
     return Noted(said(span, verb, _act(verb, particle, manner, tail), "act"), features)
 

@@ -143,6 +143,10 @@ def _drop_phrases(found: Cleared) -> None:
     for start, _, _ in find_phrases(keys, "vague_condition"):
         if keys[start] == "in":
             openers.pop(start, None)  # "in particular cases"
+    for n in range(1, len(keys) - 3):  # ", as voted by the sensors,"
+        told = keys[n - 1 : n + 1] == [",", "as"] and is_known_as(keys[n + 1], "participle")
+        if told and keys[n + 2] in ("by", "from", "at", "in", "on") and "," in keys[n:]:
+            openers.setdefault(n, (n + 3, "reference"))
     kept: list[Token] = []
     while at < len(tokens):
         end = _citation_end(tokens, at) or _aside_end(tokens, keys, at, openers.get(at))
@@ -173,7 +177,7 @@ def _drop_phrases(found: Cleared) -> None:
 
 
 def _is_finite(key: str) -> bool:
-    return is_in(key, "modal", "be", "auxiliary") or (
+    return is_in(key, "modal", "be", "auxiliary", "link_verb", "compare_verb") or (
         is_known_as(key, "third") and not is_in(analyse(key).lemma, "verb_or_thing")
     )
 
@@ -217,6 +221,8 @@ def _aside_end(
         )
     if not name or (name in ("example", "reference") and not _may_refer(tokens, at, before)):
         return at
+    if keys[at] == "so" and is_in(f"be {before} so", "ensure_verb"):
+        return at  # what follows "be designed so that" is the demand
     if name == "for_safety":
         return end
     if name == "monitoring":

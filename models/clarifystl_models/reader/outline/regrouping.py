@@ -31,6 +31,8 @@ _EXTREMES = (
     rf"(?:{_MOST} and (?:the |its )?{_LEAST}|{_LEAST} and (?:the |its )?{_MOST})(?: values?)?"
 )
 _ALSO_SET = r"(?:the|\w+_\w+) (?:(?!(?:shall|must|should|will|is|are|set|to|,) )\S+ ){0,5}"
+_WAIT = "wait(?: for)?(?: at least| a minimum of)?"
+_BEFORE_ACT = r"before (?:\w+ing|it \w+s) "
 _REWORDED = {
     re.compile(pattern): said
     for pattern, said in {
@@ -64,6 +66,10 @@ _REWORDED = {
         r" (?:shall|must) .* , (while) (?:(?!when|if)\w+ )+(?:shall|must) ": "whereas",
         rf"(?<! be) set (?:\S+ )+?to \S+ (?:, )?(and) {_ALSO_SET}to (?!the )": "and set",
         rf" be set to \S+ (?:, )?and {_ALSO_SET}(to) (?!the )": "shall be set to",
+        rf" (?:shall|must|should) ({_WAIT}) #s {_BEFORE_ACT}": "for at least",
+        rf" (?:shall|must|should) {_WAIT} #s (before(?: it(?= \w+s ))?) (?:\w+ing|(?<=it )\w+) ": (
+            "refrain from"
+        ),
         r" (lead or lag|lag or lead) ": "differ from",
         r" (from #c to the next) ": "per cycle",
         r" (?:changes?|rise|increase|drop|decrease|variation|ripple) (in) (?!any ).* any ": "of",

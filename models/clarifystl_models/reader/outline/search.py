@@ -228,6 +228,7 @@ class Search:
                 else "word"
             )
             vital = vital or any(start < at <= end for at in self._times)
+            vital = vital or "etc" in self._insets.get(end, ())
             vital = vital or any(is_in(token.key, "never_a_remark") for token in said)
             if found := open_clause(self._chart, start, end):
                 shape, clause = found

@@ -244,9 +244,8 @@ def ask_which_kind(context: Context, noun: Noun, link: Span | None, first: int =
     if link:
         start = len(context.text[: link.start].rstrip(", "))
         comma = context.text.rfind(",", first, start)
-        kept = f" {context.words(Span(noun.words[-1].span.start, noun.span.end))}" * kinds.is_mode(
-            noun
-        )
+        shares_head = kinds.is_mode(noun) and not noun.head.startswith("condition")
+        kept = f" {context.words(Span(noun.words[-1].span.start, noun.span.end))}" * shares_head
         leave_out = ((Span(start, noun.span.end), kept),)
         leave_out += ((Span(comma, comma + 1), f" {context.words(link)}"),) if comma > 0 else ()
     choices = (

@@ -11,7 +11,7 @@ from clarifystl_models.reader.lexicon import words
 _STOP = re.compile(r"`[^`\n]{1,80}`|[.!?]+[\"”’)]?(?=\s+\S|[A-Z][a-z]+\b|A )|[()\[\]]")
 _ABBREVIATION = re.compile(
     r"(?:\b(?:e\.g|i\.e|\d in|approx|incl|cf|vs|fig|ref|resp|acc|sect|para|rev|deg|nom|typ|ca)"
-    r"|\b[ei])$",
+    r"|\b(?:reg|art)|\b[ei])$",
     re.I,
 )
 _MAY_END = re.compile(r"\b(?:max|min|etc|sec|no)$", re.I)
