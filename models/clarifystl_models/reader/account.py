@@ -13,7 +13,7 @@ from clarifystl_models import units
 from clarifystl_models.analysis import Span
 from clarifystl_models.reader.frame import Doubt
 from clarifystl_models.reader.framing.context import Context
-from clarifystl_models.reader.framing.items import Item
+from clarifystl_models.reader.framing.items import Item, is_negated
 from clarifystl_models.reader.grammar import kinds
 from clarifystl_models.reader.grammar.stretches import held
 from clarifystl_models.reader.grammar.syntax import (
@@ -171,6 +171,8 @@ def _check(context: Context, tokens: Sequence[Token], lead: str = "") -> None:
             token.key in ("one", "ones") and at == len(tokens) - 1
         ):
             context.doubt("name holds logic", token.span)
+        elif token.key in ("it", "they", "those", "these", "manner"):
+            context.doubt("pointer", token.span)
         elif is_in(token.key, "never_in_name") and token.kind == "word":
             context.doubt("name holds vague word", token.span)
         elif kind:
@@ -245,6 +247,12 @@ def oddities(context: Context, items: Sequence[Item]) -> Iterator[Doubt]:
             if anchors and said.endswith("ing") and is_in(analyse(said).lemma, "state"):
                 yield Doubt("pointer", clause.span)  # "within 5 s of stopping"
             continue
+        if (
+            ending
+            and ending.joint.punctuation
+            and any(map(_is_endless, items[: items.index(item)]))
+        ):
+            yield Doubt("two times", ending.span)  # "A, and B, until C"
         timeless = not (item.times or ending)
         if timeless and isinstance(clause.test, Same) and sum(i.demanded for i in items) == 1:
             yield Doubt("pointer", clause.span)  # "shall not linger"
@@ -261,6 +269,10 @@ def oddities(context: Context, items: Sequence[Item]) -> Iterator[Doubt]:
         noun = place.subject if place and place.test is None else None
         if isinstance(noun, Noun) and noun.determiner == "the" and not kinds.is_event(noun):
             yield Doubt("place or time", noun.span)
+
+
+def _is_endless(item: Item) -> bool:
+    return item.demanded and not (item.times or item.ending) and is_negated(item.clause)
 
 
 def _is_participle(said: str) -> bool:

@@ -68,7 +68,11 @@ def flag(
             or "signal"
         )
     formula = _declared(context, name, _spellings(noun, name, word, opposite, state), span)
-    if word in _ON and not rest and not state.manner:
+    if not (word or rest or state.manner) and noun and is_in(noun.head, "indicator"):
+        if known_as := context.memory.switched_on.get("_".join(thing)):  # "the alarm shall last"
+            context.signals.pop()
+            formula = known_as
+    elif word in _ON and not rest and not state.manner:
         # What was started or sounded is the same signal when it is later switched off.
         key, known = "_".join(thing), context.memory.switched_on
         earlier = known.get(key) or (known.get(f"!{key}") if held else None)

@@ -117,6 +117,9 @@ def _measured(context: Context, clause: Clause, noun: Noun, test: Comparison) ->
             and all(token.key != limit.head for token in noun.words)
         ):
             noun = names.with_word(noun, limit.head)  # "a cell reaches the cut-off voltage"
+        elif isinstance(limit, Noun) and limit.words[1:] and is_in(limit.head, "reference_value"):
+            whole = is_in(noun.head, "whole_product")  # "the device reaches the flow target"
+            noun = limit._replace(words=limit.words[:-1]) if whole else noun
         elif added or (clause.object is None and is_in(verb, "measured_verb")):
             noun = names.with_word(noun, added or _named_by_unit(verb, test))
     elif named and (named.head == noun.head or is_in(named.head, "limit_noun")):
@@ -241,6 +244,10 @@ def _distance(
         if (whole := names.owner(noun)) and is_in(noun.head, "reading"):
             return noun, test._replace(centre=whole)
         return names.with_word(noun, "error"), test
+    share = isinstance(test.amount, Amount) and test.amount.unit in ("%", "percent")
+    if centre and share and is_in(noun.head, "difference", "error_noun"):  # itself a distance
+        allowed = Calculation("percent", (test.amount, centre), test.span)
+        return noun, test._replace(amount=allowed, centre=None)
     apart = is_in(noun.head, "apart_noun")
     if not isinstance(centre, Noun) or not centre.words or (kinds.is_quantity(noun) and not apart):
         return noun, test

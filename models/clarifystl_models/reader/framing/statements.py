@@ -93,7 +93,8 @@ def _blocks(items: Sequence[Item]) -> list[Item | Block]:
 
 
 def _runs_on(item: Item) -> bool:
-    return not (item.joint.punctuation or item.joint.link)
+    joint = item.joint
+    return joint.strength == "setting" and not (joint.punctuation or joint.link)
 
 
 def _kind(item: Item) -> str:

@@ -347,7 +347,7 @@ def _entered_from(span: Span, state: Noun, how: Auxiliary, _: Word, source: Test
 def _bang(span: Span, signal: Noun) -> Clause | None:
     return (
         None
-        if signal.determiner
+        if signal.determiner or (len(signal.words) == 1 and is_in(signal.head, "state"))
         else Clause(span, signal, State("true", span), denied=True, predicate=span)
     )
 

@@ -154,6 +154,7 @@ def _magnitude(span: Span, limit: Bound, _: Word) -> Near:
 
 
 @rule("range", 'number "to|-|...|through|up to" number', "2 to 5 V")
+@rule("range", '"from" number "-" number', "from 2-5 V", -1)
 @rule("range", '"from" term "to|up to|through" term', "from 2 V to 5 V", 0.3)
 @rule("range", '"between" term "and|to|-" term', "between 2 and 5 V", -0.5)
 def _range(span: Span, low: Value, high: Value) -> Noted:

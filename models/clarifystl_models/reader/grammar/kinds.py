@@ -17,6 +17,7 @@ from clarifystl_models.reader.grammar.syntax import (
     Noun,
     Opposite,
     Range,
+    Spread,
     Test,
     Tests,
     Thing,
@@ -145,6 +146,8 @@ def amounts_in(part: Test | Value | None) -> list[Amount]:
     match part:
         case Amount():
             return [part]
+        case Spread():
+            return [part.low, part.high]
         case Bound():
             return amounts_in(part.value)
         case Range():

@@ -191,7 +191,7 @@ def _joined(span: Span, mark: Word | None, first: Test, link: Word, rest: Test) 
         first = first._replace(noun=shared_head(first.noun, rest.noun)[0])
     joined = Tests(link.value, (first, *items), span, link.span, mark.key if mark else "")
     unlike = type(first) is not type(items[0]) and not kinds.is_numeric(first)
-    if all(map(_is_in_capitals, joined.items)):
+    if link.value == "or" and all(map(_is_in_capitals, joined.items)):
         return Noted(
             joined._replace(items=tuple(map(_as_value, joined.items))), ("tests:capitals",)
         )
@@ -208,8 +208,9 @@ def _as_value(test: Test) -> Test:
 
 def _is_in_capitals(test: Test) -> bool:
     if isinstance(test, Mode):
-        return not test.noun.tail and all(word.text.isupper() for word in test.noun.words)
-    return isinstance(test, State) and not test.tail and test.written.isupper()
+        named = (word.text.isupper() or word.kind == "quoted" for word in test.noun.words)
+        return not test.noun.tail and all(named)
+    return isinstance(test, State) and not test.tail and test.written[:1].isupper()
 
 
 @rule("complement", 'alternative "," complement', "red, amber or green", 0.6)

@@ -129,6 +129,7 @@ class Stretches:
             inner = chain.from_iterable(self._features[start + 1 : end])
             opener = self._features[start] if is_in(tokens[0].key, "closed") else ()
             ends = ("tail:ends_mode",) * (tokens[-1].key in ("mode", "modes"))
+            ends += _half_pair(tokens)
             graded = len(tokens) > 2 and is_in(tokens[1].key, "graded") and tokens[1].text.islower()
             ends += ("tail:graded",) * (graded and tokens[0].key in ("under", "in"))
             return Noted(
@@ -174,7 +175,7 @@ class Stretches:
                 first + (own[0].kind == "word" and not is_in(own[0].key, "preposition")) : end
             ]
         )
-        return Noted(noun, (*_shape(noun), *inner, *_length(body)))
+        return Noted(noun, (*_shape(noun), *_half_pair(noun.tail), *inner, *_length(body)))
 
     def _is_article(self, at: int) -> bool:
         return self._tokens[at].text == "a" or at == 0 or self._tokens[at - 1].key in (":", ",")
@@ -185,6 +186,13 @@ def _features(kind: str, token: Token) -> Features:
         return ()
     lexical = token.kind != "number" and kind not in ("verb", "gerund", "participle", "adverb")
     return (f"holds:{kind}", f"holds:{kind}:{token.key}") if lexical else (f"holds:{kind}",)
+
+
+def _half_pair(tokens: Sequence[Token]) -> Features:
+    """As in "against both fire", cut off from "and smoke"."""
+    keys = [token.key for token in tokens]
+    cut = "both" in keys and "and" not in keys and not is_plural(keys[-1])
+    return ("name:half pair",) * cut
 
 
 def _length(tokens: Sequence[Token]) -> Features:

@@ -165,9 +165,12 @@ def _goes_to(span: Span, verb: Word, test: Test) -> Clause | None:
 def as_target(test: Test) -> Test:
     if isinstance(test, Mode) and not test.preposition:
         return test._replace(preposition="to")
-    if isinstance(test, State) and not test.verbal and not test.tail and not test.manner:
-        plain = is_in(test.word, "plain_state", "on_off", "logic_level")
-        token = Token("word", test.written, test.word.strip('"'), test.span)
+    if isinstance(test, State) and not test.tail and not test.manner:
+        if test.verbal and not test.written[:1].isupper():
+            return test
+        word = test.written.lower() if test.verbal else test.word.strip('"')
+        plain = is_in(test.word, "plain_state", "on_off", "logic_level") and not test.verbal
+        token = Token("word", test.written, word, test.span)
         return test if plain else Mode("to", Noun((token,), test.span), test.span)
     if isinstance(test, Tests):
         return test._replace(items=tuple(map(as_target, test.items)))
@@ -399,6 +402,8 @@ def _measured_there(span: Span, verb: Word, test: Test, place: Tail) -> Clause |
 def _at_values(span: Span, verb: Word, *rest: Any) -> Clause | None:
     """A bare comparison is a condition on what its unit measures."""
     *state, limit = rest
+    if is_in(verb.key, "send_verb") and kinds.unit_kind(limit) == "frequency":
+        return None  # that is how often
     if not is_in(kinds.unit_kind(limit), "ambient") or (
         state and not (state[0].verbal or is_in(state[0].word, "plain_state"))
     ):
@@ -486,6 +491,11 @@ def _puts(span: Span, verb: Word, target: Thing, test: Test) -> Noted:
     test = as_target(test)
     features = _fits(target, test) + ("put:infinitive",) * _is_infinitive(test)
     return Noted(said(span, verb, test, verb.value, target), features)
+
+
+@rule("action", 'PUT_VERB "to" value ","? thing', "set to zero all of the counters", -0.5)
+def _puts_first(span: Span, verb: Word, test: Test, target: Thing) -> Clause | None:
+    return said(span, verb, test, verb.value, target) if kinds.amounts_in(test) else None
 
 
 @rule("action", "PUT_VERB thing target tail", "set the flag to true in the header", 1.2)
@@ -659,6 +669,16 @@ def _results_in(span: Span, verb: Word, target: Thing) -> Clause:
     return said(span, verb, State("", span), "act", target)
 
 
+@rule("action", '"results in|yields" "a|an"? adjective', "results in a Pass", -2)
+@rule(
+    "action", '"results in" "a transition|a change" target', "results in a change from A to B", -2
+)
+def _turns_out(span: Span, test: Test) -> Clause | None:
+    named = isinstance(test, Move) or (isinstance(test, State) and test.written[:1].isupper())
+    aspect: Aspect = "edge" if isinstance(test, Move) else "state"
+    return Clause(span, None, as_target(test), aspect, predicate=span) if named else None
+
+
 @rule("action", 'BE "followed by|answered by|answered with" thing', "be followed by a stop", -1)
 def _followed_by(span: Span, be: Word, target: Thing) -> Clause:
     return said(span, be._replace(key="result in"), State("", span), "act", target)
@@ -678,6 +698,7 @@ def _responds(span: Span, verb: Word, cause: Thing) -> Clause:
 
 @rule("action", 'ENSURE_VERB "that"? statement', "ensure that the level stays above 5 %", -0.5)
 @rule("action", 'FIND_VERB "that" statement', "detects that the link is down", 0.2)
+@rule("action", "JUDGES statement", "determines the link is down", 0.2)
 def _ensures(span: Span, verb: Word, inner: Clause) -> Clause:
     denied = inner.denied != bool(inner.negation)
     aspect = "hold" if is_in(verb.key, "ensure_verb") and inner.aspect == "state" else inner.aspect

@@ -18,6 +18,9 @@ from clarifystl_models.reader.text.tokens import Token
 _BARE_ID = re.compile(r"[A-Z]{2,}[-_][\w.-]*\d")
 _ID = re.compile(r"[A-Z][A-Za-z_.-]*[-_.]?\d[\w.-]*|(?i:note|requirement|req)")
 _CLAUSE_NUMBER = re.compile(r"[A-Z]{0,3}\.?\d[\d.]*|[A-Z]{1,3}")
+_OPENERS = (
+    "purpose", "concession", "example", "reference", "granularity", "for_safety", "monitoring",
+)  # fmt: skip
 _CONDITION_CLASSES = (
     "closed", "graded", "mode_noun", "event_noun", "surroundings", "plain_state", "contrast",
     "qualifier",
@@ -136,9 +139,7 @@ def _drop_phrases(found: Cleared) -> None:
     tokens, at = found.tokens, 0
     keys = [token.key for token in tokens]
     openers = {
-        start: (end, name)
-        for name in ("purpose", "concession", "example", "reference", "for_safety", "monitoring")
-        for start, end, _ in find_phrases(keys, name)
+        start: (end, name) for name in _OPENERS for start, end, _ in find_phrases(keys, name)
     }
     for start, _, _ in find_phrases(keys, "vague_condition"):
         if keys[start] == "in":
@@ -147,6 +148,11 @@ def _drop_phrases(found: Cleared) -> None:
         told = keys[n - 1 : n + 1] == [",", "as"] and is_known_as(keys[n + 1], "participle")
         if told and keys[n + 2] in ("by", "from", "at", "in", "on") and "," in keys[n:]:
             openers.setdefault(n, (n + 3, "reference"))
+        if keys[n : n + 2] == ["such", "that"] and tokens[n - 1].text[0].isupper():
+            openers[n] = (n + 2, "purpose")  # "set it to ACTIVE such that …"
+        means = keys[n] == "," and keys[n + 1] in ("through", "via", "using", "by")
+        if means and is_in(keys[n - 1], "modal") and "," in keys[n + 1 :]:
+            openers.setdefault(n + 1, (n + 2, "reference"))  # "shall, by a valve, prevent"
     kept: list[Token] = []
     while at < len(tokens):
         end = _citation_end(tokens, at) or _aside_end(tokens, keys, at, openers.get(at))
@@ -156,7 +162,10 @@ def _drop_phrases(found: Cleared) -> None:
             continue
         span = span_of(tokens[at:end])
         found.asides.append(span)
-        if keys[at] in ("if", "whether") and at not in openers:
+        if (keys[at] in ("if", "whether") and at not in openers) or keys[at : at + 2] == [
+            "such",
+            "that",
+        ]:
             found.doubts.append(Doubt("remark", span))
         elif keys[at] == "such" and is_in(keys[at - 1], "occasions", "mode_noun"):
             found.doubts.append(Doubt("limiting bracket", span))  # "in modes such as NIGHT"
@@ -250,10 +259,14 @@ def _aside_end(
         key = keys[end]
         depth += (key == "(") - (key == ")")
         resumes = key in ("and", "or") and is_in((keys[end + 1 :] or [""])[0], "modal")
+        clause = key == "or" and keys[end + 1 : end + 2] == ["the"] and keys[at] == "to"
+        resumes |= clause and any(is_in(later, "be") for later in keys[end : end + 7])
         ends = is_in(key, "ends_aside") and not (
             name == "purpose" and at and is_in(key, "modal") and keys[at] != "to"
         )
-        if depth <= 0 and key != ")" and (ends or resumes or is_in(key, "never_set_aside")):
+        place = key == "within" and is_in((keys[end + 1 :] or [""])[0], "limit_noun")
+        matters = is_in(key, "never_set_aside") and not place
+        if depth <= 0 and key != ")" and (ends or resumes or matters):
             break
         end += 1
     return end

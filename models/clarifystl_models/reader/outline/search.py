@@ -306,6 +306,9 @@ class Search:
                     *_leaning(last, piece, outline),
                 )
             if role == "demand":
+                own += ("acronym with no comma",) * (
+                    joint.kind == "none" and _is_acronym(piece.clause)
+                )
                 waiting = piece.shape == "noun" and (not demands or joint.kind != "link")
                 demands = demands or not waiting
         return Outline(
@@ -328,6 +331,17 @@ class Search:
     def _cost(self, features: Features) -> float:
         costs = self._costs
         return sum([costs.get(feature, 0.0) for feature in features])
+
+
+def _is_acronym(clause: Clause) -> bool:
+    """The subject of "upon power-on LC shall …"."""
+    words = clause.subject.words if isinstance(clause.subject, Noun) else ()
+    return (
+        bool(clause.modal)
+        and len(words) == 1
+        and words[0].text.isalpha()
+        and words[0].text.isupper()
+    )
 
 
 def _leaning(last: Piece | None, piece: Piece, outline: Outline) -> Features:

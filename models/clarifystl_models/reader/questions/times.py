@@ -16,6 +16,9 @@ _HOW = {
     "during": "For how long", "not_for": "For how long", "every": "How often",
     "not_before": "After how long", "after": "After how long",
 }  # fmt: skip
+_ALIAS = re.compile(r" \([A-Z]\w*\)")
+_LIST = re.compile(r":\s*\n")
+_GOES_ON = re.compile(r" (?:\w+ing|such that|for|which) ")  # words that belong to the action
 _TRAILING = re.compile(r"\w+|(?:if|whether) .*")  # words set aside that belong to the verb
 _TOO_LONG = re.compile(r"\blong\b(?! enough)|extended|prolonged|excessive|lengthy")
 
@@ -47,10 +50,17 @@ def _places(context: Context, items: Sequence[Item]) -> tuple[Edit, ...]:
     words = (
         s for s in context.asides if s.start == end + 1 and _TRAILING.fullmatch(context.words(s))
     )
-    places = [(at(max((span.end for span in words), default=end)), shared)]  # "stop itself"
+    end = max((span.end for span in words), default=end)  # "stop itself"
+    alias = _ALIAS.match(context.text, end)
+    places = [(at(alias.end() if alias else end), shared)]
     auxiliary = first.clause.auxiliary
     if auxiliary and auxiliary.modal and not first.leans and all(item.leans for item in items[1:]):
-        places.append((at(auxiliary.span.end), ", {},"))
+        rest = context.text[auxiliary.span.end :]
+        goes_on = any(s.start == end + 1 for s in context.asides) and _GOES_ON.match(
+            context.text, end
+        )
+        inset = (at(auxiliary.span.end), ", {}" if rest.startswith(":") else ", {},")
+        places.insert(0 if goes_on or _LIST.search(rest) else 1, inset)
     return (*places, (at(first.span.start), "{}, "))
 
 

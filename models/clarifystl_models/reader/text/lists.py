@@ -16,6 +16,7 @@ _LIST_PHRASE = re.compile(
     r"(?P<holds> (?:(?:is|are) (?:met|true|satisfied|present|detected)"
     r"|occurs?|holds?|appl(?:y|ies)))?"
 )
+_IN_NAMES = ("of", "to", "for", "consecutive", "most", "this", "that", "times", "from")
 
 
 def flatten_list(tokens: list[Token]) -> list[Token]:
@@ -68,6 +69,8 @@ def _join(lead: list[Token], items: list[list[Token]]) -> list[Token] | None:
         end = start + phrase[0].count(" ") + 1
         if phrase["which"]:
             ops.add("and" if phrase["which"] in ("all", "both", "each") else "or")
+    elif lead and lead[-1].key == "either":
+        ops.add("or")
     is_condition = start > 0 and is_in(lead[start - 1].key, "guard", "noun_guard")
     if len(ops) > 1 or not all(items) or (is_condition and not ops):
         return None
@@ -80,7 +83,10 @@ def _join(lead: list[Token], items: list[list[Token]]) -> list[Token] | None:
         if is_condition:
             joined += [_implied("(", first), *item, _implied(")", last)]
         else:
-            joined += _as_name(item) if phrase and not phrase["act"] else item
+            is_value = (
+                len(item) == 1 and start > 0 and is_in(lead[start - 1].key, "be", "pair_mark")
+            )
+            joined += _as_name(item) if (phrase and not phrase["act"]) or is_value else item
     if not phrase and _has_open_inset(lead):
         joined.insert(0, _implied(",", lead[-1].span.end))
     if phrase and phrase["act"]:
@@ -104,7 +110,8 @@ def _implied(symbol: str, at: int) -> Token:
 
 def _as_name(item: list[Token]) -> list[Token]:
     """One of "the following counters" is a name, even if its words could be verbs."""
-    if any(token.kind != "word" or token.key in words("closed") for token in item):
+    closed = (t.key for t in item if t.key in words("closed") and t.key not in _IN_NAMES)
+    if any(token.kind != "word" for token in item) or any(closed):
         return item
     name = " ".join(token.text for token in item)
     return [Token("quoted", name, f'"{name.lower()}"', Span(item[0].span.start, item[-1].span.end))]
