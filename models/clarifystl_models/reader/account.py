@@ -256,7 +256,8 @@ def oddities(context: Context, items: Sequence[Item]) -> Iterator[Doubt]:
         timeless = not (item.times or ending)
         if timeless and isinstance(clause.test, Same) and sum(i.demanded for i in items) == 1:
             yield Doubt("pointer", clause.span)  # "shall not linger"
-        if timeless and free and is_in(topic, "built_size") and getattr(clause.topic, "tail", ()):
+        owned = isinstance(clause.topic, Noun) and bool(clause.topic.tail)
+        if timeless and free and owned and is_in(topic, "built_size"):
             yield Doubt("design", clause.span)
         plain = not clause.negation and not ending
         if plain and item.fact and item.fact.formula in given and clause.aspect == "act":

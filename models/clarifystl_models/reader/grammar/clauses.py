@@ -423,7 +423,8 @@ def _how_many(_: Span, test: Test) -> Test | None:
     count = test.value if isinstance(test, Bound) else None
     if not isinstance(test, Bound) or not isinstance(count, Amount) or count.unit:
         return None
-    return test if count.value.denominator == 1 and (test.op, count.value) != (">=", 1) else None
+    any_at_all = test.op == ">=" and count.value == 1
+    return test if count.value.denominator == 1 and not any_at_all else None
 
 
 @rule("how_many", "TOO_MANY", "too many")

@@ -229,6 +229,8 @@ class Search:
             )
             vital = vital or any(start < at <= end for at in self._times)
             vital = vital or "etc" in self._insets.get(end, ())
+            listed = joint.link and joint.link.span.start == joint.link.span.end
+            vital = vital or listed  # an item of a list, whose link is only implied
             vital = vital or any(is_in(token.key, "never_a_remark") for token in said)
             if found := open_clause(self._chart, start, end):
                 shape, clause = found
