@@ -87,7 +87,7 @@ def fit(
 def precision_table(rows: Sequence[Seen], sureness: NDArray[np.float64]) -> str:
     """What each limit for `clear` would give, to choose the one in `fitted/limits.json`."""
     lines = ["limit: right of clear, on sources left out of the fit"]
-    for limit in (0.5, 0.6, 0.7, 0.8, 0.9):
+    for limit in (0.6, 0.7, 0.8, 0.85, 0.9):
         marks: dict[str, list[bool]] = {}
         for row, sure in zip(rows, sureness, strict=True):
             if sure >= limit and not row.barred:

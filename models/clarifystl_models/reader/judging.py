@@ -8,7 +8,12 @@ from typing import NamedTuple
 
 from clarifystl_models.analysis import VAGUE_CONDITIONAL, Span, Status, Waiver
 from clarifystl_models.reader import account, fitted, trust
-from clarifystl_models.reader.framing.context import Context, Memory, NoReadingError
+from clarifystl_models.reader.framing.context import (
+    Context,
+    DeclaredOtherwiseError,
+    Memory,
+    NoReadingError,
+)
 from clarifystl_models.reader.framing.items import LOST
 from clarifystl_models.reader.grammar.chart import TooComplexError
 from clarifystl_models.reader.lexicon import find_phrases, is_in
@@ -87,7 +92,7 @@ def best_reading(
         if (
             not found
             and reading.failure
-            and (reading.context.notes or "glossary" in reading.failure.reason)
+            and (reading.context.notes or isinstance(reading.failure, DeclaredOtherwiseError))
         ):
             return reading, FAR_AHEAD
         found.append((outline.cost + sum([costs.get(f, 0.0) for f in reading.features]), reading))

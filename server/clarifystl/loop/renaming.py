@@ -22,6 +22,8 @@ from stl_grammar.tree import (
     walk,
 )
 
+_TIMES = frozenset(("time", "latency", "delay", "interval"))
+
 
 def _signals(formula: Formula) -> set[str]:
     """`mode == service` counts as one, as `service_mode` does."""
@@ -45,9 +47,11 @@ def same_numbers(stored: Formula, fresh: Formula) -> bool:
 
 
 def predates_measures(stored: Formula, fresh: Formula) -> bool:
-    """Release 0.1.0 had a signal of its own, such as `torque_rate`, where a measure is now."""
+    """Release 0.1.0 had a signal, such as `torque_rate` or `latency`, for what is now derived."""
     old, new = (any(isinstance(node, Measure) for node in walk(f)) for f in (stored, fresh))
-    return new and not old
+    names = (node.name.split("_") for node in walk(stored) if isinstance(node, Name))
+    was_a_time = any(_TIMES.intersection(name) for name in names) and not _operators(stored)
+    return (new and not old) or (was_a_time and "F" in _operators(fresh))
 
 
 def same_substance(stored: Formula, fresh: Formula) -> bool:

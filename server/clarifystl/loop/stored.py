@@ -69,6 +69,9 @@ def _reopens(finding: Finding, formula: Formula) -> bool:
     """
     if finding.code not in QUESTION_CODES or finding.engine != "builtin":
         return False
+    words = finding.phrase.lower().replace(" ", "_")
+    if any(isinstance(node, Flag) and words in node.name for node in walk(formula)):
+        return False  # it was taken as a signal, and needed no answer
     has_deadline = any(isinstance(node, Temporal) and node.op == "F" for node in walk(formula))
     return finding.definable or (finding.missing_deadline and has_deadline)
 

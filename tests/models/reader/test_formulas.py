@@ -233,6 +233,51 @@ G(x == 1 -> rise((y > 2) S[0,4] (z == 3)))
 """
 
 MISLEADING = """
+Gas shall not be released unless the alarm has been sounding for at least 20 s.
+G(!H[0,20] alarm_sounding -> !gas_released)
+
+The pressure shall be not less than 25 Pa and not more than 87 Pa.
+G(pressure >= 25 & pressure <= 87)
+
+The pulse width shall be no shorter than 100 ms and no longer than 900 ms.
+G(pulse_width >= 100 & pulse_width <= 900)
+
+The humidity shall stay at 70 ± 5 %.
+G(abs(humidity - 70) <= 5)
+
+The voltage shall be 24 ± 5 %.
+G(abs(voltage - 24) <= 1.2)
+
+The accuracy shall be within plus or minus 7 % of the rated pressure.
+G(abs(accuracy) <= 0.07 * abs(rated_pressure))
+
+The drone shall not be flown higher than 120 m above the ground.
+G(drone_altitude <= 120)
+
+If the temperature exceeds the trip level (80 °C), the fan shall be on.
+G(temperature > 80 -> fan_on)
+
+If the lid is open (with the tray removed), the element shall be off.
+G((tray_removed & lid_open) -> !element_on)
+
+The fan power and the pump power shall together not exceed 2 kW.
+G(fan_power + pump_power <= 2)
+
+After a fault, the inverter shall wait at least 60 s before reconnecting.
+G(fault -> G[0,60] !inverter_connected)
+
+The circuit shall be designed so that the motor cannot start while the cable is connected.
+G(cable_connected -> !motor_running)
+
+While the lock state is neither FILLING nor EMPTYING, the paddles shall be closed.
+G((lock_state != filling & lock_state != emptying) -> !paddles_open)
+
+When the door opens, the pump shall stop within 1 s, while the lamp shall be on within 2 s.
+G(door_open -> (F[0,1] !pump_running & F[0,2] lamp_on))
+
+When the fan stalls, the unit shall, within 1 s, set to zero the following values:\\na) Number of starts\\nb) Number of stops\\nc) Run count
+G(fan_stalled -> F[0,1] (number_of_starts == 0 & number_of_stops == 0 & run_count == 0))
+
 The load shall stay between 90 % and 115 % of the rated load.
 G(load >= 0.9 * rated_load & load <= 1.15 * rated_load)
 

@@ -8,6 +8,16 @@ from tests.models.reader.support import READER, answered, asked, assert_reads, r
 
 # The sentence; its one finding; an answer; the sentence after it.
 DIALOGUES = """
+In holiday mode, away mode, etc., the heater shall be off.
+vague-conditional: etc.
+either
+In holiday mode or away mode, the heater shall be off.
+
+In tricky situations, the torque shall be at most 30 Nm.
+vague-conditional: In tricky situations
+when the wheel is slipping
+When the wheel is slipping, the torque shall be at most 30 Nm.
+
 When a crash is detected, the doors shall unlock promptly.
 vague-temporal: promptly
 200ms
@@ -159,6 +169,12 @@ def test_two_of_a_kind_raise_a_doubt(text, finding):
     assert asked(text) == [finding]
 
 
+def test_a_deadline_goes_in_front_of_a_list():
+    items = "\na) unlock the doors\nb) switch on the lamp"
+    rewrite = answered(f"When a crash is detected, the unit shall:{items}", "1 s")
+    assert rewrite == f"When a crash is detected, the unit shall, within 1 s:{items}"
+
+
 def test_a_question_names_the_sentences_own_words():
     (finding,) = READER.read("When a crash is detected, the doors shall unlock promptly.").findings
     assert finding.question == "Within how long of the crash must the doors unlock?"
@@ -245,7 +261,10 @@ def test_what_stl_cannot_say_gets_a_reason(text):
         "The pressure after the filter shall be above 2 bar.",
         "When the seal is made after the lid closes, the vacuum shall reach 80 kPa within 9 s.",
         "If the link flaps for ages, the port shall be shut within 1 s.",
-        "If the lid is open (with the tray removed), the element shall be off.",
+        "In modes such as NIGHT or AWAY, the door shall be locked.",
+        "The boom height shall be at most 3 m above the crop.",
+        "The length of the cable shall not exceed 10 m.",
+        "When it is TRUE, the watchdog shall be enabled.",
         "The fan power and the pump power shall together not exceed 2 kW.",
         "The lamp shall be off at the end of the self test.",
         "The console must allow muting alarms.",

@@ -11,7 +11,7 @@ from clarifystl_models import units
 from clarifystl_models.analysis import UNIT_MISMATCH, Finding, SignalUse, Span
 from clarifystl_models.reader.frame import MISSING_TERM
 from clarifystl_models.reader.framing import names
-from clarifystl_models.reader.framing.context import Context, NoReadingError
+from clarifystl_models.reader.framing.context import Context, DeclaredOtherwiseError, NoReadingError
 from clarifystl_models.reader.grammar.syntax import (
     Amount,
     Blank,
@@ -166,7 +166,7 @@ class Comparer:
         unit = context.memory.units.get(name)
         if signal := names.declared(context, [name, names.as_written(noun)], noun.span):
             if signal.type != "number":
-                raise NoReadingError(
+                raise DeclaredOtherwiseError(
                     noun.span, f"The glossary says that {signal.name} is not a number."
                 )
             name, unit = signal.name, signal.unit or context.memory.units.get(signal.name)

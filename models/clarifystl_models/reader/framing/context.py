@@ -36,6 +36,10 @@ class NoReadingError(Exception):
         self.span, self.reason = span, reason
 
 
+class DeclaredOtherwiseError(NoReadingError):
+    """The glossary gives a signal another type. A worse outline must not hide that."""
+
+
 @dataclass(slots=True)
 class Mention:
     """Something that a later "it" may mean."""

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from clarifystl_models.analysis import SignalUse, Span
 from clarifystl_models.reader.framing import names
-from clarifystl_models.reader.framing.context import Context, NoReadingError
+from clarifystl_models.reader.framing.context import Context, DeclaredOtherwiseError
 from clarifystl_models.reader.grammar import kinds
 from clarifystl_models.reader.grammar.rhythms import occurrence
 from clarifystl_models.reader.grammar.syntax import Noun, State
@@ -214,7 +214,7 @@ def _declared(
                 break
         else:
             if signal := names.declared(context, [name], span):
-                raise NoReadingError(
+                raise DeclaredOtherwiseError(
                     span, f"The glossary says that {signal.name} is not a Boolean signal."
                 )
     context.signals.append(SignalUse(name, span, "boolean"))
