@@ -29,7 +29,7 @@ from clarifystl_models.reader.grammar.syntax import (
     Value,
 )
 from clarifystl_models.reader.lexicon import find_phrases, is_in
-from clarifystl_models.reader.text.morphology import analyse, is_known_as
+from clarifystl_models.reader.text.morphology import analyse
 from clarifystl_models.reader.text.tokens import Token
 from stl_grammar.tree import Compare, Conditional, Formula, Junction, Not, walk
 
@@ -240,8 +240,6 @@ def oddities(context: Context, items: Sequence[Item]) -> Iterator[Doubt]:
         if len(items) == 1 and is_in(context.words(item.joint.span).lower(), "pair_mark"):
             yield Doubt("unpaired", item.joint.span)
         if not item.demanded:
-            if clause.test is None and _is_participle(context.words(clause.span)):
-                yield Doubt("no verb", clause.span)  # "is not in place and locked"
             anchors = item.joint.guard is not None and item.joint.guard.value == "anchor"
             said = context.words(clause.span)
             if anchors and said.endswith("ing") and is_in(analyse(said).lemma, "state"):
@@ -274,10 +272,6 @@ def oddities(context: Context, items: Sequence[Item]) -> Iterator[Doubt]:
 
 def _is_endless(item: Item) -> bool:
     return item.demanded and not (item.times or item.ending) and is_negated(item.clause)
-
-
-def _is_participle(said: str) -> bool:
-    return said.islower() and said.endswith("ed") and is_known_as(said, "participle")
 
 
 def contradictions(formula: Formula, items: Sequence[Item]) -> list[Doubt]:

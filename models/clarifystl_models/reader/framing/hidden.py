@@ -36,10 +36,12 @@ def uncover(context: Context, items: list[Item]) -> list[Item]:
             for n in (clause.subject, clause.object)
             if isinstance(n, Noun) and n.limit and not item.leans
         ]
-        if limits and isinstance(clause.test, Same) and item.demanded:
+        exists = clause.object is None and clause.test == State("", clause.predicate or clause.span)
+        if limits and (isinstance(clause.test, Same) or exists) and item.demanded:
             item.clause = limits[0]._replace(
                 span=clause.span, auxiliary=clause.auxiliary, aspect="hold", verb=clause.verb
             )
+            item.clause = item.clause._replace(denied=limits[0].denied != clause.denied)
             found.append(item)  # "a current above 5 A shall not last …"
             continue
         if limits and isinstance(clause.subject, Noun) and clause.subject.determiner == "no":

@@ -241,6 +241,8 @@ def _needed(context: Context, statement: Statement) -> list[Block]:
         if only:
             context.doubt("only", only)
         return []
+    if limits and only and all(item.clause.aspect == "hold" for item in statement.demands):
+        context.doubt("only", only)  # "stay below 3 m only while …" may give the limit's scope
     row = statement.back if marked in statement.back else statement.front
     return [block for block in row[row.index(marked) :] if block.kind != "unless"]
 

@@ -202,6 +202,8 @@ def _add_demand(context: Context, found: list[Statement], pending: list[Block], 
         found.append(Statement([item], last.front))
         if last.back and item.leans and not item.joint.punctuation:
             context.doubt("scope", item.span)
+        if last.back and item.leans and last.back[0].kind == "anchor":
+            context.doubt("two times", item.span)  # it may count from the same event
     else:
         if (
             item.joint.kind == ","

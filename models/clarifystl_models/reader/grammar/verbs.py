@@ -671,7 +671,10 @@ def _results_in(span: Span, verb: Word, target: Thing) -> Clause:
 
 @rule("action", '"results in|yields" "a|an"? adjective', "results in a Pass", -2)
 @rule(
-    "action", '"results in" "a transition|a change" target', "results in a change from A to B", -2
+    "action",
+    '"results in" "a transition|a change" target',
+    "results in a change from ON to OFF",
+    -2,
 )
 def _turns_out(span: Span, test: Test) -> Clause | None:
     named = isinstance(test, Move) or (isinstance(test, State) and test.written[:1].isupper())

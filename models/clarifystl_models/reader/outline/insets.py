@@ -194,6 +194,12 @@ def _is_time(time: Time, chart: Chart, start: int, end: int) -> bool:
     said = [token.key for token in tokens[max(0, start - 6) : start]]
     if before in ("and", "but") and said[-3:-2] in (["than"], ["least"]) and "be" in said:
         linked = "for" not in said  # "be no shorter than 1 s and no longer than 2 s"
+    if (
+        tokens[start].key == "between"
+        and isinstance(time.high, Noun)
+        and is_in(before, "difference")
+    ):
+        return False  # "the difference between T_in and T_out"
     if before == "no" and tokens[start].key == "longer":
         return False
     if tokens[end - 1].key in ("that", "this", "after") and not closes:

@@ -189,6 +189,8 @@ class Search:
         opens = not joint.guard and not joint.start and not self._opens_with_bound()
         if opens and {":", "->", "-"}.isdisjoint(self._keys):
             roles = ("demand",)
+        if joint.punctuation == "->" and not joint.guard and self._keys.count("->") == 1:
+            roles = ("demand",)
         for end, shape, clause, cost, features in self._clauses(start):
             value = clause.test if shape == "remainder" and joint.guard else None
             if isinstance(value, Mode) and not value.preposition and value.noun.determiner:
