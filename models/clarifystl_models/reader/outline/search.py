@@ -213,15 +213,7 @@ class Search:
         for end in [end for end in self._ends if end > start][:4]:
             said = tokens[start:end]
             span = Span(said[0].span.start, said[-1].span.end)
-            vital = (
-                joint.guard
-                and (joint.strength == "guard" or joint.guard.value in ("until", "unless"))
-            ) or any(
-                token.unit
-                or is_in(token.key, "hard_guard")
-                or (is_in(token.key, "wall") and said[0].key != "which")
-                for token in said
-            )
+            vital = self._is_vital(joint, start, end)
             opener = (
                 joint.guard.key
                 if joint.guard
@@ -229,11 +221,6 @@ class Search:
                 if is_in(said[0].key, "closed")
                 else "word"
             )
-            vital = vital or any(start < at <= end for at in self._times)
-            vital = vital or "etc" in self._insets.get(end, ())
-            listed = joint.link and joint.link.span.start == joint.link.span.end
-            vital = vital or listed  # an item of a list, whose link is only implied
-            vital = vital or any(is_in(token.key, "never_a_remark") for token in said)
             if found := open_clause(self._chart, start, end):
                 shape, clause = found
                 for role in roles:
@@ -248,6 +235,23 @@ class Search:
                     *("remark:word",) * len(said),
                 )
             yield Piece("lost" if vital else "remark", joint, end, span), self._cost(own), own
+
+    def _is_vital(self, joint: Joint, start: int, end: int) -> bool:
+        """Whether the words may change the meaning, and so cannot be set aside as a remark."""
+        said = self._chart.tokens[start:end]
+        if joint.guard and (joint.strength == "guard" or joint.guard.value in ("until", "unless")):
+            return True
+        if joint.link and joint.link.span.start == joint.link.span.end:
+            return True  # an item of a list, whose link is only implied
+        if any(start < at <= end for at in self._times) or "etc" in self._insets.get(end, ()):
+            return True
+        return any(
+            token.unit
+            or is_in(token.key, "hard_guard")
+            or is_in(token.key, "never_a_remark")
+            or (is_in(token.key, "wall") and said[0].key != "which")
+            for token in said
+        )
 
     def _opens_with_bound(self) -> bool:
         """As in "above 52 Hz, the unit shall disconnect"."""
