@@ -54,6 +54,12 @@ G(pressure < 1.2) & G(rinsing -> pressure < 0.4)
 """
 
 CONDITIONS = """
+Once opened, the purge valve shall stay open for at least 8 s.
+G(rise(purge_valve_open) -> G[0,8) purge_valve_open)
+
+When enabled, the heater shall keep the temperature above 5 °C.
+G(heater_enabled -> temperature > 5)
+
 The roof must never be moving while the mount isnt parked
 G(!mount_parked -> !roof_moving)
 

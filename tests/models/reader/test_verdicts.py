@@ -10,7 +10,7 @@ CASE = verdicts.cases("measures-01")[0]
 def test_no_verdict_is_wrong_and_no_more_are_missing():
     counts = Counter(verdicts.score(case).outcome for case in verdicts.cases("measures-*"))
     assert set(counts) <= {"right", "right, proposed", "no verdict"}
-    assert counts["no verdict"] <= 15
+    assert counts["no verdict"] <= 13
 
 
 def test_a_misreading_is_told_from_a_missing_verdict_and_from_a_bad_case():

@@ -23,6 +23,7 @@ Role: TypeAlias = Literal["condition", "demand", "remark", "lost"]
 
 _SYMBOLS = ("statement", "predicate", "phrase", "remainder", "noun")
 _JOINING = frozenset(("LINK", "GUARD", "NOUN_GUARD", "SETTING"))
+_STATES = frozenset(("name:ends_participle", "name:ends_state"))
 _BEAM = 4
 
 
@@ -198,6 +199,8 @@ class Search:
             for role in roles:
                 own: Features = (f"{role}:{shape}",)
                 own += self._guard_features(joint, shape, clause) if joint.guard else ()
+                if shape == "noun" and self._lacks_subject(joint, end):
+                    own += ("guard:state as a noun",) * (not _STATES.isdisjoint(features))
                 if role == "demand" and self._modals and ":" not in shape and shape == "statement":
                     own += ("demand:beside a modal",)
                 own += tuple(f"{role} before {kind}" for kind in self._insets.get(end, ()))
@@ -236,10 +239,19 @@ class Search:
                 )
             yield Piece("lost" if vital else "remark", joint, end, span), self._cost(own), own
 
+    def _lacks_subject(self, joint: Joint, end: int) -> bool:
+        """As in "once opened, the valve shall …", where it is the valve that is opened."""
+        if joint.strength != "guard" or end != joint.end + 1 or not self._keys[joint.end].isalpha():
+            return False
+        once = joint.guard is not None and joint.guard.key == "once"
+        return once or (self._keys[end : end + 1] == [","] and not joint.link)
+
     def _is_vital(self, joint: Joint, start: int, end: int) -> bool:
         """Whether the words may change the meaning, and so cannot be set aside as a remark."""
         said = self._chart.tokens[start:end]
         if joint.guard and (joint.strength == "guard" or joint.guard.value in ("until", "unless")):
+            return True
+        if said[0].key == "once" and "GUARD" in self._chart.marks[start]:
             return True
         if joint.link and joint.link.span.start == joint.link.span.end:
             return True  # an item of a list, whose link is only implied
@@ -247,8 +259,7 @@ class Search:
             return True
         return any(
             token.unit
-            or is_in(token.key, "hard_guard")
-            or is_in(token.key, "never_a_remark")
+            or is_in(token.key, "hard_guard", "never_a_remark")
             or (is_in(token.key, "wall") and said[0].key != "which")
             for token in said
         )
