@@ -113,8 +113,15 @@ class Binder:
                 unit, limits = unit_of[name], conversion.limits_of(name, atoms)
                 taken = logged[name] or stated[name]
                 declared = getattr(self._signals.get(name), "unit", None)
-                if not (logged[name] or declared or name in computed):
-                    taken = conversion.lettered_unit(matched[name], unit) or taken
+                if not (logged[name] or name in computed):
+                    lettered = None if declared else conversion.lettered_unit(matched[name], unit)
+                    maybe = conversion.doubtful_unit(matched[name], name, unit)
+                    if maybe and not lettered:
+                        raise units.UnitError(
+                            f"column {title} may be in {maybe}, and the formula is in {unit};"
+                            f" give the unit of {name} under [logs.units]"
+                        )
+                    taken = lettered or taken
                 series[name] = self._in_unit(name, title, own, taken, unit, limits)
                 if unit and not logged[name]:
                     notes.append(f"{title} has no unit; taken as {taken or unit}")

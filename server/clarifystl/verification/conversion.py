@@ -35,7 +35,8 @@ def logged_unit(column: Column, spellings: Sequence[str], stated: str | None) ->
     if _is_capitalised(header.unit, stated):
         return header.unit.lower()
     whole_names = {key(header.text), key(header.text.rpartition(".")[2])}
-    if header.stem == header.text or not whole_names & set(map(key, spellings)):
+    names = set(map(key, spellings))
+    if header.stem == header.text or key(header.stem) in names or not whole_names & names:
         return header.unit
     if not header.guessed:
         return header.unit if units.is_unit(header.unit) else None
@@ -73,6 +74,19 @@ def lettered_unit(column: Column, unit: str | None) -> str | None:
     letter = column.header.text.rpartition("_")[2].upper()
     fits = unit is not None and letter in ("V", "A", "W")
     return letter if fits and units.kind_of(letter) == units.kind_of(unit or "") else None
+
+
+def doubtful_unit(column: Column, name: str, unit: str | None) -> str | None:
+    """The "F" of `t3_F`, picked for a signal in °C. It may be a unit, or tell sensors apart."""
+    _, underscore, ending = column.header.text.rpartition("_")
+    if not underscore or unit is None or name.lower().endswith(f"_{ending.lower()}"):
+        return None
+    if not units.is_unit(ending) or units.kind_of(ending) != units.kind_of(unit):
+        return None
+    try:
+        return None if scale(ending, unit) == (Fraction(1), Fraction(0)) else ending
+    except units.UnitError:
+        return ending
 
 
 def limits_of(name: str, atoms: Sequence[Compare]) -> list[Fraction]:

@@ -375,6 +375,17 @@ def test_what_may_be_a_fraction_is_not_taken_for_a_percentage(sentence, settings
     assert "unit-mismatch" in [finding["code"] for finding in found["findings"]]
 
 
+def test_a_picked_channel_keeps_the_unit_that_ends_its_name():
+    limit, pick = "R-1: The oil temp shall be above 50 °C.", 'logs.channels.oil_temp = "{}"\n'
+    same = charge(limit, 100, 110, header="oil_temp_F", settings=pick.format("oil_temp_F"))
+    assert same["verdict"] == "fail"
+    other = charge(limit, 100, 110, header="t3_F", settings=pick.format("t3_F"))
+    assert (other["verdict"], "may be in F" in other["reason"]) == ("skipped", True)
+    for unit, verdict in (("°F", "fail"), ("°C", "pass")):
+        told = f'{pick.format("t3_F")}logs.units.oil_temp = "{unit}"'
+        assert charge(limit, 100, 110, header="t3_F", settings=told)["verdict"] == verdict
+
+
 def test_a_doubt_about_a_fraction_can_be_settled_and_need_not_matter():
     limit = "R-1: The charge shall not exceed 80 %."
     told = charge(limit, 0.5, 0.9, settings='logs.units.charge = "fraction"')
