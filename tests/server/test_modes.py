@@ -117,6 +117,9 @@ def test_hints_on_states():
     assert hints(*ROUND, go("service", "c", "idle")) == [("state-never-entered", 2, "service")]
     assert hints(*ROUND, go("boot", "c", "idle"), "mode == boot") == []
     assert hints(*ROUND, go("boot", "c", "idle"), "G[0,1] mode == boot") == []
+    assert hints(*ROUND, go("run", "c", "safe"), "G(power_up -> mode == idle)") == [
+        ("state-never-left", 2, "safe")
+    ]
     assert hints(*ROUND, go("run", "c", "safe"), "G(reset -> F[0,1] mode == idle)") == []
     assert hints(*ROUND, go("run", "c", "safe"), "G(mode == safe -> F[0,9] mode != safe)") == []
     assert hints(*ROUND, go("run", "c", "safe"), unread=["It shall leave SAFE soon."]) == []

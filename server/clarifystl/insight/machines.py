@@ -32,6 +32,7 @@ from stl_grammar.tree import (
 _OF_A_THING = re.compile(r"(?:(.+)_)?(?:mode|state)")
 # They name no thing: the system's mode is the mode.
 _NO_THING = re.compile(r"system|operating|operation|operational|current")
+_POWER_UP = re.compile(r"(?i)(?:\w+_)?(?:power(?:ed)?_?(?:up|on)|start_?up|boot(?:_?up)?)")
 # Unrelated enums have these too, so one of them alone shows no kinship.
 _COMMONPLACE = frozenset({"on", "off", "none", "unknown", "fault", "error", "ok", "normal"})
 
@@ -174,10 +175,13 @@ def _follow(machine: Machine, index: int, rule: Rule) -> None:
     enum = machine.name
     at_first = rule.trigger == TRUE and rule.scope.low == ZERO and rule.scope.high is not None
     sources = tuple(s for s in machine.states if _holds(rule.trigger, enum, s) is not False)
+    # Switching off and on again is no way out of a state.
+    causes = names_in(rule.trigger)
+    powers_up = bool(causes) and all(map(_POWER_UP.fullmatch, causes))
     for goal in _goals(rule.response):
         allowed = [state for state in machine.states if _holds(goal, enum, state) is not False]
         targets = [state for state in allowed if _holds(goal, enum, "") is False]
-        if at_first:
+        if at_first or powers_up:
             machine.initial.update(targets if len(targets) == 1 else ())
         elif rule.trigger != TRUE or not is_state(rule.response):
             machine.left.update(state for state in sources if state not in allowed)
