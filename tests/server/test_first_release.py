@@ -1,8 +1,8 @@
 """What release 0.1.0 stored opens whole, and what was written against it still runs.
 
-That release wrote everything in `released/` but the log: `project/` by `init`, `clarify`,
-`translate --write` and `--update-baseline`, the two outputs from it, and `surface.json` from its own
-parser and signatures. None of them is ever made again.
+That release wrote everything in `released/` but the log: `project/` and `ids/` by `init`,
+`clarify`, `translate --write` and `--update-baseline`, the two outputs from it, and `surface.json`
+from its own parser and signatures. None of them is ever made again.
 """
 
 import argparse
@@ -52,6 +52,14 @@ def test_its_formulas_and_waivers_are_read_and_left_as_they_are(name):
 def test_its_baseline_still_knows_every_finding():
     result = run("check", ".", "--baseline", "baseline.json", "--format", "json")
     assert (result.status, result.json["summary"]["in_baseline"]) == (0, len(DOCUMENTS))
+
+
+def test_what_it_stored_for_a_sentence_whose_id_it_took_for_text_still_counts():
+    result = run(
+        "check", RELEASED / "ids/r.md", "--baseline", RELEASED / "ids/b.json", "--format", "json"
+    )
+    assert [each["id"] for each in result.requirements] == ["X-1", "MD-01", "X-2", "MD-02"]
+    assert (result.status, result.json["summary"]["in_baseline"]) == (0, 2)
 
 
 def keys_in(value, above=""):

@@ -71,6 +71,7 @@ class Baseline:
         # The same ID and words first, so that a copy of a requirement is the one that is new.
         for fields in (("id", "fingerprint"), ("fingerprint",), ("id", "code", "phrase")):
             findings, left = _unmatched(findings, left, fields)
+        findings = [found for found in findings if not _takes_labelled(found, left)]
         self.gone += len(left)
         return findings
 
@@ -102,6 +103,16 @@ class Baseline:
             return Path(os.path.relpath(document, self.path.resolve().parent)).as_posix()
         except ValueError:  # on another drive
             return document.as_posix()
+
+
+def _takes_labelled(found: ReportItem, entries: list[Entry]) -> bool:
+    """Removes the entry that was stored for it before its ID was known to be one."""
+    unnamed = {e.fingerprint: e for e in entries if not e.id and e.code == found.diagnostic.code}
+    for fingerprint in found.labelled_fingerprints() if unnamed else ():
+        if fingerprint in unnamed:
+            entries.remove(unnamed[fingerprint])
+            return True
+    return False
 
 
 def _unmatched(

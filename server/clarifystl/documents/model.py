@@ -136,6 +136,17 @@ class Requirement:
         return self.mapped.text
 
     @property
+    def labels(self) -> list[str]:
+        """How its ID may be written. Version 0.1.0 took some, such as "X-1:", as part of the text,
+        and what it stored has them in its fingerprints."""
+        if not self.id:
+            return []
+        title = f" ({self.title})" if self.title else ""
+        names = (self.id, f"[{self.id}]", f"({self.id})")
+        gaps = (":", "", ".", " :", " -", " \N{EN DASH}", " \N{EM DASH}")
+        return [f"{name}{said}{gap}" for name in names for said in {"", title} for gap in gaps]
+
+    @property
     def span(self) -> Span:
         return self.source_span(0, len(self.mapped.text))
 

@@ -139,7 +139,8 @@ class Analyst:
         interpreted = self._interpreted(requirement)
         if notes.formula:
             above = interpretation.above_wording(requirement)
-            stored = examine(notes.formula, analysis, above, self.engine.glossary)
+            glossary = self.engine.glossary
+            stored = examine(notes.formula, analysis, above, glossary, requirement.labels)
             ours = stored.state == "current" and not stored.by_person
             if ours and stored.formula not in (None, analysis.formula):
                 assert stored.formula is not None

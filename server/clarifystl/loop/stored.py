@@ -8,6 +8,7 @@ person has edited it. Documents keep them, so how they are computed must never c
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from hashlib import sha256
 from typing import Literal, NamedTuple
 
@@ -90,7 +91,19 @@ def _reads_otherwise(formula: Formula, analysis: Analysis, glossary: Glossary) -
     return not (same_substance(formula, analysis.formula) and declared <= named)
 
 
-def examine(note: StoredFormula, analysis: Analysis, lead_in: str, glossary: Glossary) -> Stored:
+def _is_for(note: StoredFormula, text: str, lead_in: str, labels: Sequence[str]) -> bool:
+    return not note.fingerprints or any(
+        note.fingerprints[0] == _of_sentence(f"{label} {text}", lead_in) for label in ("", *labels)
+    )
+
+
+def examine(
+    note: StoredFormula,
+    analysis: Analysis,
+    lead_in: str,
+    glossary: Glossary,
+    labels: Sequence[str] = (),
+) -> Stored:
     stl, remark = note.stl, note.remark
     by_person = note.fingerprints[1:2] != (_of_formula(stl),)
     covers = partial[0] if (partial := _COVERS.match(remark)) else None
@@ -103,7 +116,7 @@ def examine(note: StoredFormula, analysis: Analysis, lead_in: str, glossary: Glo
         why = f"This formula does not parse: {error.message}"
         return Stored(stl, None, "invalid", by_person, remark, why, error.column, covers)
     why = ""
-    if note.fingerprints and note.fingerprints[0] != _of_sentence(analysis.text, lead_in):
+    if not _is_for(note, analysis.text, lead_in, labels):
         why = "The sentence has changed since this formula was written."
     elif not by_person and not agrees and _reads_otherwise(formula, analysis, glossary):
         why = "The sentence now reads otherwise (has the glossary or the release changed?)."

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from hashlib import sha256
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -19,8 +20,8 @@ def _words(text: str) -> str:
     return " ".join(text.split())
 
 
-def _whole(requirement: Requirement) -> str:
-    return _words(f"{requirement.lead_in} {requirement.text}")
+def _whole(requirement: Requirement, label: str = "") -> str:
+    return _words(f"{requirement.lead_in} {label} {requirement.text}")
 
 
 class ReportItem(NamedTuple):
@@ -34,10 +35,22 @@ class ReportItem(NamedTuple):
     @property
     def fingerprint(self) -> str:
         """Free of lines, IDs and our own wording. Baselines keep it, so it must never change."""
-        involved = [self.dossier.requirement, *(other for other, _ in self.diagnostic.related)]
+        return self._fingerprint(map(_whole, self._involved))
+
+    def labelled_fingerprints(self) -> Iterator[str]:
+        """What it was where an ID counted as text. No finding then involved more than two."""
+        involved = self._involved
+        wordings = ([_whole(each, label) for label in ("", *each.labels)] for each in involved)
+        return map(self._fingerprint, product(*wordings) if len(involved) < 3 else ())
+
+    @property
+    def _involved(self) -> list[Requirement]:
+        return [self.dossier.requirement, *(other for other, _ in self.diagnostic.related)]
+
+    def _fingerprint(self, wordings: Iterable[str]) -> str:
         # Which of two conflicting requirements gets the finding depends on their order.
         phrase = "" if self.diagnostic.related else self.phrase
-        parts = [self.diagnostic.code, phrase, *sorted(map(_whole, involved))]
+        parts = [self.diagnostic.code, phrase, *sorted(wordings)]
         return sha256("\n".join(parts).encode("utf-8", "replace")).hexdigest()[:16]
 
     @property

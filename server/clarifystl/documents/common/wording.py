@@ -62,9 +62,9 @@ _CLAUSE_NUMBER = re.compile(
 )
 _NAMES_A_REQUIREMENT = re.compile(r"req|^(?:srs|sys|swr|syrs|spec|n?fr|fsr|tsr|hlr|llr)[-_]", re.I)
 _NOT_AN_ID = re.compile(
-    r"(?:ISO|IEC|IEEE|RFC|EN|DIN|MIL|DO|ARINC|UTF|SHA|AES|CRC|MD|RS|USB|CVE|PEP|ADR|COVID|IP|IPV"
-    r"|CO|SO|NO|PM|FIG|TC|TEST|STEP|GPIO|UART|SPI|ADC|STM|ESP|SIL|ASIL)[-_.]?\d"
-    r"|[HOQVXYI]\.?\d"  # H2O, Q3, V1.2; with a hyphen, as in X-1, they are IDs
+    r"(?:ISO|IEC|IEEE|RFC|EN|DIN|MIL|DO|ARINC|UTF|SHA|AES|CRC|USB|CVE|PEP|ADR|COVID|IP|IPV"
+    r"|FIG|TC|TEST|STEP|GPIO|UART|SPI|ADC|STM|ESP|SIL|ASIL)[-_.]?\d|RS-?(?:232|422|423|485)"
+    r"|(?:[HOQVXYI]|MD|CO|SO|NO|PM)\.?\d"  # H2O, Q3, MD5; with a hyphen, as in X-1, they are IDs
 )
 _FIELD = re.compile(
     r"[*_]{0,2}(?:(?P<statement>(?:requirement )?(?:description|statement|text)|requirement)"
