@@ -54,6 +54,12 @@ G(pressure < 1.2) & G(rinsing -> pressure < 0.4)
 """
 
 CONDITIONS = """
+After the heater turns off, the buzzer shall sound for at least 2 s.
+G(fall(heater_on) -> G[0,2] buzzer_sounding)
+
+Within 2 s after the delay switch closes, the lamp shall be on.
+G(!delay_switch_open -> F[0,2] lamp_on)
+
 Once opened, the purge valve shall stay open for at least 8 s.
 G(rise(purge_valve_open) -> G[0,8) purge_valve_open)
 
@@ -411,6 +417,12 @@ def test_parts_signals_and_assumptions_name_their_words():
     assert parts["within 1 min"] == "F[0,60]"
     assert {(use.name, use.unit) for use in sentence.signals} == {("coil_temperature", "°C")}
     assert sentence.assumptions == ("“it” means the coil temperature.",)
+
+
+def test_a_time_that_a_held_trigger_restarts_is_pointed_out():
+    (held,) = READER.read("When the door opens, the lamp shall be on for 5 s.").sentences
+    (edge,) = READER.read("The lamp shall be on for 5 s after the door opens.").sentences
+    assert ("starts again" in held.assumptions[0], edge.assumptions) == (True, ())
 
 
 def test_a_lead_in_from_outside_governs_the_item():

@@ -29,6 +29,9 @@ GLOSSARY = Glossary(
 READER = Reader(GLOSSARY)
 
 CASES = """
+While the brake is released, the fan shall remain energised.
+G(brake_released -> fan)
+
 The coolant temperature shall not exceed 212 °F.
 G(temp <= 100)
 

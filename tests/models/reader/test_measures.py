@@ -12,6 +12,9 @@ from stl_grammar.printer import to_text
 from tests.models.reader.support import READER, answered, asked, assert_reads, rows, stl
 
 READINGS = """
+While the pump is running, the heater shall be on for at least 10 s in any minute.
+G[60,inf] (H[0,60] pump_running -> time(heater_on, 60) >= 10)
+
 The pump shall not start more than 3 times in any 10 min.
 G(count(rise(pump_running), 600) <= 3)
 
@@ -55,7 +58,7 @@ If the pressure drops by 2 bar within 1 s, the valve shall close within 100 ms.
 G(max(pressure, 1) - pressure >= 2 -> F[0,0.1] !valve_open)
 
 When the heater is on, the temperature shall rise by at least 2 °C within 60 s.
-G(heater_on -> F[0,60] (temperature - at(temperature, rise(heater_on)) >= 2))
+G(rise(heater_on) -> F[0,60] (temperature - at(temperature, rise(heater_on)) >= 2))
 
 The torque shall not change faster than 50 Nm/s.
 G(abs(rate(torque)) <= 50)

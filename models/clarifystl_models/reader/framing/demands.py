@@ -33,9 +33,10 @@ from clarifystl_models.reader.grammar.syntax import (
     Time,
 )
 from clarifystl_models.reader.lexicon import is_in
+from clarifystl_models.reader.lower import lower_part
 from clarifystl_models.reader.questions import scope
 from clarifystl_models.reader.questions import times as questions
-from stl_grammar.tree import UNBOUNDED, Compare, Formula, Junction, negation
+from stl_grammar.tree import UNBOUNDED, Compare, Formula, Junction, Until, negation
 
 _LENGTHLESS = ("now", "eventually")
 
@@ -88,6 +89,12 @@ def time_of(item: Item, kinds: frozenset[str]) -> Time | None:
     """Of two, one with a length counts for more than "immediately"."""
     found = [time for time in item.times if time.kind in kinds and not timings.is_quantified(time)]
     return min(found, key=lambda time: time.high is None, default=None)
+
+
+def _ends_when_it_ends(part: Part) -> bool:
+    """The last words of "stay off for 90 s before restarting" demand nothing."""
+    until = lower_part(part)
+    return isinstance(until, Until) and until.op == "W" and until.left == negation(until.right)
 
 
 class Demands:
@@ -302,7 +309,8 @@ class Demands:
                 return Ended("W", part, end_of(self._context, item.ending)[0], window)
             if hold.kind != "for" or item.ending.kind != "until":
                 self._context.doubt("two times", item.span)
-            return Joined("and", (self._lasts(item, hold, part), self._until(item, part)))
+            lasts, ends = self._lasts(item, hold, part), self._until(item, part)
+            return lasts if _ends_when_it_ends(ends) else Joined("and", (lasts, ends))
         if item.ending:
             return self._until(item, part)
         if hold:

@@ -41,7 +41,8 @@ _SENT = (
 _HAPPENED = ("detected", "received", "occurred", "present", "fired", "triggered", "arrived", *_SENT)
 # A glossary may leave these out of a name: `crash` for "a crash is detected".
 _DONE = ("performed", "executed", "made", "initiated")
-_IMPLIED = (*_ON, *_SENT, *_HAPPENED, *_DONE, "pressed", "set", "high", "asserted")
+_POWERED = ("energised", "energized")
+_IMPLIED = (*_ON, *_SENT, *_HAPPENED, *_DONE, "pressed", "set", "high", "asserted", *_POWERED)
 _TRUTH = {"true": "", "false": "!", "": "", "continue": "", "prohibit": "!", "forbid": "!"}
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from clarifystl_models.analysis import Span
-from clarifystl_models.reader.frame import MISSING, Fact, Part, Rule, Timing
+from clarifystl_models.reader.frame import MISSING, Fact, Part, Rule, Timed, Timing
 from clarifystl_models.reader.framing.conditions import condition
 from clarifystl_models.reader.framing.context import Context, NoReadingError
 from clarifystl_models.reader.framing.items import Item, is_negated
@@ -58,8 +58,12 @@ def take_recalled(context: Context, statement: Statement) -> dict[Item, Formula]
 
 def bind(
     context: Context, demands: Sequence[Item], given: Part | None, recalled: dict[Item, Formula]
-) -> None:
-    """A value is held, or changes, from the instant at which the conditions start to hold."""
+) -> bool:
+    """A value is held, or changes, from the instant at which the conditions start to hold.
+
+    Tells whether a change is due once from that instant, and not for as long as they hold.
+    """
+    due_once = False
     for item in demands:
         if given is not None and "plain window" in item.marks:
             context.doubt(UNSURE, item.marks["plain window"])  # it may count from the trigger
@@ -79,7 +83,13 @@ def bind(
             context.doubt(UNSURE, item.span)
         if not held:  # a change takes time, so it needs a deadline
             item.clause = item.clause._replace(aspect="move")
+            due_once = len(demands) == 1 and not is_negated(item.clause) and _has_deadline(item)
         item.fact = item.fact._replace(formula=changed(formula, partial(_at, event)))
+    return due_once
+
+
+def _has_deadline(item: Item) -> bool:
+    return any(t.kind in DEADLINES and t.high and not is_quantified(t) for t in item.times)
 
 
 def _at(event: Formula, term: Term) -> Term:
@@ -118,10 +128,7 @@ def check_settling(context: Context, demands: Sequence[Item]) -> None:
     """To settle is also to stay, but for how long is seldom said."""
     for item in demands:
         verb = item.clause.verb
-        due = any(
-            time.kind in DEADLINES and time.high and not is_quantified(time) for time in item.times
-        )
-        if verb and verb.key == "settle" and due and not item.stays:
+        if verb and verb.key == "settle" and _has_deadline(item) and not item.stays:
             context.doubt("settling", verb.span)
 
 
@@ -172,6 +179,10 @@ def once_full(context: Context, rule: Rule, span: Span) -> Rule:
         if (isinstance(node, Moving) and node.op == "mean" and part is rule.response)
         or (isinstance(node, Tally) and test.op[0] == early)
     }
+    demanded = list(walk(lower_part(rule.response))) if rule.scope and not rule.trigger else []
+    counts = bool(lengths) and any(isinstance(node, Tally) for node in demanded)
+    if not counts and any(isinstance(node, Tally | Moving) for node in demanded):
+        context.assume("The window may reach back to before the condition began.")
     if not lengths or rule.needed is not None:
         return rule
     delayed = not isinstance(rule.response, Fact) and any(
@@ -180,4 +191,9 @@ def once_full(context: Context, rule: Rule, span: Span) -> Rule:
     if len(lengths) > 1 or rule.window or rule.once or delayed:
         context.doubt(UNSURE, span)
         return rule
-    return rule._replace(window=Timing("each", Window(lengths.pop(), None)))
+    length = lengths.pop()
+    if rule.scope and counts:
+        # Or it would fail each time that the scope begins, with nothing counted yet.
+        context.assume("The window must lie wholly within the time that the condition holds.")
+        rule = rule._replace(scope=Timed(rule.scope, Timing("always was", Window(ZERO, length))))
+    return rule._replace(window=Timing("each", Window(length, None)))

@@ -28,9 +28,10 @@ from clarifystl_models.reader.framing.statements import Statement, move_deadline
 from clarifystl_models.reader.grammar import kinds
 from clarifystl_models.reader.grammar.syntax import Noun, Time
 from clarifystl_models.reader.lexicon import is_in
+from clarifystl_models.reader.lower import lower_part
 from clarifystl_models.reader.questions import scope
 from clarifystl_models.reader.questions import times as questions
-from stl_grammar.tree import Window
+from stl_grammar.tree import Edge, Not, Temporal, Window
 
 _TRIGGERS = ("when", "once", "anchor")
 
@@ -160,7 +161,7 @@ def _rules(
         ):
             questions.ask_window_start(context, time, triggers[0].items[0].span)
     given = all_of([found for found in (scope_part, trigger) if found is not None])
-    rhythms.bind(context, demands, given, recalled)
+    due_once = rhythms.bind(context, demands, given, recalled)
     rhythms.check_settling(context, demands)
     plain = len(demands) == 1 and not (exceptions or needed or window)
     if plain and (periodic := rhythms.periodic(context, demands[0], given)):
@@ -171,24 +172,49 @@ def _rules(
         lasting = transitions.each_time(context, demands)
         return [lasting] if lasting else _unconditional(context, demands, window)
     response = Demands(context, demands, setting).response()
-    held = any(
-        time.kind == "for" and time.anchored and "that" not in context.words(time.span)
-        for item in demands
-        for time in item.times
-    )
     least = transitions.least_time(demands, triggers, response)
+    on_edge = (
+        setting.on_edge or due_once or bool(least) or _held_from_edge(context, demands, triggers)
+    )
+    if trigger and not (on_edge or needed):
+        _note_restart(context, response, trigger)
     rule = Rule(
         least or response,
         scope_part,
         trigger,
         joined("or", exceptions) if exceptions else None,
-        on_edge=(setting.on_edge or held or bool(least)) and trigger is not None,
+        on_edge=on_edge and trigger is not None,
         window=window and _window(context, demands[0], window, "each"),
     )
     if needed:
         wanted = all_of([_precondition(context, block, part(block)) for block in needed])
         rule = rule._replace(link="iff" if needed[0].kind == "iff" else "only if", needed=wanted)
     return [rule]
+
+
+def _held_from_edge(context: Context, demands: Sequence[Item], triggers: Sequence[Block]) -> bool:
+    """Both "for 5 s after A" and "after A happens, … for 5 s" count from the start of A."""
+    holds = [time for item in demands for time in item.times if time.kind == "for"]
+    if any(time.anchored and "that" not in context.words(time.span) for time in holds):
+        return True
+    if len(triggers) != 1 or not any(time.high and time.frame != "past" for time in holds):
+        return False
+    (trigger,), due = triggers, any(time_of(item, timings.DEADLINES) for item in demands)
+    after = trigger.joint.guard is not None and trigger.joint.guard.key == "after"
+    item, *others = trigger.items
+    ceased = item.fact is not None and isinstance(item.fact.formula, Not)  # "is closed"
+    return after and (item.clause.aspect == "act" or ceased) and not (others or item.times or due)
+
+
+def _note_restart(context: Context, response: Part, trigger: Part) -> None:
+    timing = response.timing if isinstance(response, Timed) else None
+    if not (timing and timing.kind == "each" and timing.span and timing.window.high):
+        return
+    if not isinstance(lower_part(trigger), Edge | Temporal):
+        context.assume(
+            f"“{context.words(timing.span)}” starts again for as long as the trigger holds."
+            " To count from its start, write “for … after …”."
+        )
 
 
 def _fold_scopes(context: Context, blocks: list[Block], parts: dict[Block, Part]) -> list[Block]:

@@ -218,6 +218,9 @@ def _is_time(time: Time, chart: Chart, start: int, end: int) -> bool:
         and (after in ("(", "[", "between", "from") or not closes)
     ):
         return False
+    said_on = end < len(tokens) and tokens[end].kind == "word" and not is_in(after, "closed")
+    if said_on and tokens[start].text.lower() == "after" and isinstance(time.high, Blank | Noun):
+        return False  # "after the timeout flag is set"
     if time.high is None or time.vague:
         if time.kind == "once":  # also a guard
             return after == "." or tokens[start].key not in ("once", "before")
