@@ -35,12 +35,13 @@ _SPELLINGS = {
     "angle": "°=degree deg degree rad mrad radian arcsec arcmin arcsecond arcminute",
     "length": """nm µm μm um mm cm m km metre meter millimetre millimeter centimetre centimeter
         kilometre kilometer micron ft feet foot inch inches mile mi NM=nmi nmi yd""",
-    "speed": "kph kmh=kph kmph=kph mph kn kt=knot kts=knot knot fpm=ft/min",
+    "speed": "kph kmh=kph kmph=kph mph kn=knot kt=knot kts=knot knot fpm=ft/min",
     "rotation": "rpm RPM=rpm rps rev=revolution revolution",
     "frequency": "Hz hz=Hz kHz khz=kHz MHz GHz mHz hertz bpm=1/min fps=1/s",
     "pressure": """Pa hPa kPa kpa=kPa MPa bar mbar barg=bar bara=bar millibar psi PSI=psi psig=psi
         psia=psi kPag=kPa kPaa=kPa MPag=MPa MPaa=MPa mbarg=mbar mbara=mbar
-        atm torr Torr=torr mmHg cmH2O cmH20=cmH2O mmH2O inHg inH2O pascal kilopascal""",
+        atm torr Torr=torr mmHg cmH2O cmH20=cmH2O inHg pascal kilopascal
+        mmH2O=cmH2O*mm/cm inH2O=cmH2O*inch/cm""",
     "voltage": "V v=V mV µV kV volt millivolt kilovolt VDC=V VAC=V Vdc=V Vac=V Vrms=V",
     "current": "A mA µA μA uA kA amp ampere milliamp milliampere",
     "power": "W mW kW MW GW watt kilowatt megawatt VA kVA MVA var kvar kVAr MVAr Mvar hp dBm",
