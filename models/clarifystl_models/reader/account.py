@@ -7,31 +7,26 @@ the others.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 
 from clarifystl_models import units
 from clarifystl_models.analysis import Span
 from clarifystl_models.reader.frame import Doubt
 from clarifystl_models.reader.framing.context import Context
-from clarifystl_models.reader.framing.items import Item, is_negated
 from clarifystl_models.reader.grammar import kinds
 from clarifystl_models.reader.grammar.stretches import held
 from clarifystl_models.reader.grammar.syntax import (
     Bound,
     Calculation,
     Comparison,
-    Group,
     Near,
     Noun,
-    Same,
     State,
-    Tests,
     Value,
 )
 from clarifystl_models.reader.lexicon import find_phrases, is_in
 from clarifystl_models.reader.text.morphology import analyse
 from clarifystl_models.reader.text.tokens import Token
-from stl_grammar.tree import Compare, Conditional, Formula, Junction, Not, walk
 
 # For each doubt that bars `clear`, what the user is told about the words in question.
 BARRING = {
@@ -74,6 +69,17 @@ BARRING = {
     "measure": "“{}” may be counted or measured in another way",
     "settling": "“{}” is taken to be met once the value gets there, whether or not it stays",
     "percentage": "“{}” is taken as percentage points, and not as a share of the value",
+    "odd bounds": "the limits in “{}” may be for different cases, and not hold together",
+    "odd scope": "it is not sure to which part of the sentence “{}” applies",
+    "odd times": "the times in “{}” may combine in another way",
+    "odd subject": "it is not said which signal “{}” is about",
+    "odd start": "it is not said from when “{}” counts",
+    "not caused": "“{}” is taken to forbid a state, although it may only forbid causing it",
+    "not prevented": "“{}” is taken as a demand, although it may only allow something",
+    "not started": "“{}” is taken to be about running, and not only about starting",
+    "how long": "it is not said whether “{}” is for one instant, or for all the time",
+    "limit or condition": "“{}” is taken as a condition, although it may be a limit",
+    "falling": "“{}” is taken to be reached from above",
     "other side": "the sentence names only one side of the comparison for “{}”",
 }
 _LOGIC = ("link", "negation", "relation", "guard", "auxiliary", "closed", "comma", "sign")
@@ -217,7 +223,8 @@ def loaded_names(context: Context) -> list[Doubt]:
             continue
         measures = [part for part in parts if is_in(part, "measure")]
         changes = use.kind == "boolean" and is_in(parts[-1], "change_noun") and measures
-        if changes or len(parts) > _MOST_WORDS or any(find_phrases(parts, "relating")):
+        shifted = "with" in parts and is_in(parts[-1], "allowance")
+        if changes or shifted or len(parts) > _MOST_WORDS or any(find_phrases(parts, "relating")):
             found.append(Doubt("loaded name", use.span))
         links = (part for part in parts if is_in(part, "linking"))
         found += (Doubt(f"{use.kind} name with {link}", use.span) for link in links)
@@ -226,69 +233,3 @@ def loaded_names(context: Context) -> list[Doubt]:
 
 def _within(span: Span, others: Sequence[Span]) -> bool:
     return any(other.start < span.end and span.start < other.end for other in others)
-
-
-def oddities(context: Context, items: Sequence[Item]) -> Iterator[Doubt]:
-    """Clauses that can be read, but seldom mean what they are read as."""
-    free = all(item.demanded for item in items)
-    given = [item.fact.formula for item in items if item.fact and not item.demanded]
-    for item in items:
-        clause, ending = item.clause, item.ending
-        topic = getattr(clause.topic, "head", "")
-        if is_in(topic, "whole_product") and isinstance(getattr(clause.test, "value", None), Noun):
-            yield Doubt("unnamed quantity", clause.span)
-        if len(items) == 1 and is_in(context.words(item.joint.span).lower(), "pair_mark"):
-            yield Doubt("unpaired", item.joint.span)
-        if not item.demanded:
-            anchors = item.joint.guard is not None and item.joint.guard.value == "anchor"
-            said = context.words(clause.span)
-            if anchors and said.endswith("ing") and is_in(analyse(said).lemma, "state"):
-                yield Doubt("pointer", clause.span)  # "within 5 s of stopping"
-            continue
-        if (
-            ending
-            and ending.joint.punctuation
-            and any(map(_is_endless, items[: items.index(item)]))
-        ):
-            yield Doubt("two times", ending.span)  # "A, and B, until C"
-        timeless = not (item.times or ending)
-        if timeless and isinstance(clause.test, Same) and sum(i.demanded for i in items) == 1:
-            yield Doubt("pointer", clause.span)  # "shall not linger"
-        owned = isinstance(clause.topic, Noun) and bool(clause.topic.tail)
-        if timeless and free and owned and is_in(topic, "built_size"):
-            yield Doubt("design", clause.span)
-        plain = not clause.negation and not ending
-        if plain and item.fact and item.fact.formula in given and clause.aspect == "act":
-            yield Doubt("circular", item.span)
-        if free and plain and clause.verb and is_in(clause.verb.key, "allow_verb"):
-            yield Doubt("permission", item.span)
-        if free and ending and ending.kind == "until" and not clause.modal:
-            yield Doubt("no start", item.span)
-        place = ending.items[0].clause if ending and ending.kind == "before" else None
-        noun = place.subject if place and place.test is None else None
-        if isinstance(noun, Noun) and noun.determiner == "the" and not kinds.is_event(noun):
-            yield Doubt("place or time", noun.span)
-
-
-def _is_endless(item: Item) -> bool:
-    return item.demanded and not (item.times or item.ending) and is_negated(item.clause)
-
-
-def contradictions(formula: Formula, items: Sequence[Item]) -> list[Doubt]:
-    """A trigger such as "is pressed and released" tells of an order, and not of one instant."""
-    if not any(
-        item.leans or isinstance(item.clause.test, Tests) or isinstance(item.clause.topic, Group)
-        for item in items
-    ):
-        return []  # each side is spelt out, so it is meant, and the solver reports it
-    span = Span(items[0].span.start, max(item.span.end for item in items))
-    triggers = (node.left for node in walk(formula) if isinstance(node, Conditional))
-    rows = (node.operands for node in triggers if isinstance(node, Junction) and node.op == "&")
-    return [Doubt("contradiction", span) for row in rows if _clashes(row)]
-
-
-def _clashes(row: Sequence[Formula]) -> bool:
-    enums = [part.left for part in row if isinstance(part, Compare) and part.op == "=="]
-    return len(set(enums)) < len(enums) or any(
-        isinstance(part, Not) and part.operand in row for part in row
-    )

@@ -143,9 +143,12 @@ def _status(span: Span, tokens: list[Token], reading: Reading, lead: float) -> J
         return judged._replace(
             status="unread", reason=reading.failure.reason if reading.failure else None
         )
-    if sure:
+    may_describe = not names and behaviour < limits.get("behaviour for clear", 0)
+    if sure and not may_describe:
         return judged._replace(status="clear", sureness=sureness)
     reason = "The wording is of a kind that is often misread"
+    if sure:
+        reason = "It may describe a design, and not behaviour over time"
     if barring:
         reason = account.BARRING[barring.kind].format(context.words(barring.span))
     return judged._replace(

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from clarifystl_models.analysis import Span, Waiver
 from clarifystl_models.reader import account, fitted
+from clarifystl_models.reader.absurdities import absurdities
 from clarifystl_models.reader.frame import Doubt, Frame
 from clarifystl_models.reader.framing.clauses import read_fact
 from clarifystl_models.reader.framing.conditions import condition
@@ -17,6 +18,7 @@ from clarifystl_models.reader.grammar import chart_of
 from clarifystl_models.reader.grammar.chart import Costs, Features
 from clarifystl_models.reader.grammar.stretches import Hints
 from clarifystl_models.reader.lower import lower, lower_part
+from clarifystl_models.reader.oddities import oddities
 from clarifystl_models.reader.outline.asides import clear_away
 from clarifystl_models.reader.outline.insets import Inset, front_conditions, lift_insets
 from clarifystl_models.reader.outline.search import Outline, Search
@@ -90,9 +92,9 @@ class Outlined:
                 formula = lower(frame)
                 doubts: tuple[Doubt, ...] = (
                     *frame.doubts,
-                    *account.contradictions(formula, items),
+                    *absurdities(frame, formula, items),
                     *account.unaccounted(context, self._core, self._closed),
-                    *account.oddities(context, items),
+                    *oddities(context, items),
                     *account.loaded_names(context),
                     *_unused_times(context, items),
                 )

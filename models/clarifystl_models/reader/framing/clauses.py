@@ -45,6 +45,7 @@ def read_fact(context: Context, item: Item, earlier: Item | None) -> None:
     _apply_insets(context, item)
     clause = item.clause
     nor = item.joint.link is not None and item.joint.link.key == "nor" and not item.leans
+    nor = nor and not item.joint.guard  # "not while A, nor when B"
     if "not" in item.marks or nor or (item.joint.guard and item.joint.guard.key == "without"):
         clause = item.clause = clause._replace(denied=not clause.denied)
     words = _words(context, item)
@@ -98,6 +99,10 @@ def read_fact(context: Context, item: Item, earlier: Item | None) -> None:
         and isinstance(noun, Group)
         and item.marks["both"] < (clause.predicate or clause.span)
     )
+    if "both" in item.marks and isinstance(noun, Group):
+        together |= context.text[: item.marks["both"].start].endswith("not ")
+    if together and earlier and item.demanded and is_negated(earlier.clause):
+        context.doubt("shared negation", item.span)
 
     def read(plain: Clause) -> Formula:
         reader = FactReader(

@@ -400,7 +400,8 @@ class Demands:
                 context.doubt("since", ending.span)
             return Ended("S", part, end, window)
         if ending.kind == "before":
-            holds = negated or item.clause.aspect == "hold"
+            always = any(time.kind in timings.UNBROKEN for time in item.times)
+            holds = negated or always or item.clause.aspect == "hold"
             return Ended("W", part, end) if holds else Ended("W", Wrapped("not", end), part)
         if ending.kind == "while":
             return Ended("W", part, Wrapped("not", end))

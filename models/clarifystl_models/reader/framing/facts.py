@@ -88,6 +88,7 @@ class FactReader:
             scope.ask_denied_both(context, clause, topic)
         if (
             self._together
+            and getattr(clause.topic, "op", "") != "and"
             and isinstance(topic, Noun)
             and isinstance(test, State)
             and is_plural(topic.head)
@@ -168,7 +169,11 @@ class FactReader:
         op = group.op
         if op == "and" and not group.marker and clause.test is None and self._site.occasions:
             return disjunction(*parts)
-        if self._negated and group.marker != "neither" and not self._together:
+        denial = clause.auxiliary.span.start if clause.auxiliary else clause.span.start
+        not_both = group.marker == "both" and (
+            clause.object is not None or denial <= group.span.start
+        )
+        if self._negated and group.marker != "neither" and not (self._together or not_both):
             is_subject = clause.object is None
             if op == "and" and is_subject and not self._site.demanded and group.marker == "both":
                 context.doubt("shared negation", group.span)

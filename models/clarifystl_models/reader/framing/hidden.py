@@ -49,6 +49,8 @@ def uncover(context: Context, items: list[Item]) -> list[Item]:
         done_to = clause.object.limit if isinstance(clause.object, Noun) else None
         if done_to and triggered and getattr(clause.object, "determiner", "") in ("a", "an", "the"):
             context.doubt("described object", clause.span)  # "send a report containing …"
+        elif done_to and is_negated(clause) and kinds.is_quantity(clause.object):
+            context.doubt("described object", clause.span)  # it may be a plain limit
         elif done_to and done_to.aspect == "act":
             context.doubt("hidden condition", clause.span)
         hidden = [
@@ -73,6 +75,8 @@ def uncover(context: Context, items: list[Item]) -> list[Item]:
         first = item.demanded and not any(other.demanded for other in found)
         if first and not hidden and (cause := _cause(context, item, triggered)):
             hidden = [_condition(item, cause, "when")]
+            if is_negated(clause) and not item.times and clause.aspect != "hold":
+                context.doubt("not caused", item.span)  # "a reset shall not start the motor"
         elif first and not (hidden or triggered) and (state := _state_in_subject(item)):
             context.doubt("described object", state.span)
             hidden = [_condition(item, state, "when" if _takes_time(item) else "while")]

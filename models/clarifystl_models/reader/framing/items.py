@@ -268,7 +268,9 @@ def _lean(context: Context, item: Item, donor: Item) -> None:
         ):
             clause = clause._replace(denied=given.denied, aspect=given.aspect)
         own_modal = clause.auxiliary is not None and bool(clause.auxiliary.modal)
-        item.clause = clause._replace(subject=given.subject, auxiliary=auxiliary)
+        # In "keep x from falling below 1 or rising above 2", it is x that rises.
+        kept = clause.denied and clause.object is None and given.denied and given.object
+        item.clause = clause._replace(subject=kept or given.subject, auxiliary=auxiliary)
         item.borrowed = f"{subject} {'shall' * (bool(given.modal) and not own_modal)}".strip()
         item.leans = 1
         return
@@ -281,6 +283,8 @@ def _lean(context: Context, item: Item, donor: Item) -> None:
         ):
             return
         item.clause = given._replace(object=clause.subject, span=clause.span, predicate=clause.span)
+        if given.denied and getattr(clause.subject, "determiner", "") == "no":
+            item.clause = item.clause._replace(denied=False)  # "there is no A and no B"
         lead = Span(given.span.start, given.object.span.start)
     else:
         test = clause.test

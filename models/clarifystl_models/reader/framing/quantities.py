@@ -43,6 +43,7 @@ _MEASURE_OF_KIND = {
 }
 # "The maximum selectable speed" is a signal of its own, and no limit on the speed.
 _CAPABILITY = re.compile("(?:ct|t|s)[ai]ble$")
+_LOW_ALARM = re.compile(r"\b(?:low[- ]|under)(?:\w+ ){1,2}(?:alarm|warning|lamp|trip|cut)")
 _QUALITY = re.compile(r"\b(?:better|worse)\b")
 
 
@@ -82,6 +83,9 @@ def read_comparison(
         falls = isinstance(test.value, Noun) and any(
             t.key in ("minimum", "min", "lower", "low") for t in test.value.words
         )
+        if not falls and _may_fall(context, subject, test):
+            falls = True
+            context.doubt("falling", test.span)
         aspect = "fall" if falls else aspect
         if not falls and not (isinstance(test.value, Amount) and test.value.value <= 0):
             context.assume(
@@ -99,6 +103,16 @@ def read_comparison(
         return None
 
     return Comparer(context, subject, settle).formula(test, aspect)
+
+
+def _may_fall(context: Context, subject: Noun | Calculation, test: Bound) -> bool:
+    """Whether other words suggest it: "during descent", "the fuel level reaches 10 %"."""
+    text = context.text.lower()
+    if _LOW_ALARM.search(text) or any(is_in(w, "falling") for w in re.findall("[a-z]+", text)):
+        return True
+    value, said = test.value, context.words(subject.span).lower().split()
+    little = isinstance(value, Amount) and value.unit in ("%", "percent") and value.value < 50
+    return little and any(is_in(word, "store") for word in said)
 
 
 def _measured(context: Context, clause: Clause, noun: Noun, test: Comparison) -> Noun:

@@ -10,6 +10,7 @@ from clarifystl_models.reader.frame import Part, joined
 from clarifystl_models.reader.framing.context import Context
 from clarifystl_models.reader.framing.items import Item, is_negated
 from clarifystl_models.reader.grammar.syntax import Group, Tests
+from clarifystl_models.reader.lexicon import is_in
 from clarifystl_models.reader.questions import scope
 
 Op = Literal["and", "or"]
@@ -69,16 +70,33 @@ def _ops(context: Context, items: Sequence[Item]) -> list[Op]:
             and is_negated(item.clause)
             and is_negated(items[n - 1].clause)
         )
-        own_denial = (
+        own_denial = context.words(item.span).lower().startswith("no ") or (
             item.clause.auxiliary is not None
             and item.clause.auxiliary.span.start >= item.span.start
         )
         guard = items[0].joint.guard
         if guard and guard.key == "during" and not item.joint.guard and item.shape != "statement":
             coming = "or"
-        nor = link is not None and link.key == "nor"
+        if link and coming == "and" and _are_occasions(context, items[n - 1], item):
+            coming = "or"
+        nor = link is not None and link.key == "nor" and not item.joint.guard
         ops[n] = "and" if nor or (shares_denial and not own_denial) else coming
     return ops
+
+
+def _are_occasions(context: Context, before: Item, item: Item) -> bool:
+    """In "during take-off and during landing", either will do."""
+    first, second = before.joint.guard, item.joint.guard
+    if not (first and second and first.key == second.key):
+        return False
+    if before.shape == item.shape == "noun" and is_in(first.key, "occasion_guard"):
+        return True
+    said = context.text[: first.span.start].lower().split()
+    if first.key not in ("when", "whenever", "while") or "only" in said:
+        return False
+    if listed := not {"shall", "must"}.isdisjoint(said):  # "B when A and when C"
+        context.doubt("odd scope", item.joint.span)
+    return listed
 
 
 def _ranks(items: Sequence[Item]) -> list[tuple[int, ...]]:

@@ -87,7 +87,7 @@ def _cause(context: Context, items: Sequence[Item]) -> str:
 def _rules(
     context: Context, statement: Statement, parts: dict[Block, Part], open_condition: bool
 ) -> list[Rule]:
-    move_deadlines(statement)
+    move_deadlines(context, statement)
     _look_back_from_ending(statement)
     rhythms.leave_out(context, statement)
     recalled = rhythms.take_recalled(context, statement)
@@ -150,7 +150,8 @@ def _rules(
     )
     for item in demands:
         limited = kinds.is_numeric(item.clause.test) or any(
-            time.kind not in ("for", "now", "exactly") for time in item.times
+            time.kind not in ("for", "now", "exactly") and (time.high or time.vague)
+            for time in item.times
         )
         if item.clause.modal == "may" and not (needed or is_negated(item.clause) or limited):
             context.doubt("permission", item.span)
@@ -173,8 +174,15 @@ def _rules(
         return [lasting] if lasting else _unconditional(context, demands, window)
     response = Demands(context, demands, setting).response()
     least = transitions.least_time(demands, triggers, response)
+    at_start = not any(item.times or item.ending for item in demands) and any(
+        b.joint.guard and b.joint.guard.key.endswith(("start of", "beginning of")) for b in triggers
+    )
     on_edge = (
-        setting.on_edge or due_once or bool(least) or _held_from_edge(context, demands, triggers)
+        at_start
+        or setting.on_edge
+        or due_once
+        or bool(least)
+        or _held_from_edge(context, demands, triggers)
     )
     if trigger and not (on_edge or needed):
         _note_restart(context, response, trigger)
@@ -195,7 +203,8 @@ def _rules(
 def _held_from_edge(context: Context, demands: Sequence[Item], triggers: Sequence[Block]) -> bool:
     """Both "for 5 s after A" and "after A happens, … for 5 s" count from the start of A."""
     holds = [time for item in demands for time in item.times if time.kind == "for"]
-    if any(time.anchored and "that" not in context.words(time.span) for time in holds):
+    first = (t for item in demands for t in item.times if (t.kind, t.frame) == ("during", "first"))
+    if any(t.anchored and "that" not in context.words(t.span) for t in (*holds, *first)):
         return True
     if len(triggers) != 1 or not any(time.high and time.frame != "past" for time in holds):
         return False

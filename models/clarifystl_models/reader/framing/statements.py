@@ -11,7 +11,7 @@ from clarifystl_models.reader.framing.clauses import absorb, prolongs, read_fact
 from clarifystl_models.reader.framing.context import Context
 from clarifystl_models.reader.framing.items import Block, Item, is_negated
 from clarifystl_models.reader.grammar import kinds
-from clarifystl_models.reader.grammar.syntax import Noun
+from clarifystl_models.reader.grammar.syntax import Noun, Time
 from clarifystl_models.reader.lexicon import is_in
 from clarifystl_models.reader.questions import scope
 
@@ -119,6 +119,9 @@ def _kind(item: Item) -> str:
 def _continues(block: Block, kind: str, items: Sequence[Item], index: int) -> bool:
     """In "if A or if B" there is one condition. In "X if A, and if B, Y" there are two."""
     alike = kind == block.kind or {kind, block.kind} <= {*_TRIGGERS, "while"}
+    if block.kind == "unless":  # "unless A or in B" has two ways out, and so has "… and unless B"
+        either = items[index].joint.op == "or" and not items[index].joint.punctuation
+        alike = items[index].joint.op != "and" if alike else either and kind not in _ENDINGS
     following = next((item for item in items[index:] if item.demanded), None)
     after_demand = any(item.demanded for item in items[:index])
     return alike and not (after_demand and following and following.joint.op in ("", "then"))
@@ -162,6 +165,11 @@ def _end(before: Sequence[Item | Block], found: list[Statement], ending: Block) 
         return False
     demands = found[-1].demands
     demands[-1].ending = ending
+    if demands[1:] and is_negated(demands[-1].clause) and prolongs(demands[-1], demands[-2]):
+        ending.kind = "until"  # "stop within 2 s and not restart before C"
+        absorb(*demands[-2:])
+        demands.pop()
+        return True
     for earlier, item in list(itertools.pairwise(demands))[::-1]:
         if (
             not item.leans
@@ -189,6 +197,8 @@ def _add_demand(context: Context, found: list[Statement], pending: list[Block], 
         found.append(Statement([item], pending))
     elif otherwise and last.blocks:
         *outer, inner = last.blocks
+        if last.back[1:]:
+            context.doubt("odd scope", item.span)  # it may deny them all
         found.append(Statement([item], outer + pending, denied=[*last.denied, inner]))
     elif _has_own_subject(item) and any(map(_is_hidden_scope, last.front)):
         found.append(
@@ -269,7 +279,7 @@ def _add_condition(context: Context, found: list[Statement], block: Block) -> No
         del statement.demands[parted[-1] :]
         context.doubt("scope", block.span)
         return
-    own = [n for n, item in enumerate(statement.demands) if n and not item.leans]
+    own = [n for n, item in enumerate(statement.demands) if n and _stands_apart(item)]
     anchored = block.kind == "anchor" and not statement.front
     if own and not statement.back and not anchored:
         apart = statement.demands[own[-1]].joint.punctuation and len(own) == 1
@@ -292,7 +302,15 @@ def _add_condition(context: Context, found: list[Statement], block: Block) -> No
     found[-1].back.append(block)
 
 
-def move_deadlines(statement: Statement) -> None:
+def _stands_apart(item: Item) -> bool:
+    """With its own subject, or as a second limit behind a comma and with its own "shall"."""
+    auxiliary = item.clause.auxiliary
+    own_modal = auxiliary is not None and auxiliary.span.start >= item.span.start
+    limits = own_modal and kinds.is_numeric(item.clause.test) and not item.times
+    return not item.leans or (limits and bool(item.joint.punctuation))
+
+
+def move_deadlines(context: Context, statement: Statement) -> None:
     """In "B when A within 2 s", the deadline is that of B."""
     for block in statement.blocks:
         item = block.items[-1]
@@ -303,6 +321,10 @@ def move_deadlines(statement: Statement) -> None:
                 and not timings.is_quantified(time)
             )
             free = not is_negated(item.clause) or time.high is None
+            if block in statement.back and _runs_past(context, item, time):
+                item.times.remove(time)
+                statement.demands[-1].times.append(time._replace(frame="", anchored=False))
+                continue
             if (
                 due
                 and free
@@ -317,3 +339,10 @@ def move_deadlines(statement: Statement) -> None:
                 ):
                     item.times.remove(time)
                     demand.times.append(time)
+
+
+def _runs_past(context: Context, item: Item, time: Time) -> bool:
+    """As in "B while A and for 5 s thereafter"."""
+    between = context.text[item.clause.span.end : time.span.start]
+    linked = "and" in between.split() or context.words(time.span).startswith("and ")
+    return time.kind == "for" and time.high is not None and linked

@@ -172,6 +172,12 @@ def _range(span: Span, low: Value, high: Value) -> Noted:
     return Noted(Range(low, high, span), ("range:things",) * things)
 
 
+@rule("range", '"within" amount "and" amount', "within 207 V and 253 V", -2)
+def _within_ends(span: Span, low: Amount, high: Amount) -> Range | None:
+    alike = low.unit in (None, high.unit) and high.unit is not None
+    return Range(low, high, span) if alike and 0 < low.value < high.value else None
+
+
 @rule("range", '"strictly between" term "and" term', "strictly between 2 and 5 V", -0.5)
 def _open_range(span: Span, low: Value, high: Value) -> Range:
     return Range(low, high, span, True, True)
@@ -233,6 +239,19 @@ def _signed(span: Span, sign: Word) -> Bound:
 @rule("comparison", 'bound ","? NOUN_LINK comparison', "above 2 and below 9", -0.1)
 def _both_bounds(span: Span, first: Test, link: Word, second: Test) -> Tests:
     return Tests(link.value, (first, second), span, link.span)
+
+
+@rule(
+    "comparison",
+    '"no|not" RELATION term ","? "or|nor" RELATION term',
+    "not below 2 nor above 9",
+    -2,
+)
+def _neither_bound(span: Span, first: Word, low: Value, second: Word, high: Value) -> Tests | None:
+    if first.value[0] == second.value[0]:
+        return None
+    both = (_denied(span, first, low), _denied(span, second, high))
+    return Tests("and", both, span, second.span)
 
 
 @rule("grade", "DEGREE? DEGREE? GRADED", "much too high")

@@ -120,10 +120,14 @@ def _limited(span: Span, noun: Noun, limit: Clause) -> Noted | None:
 
 
 @rule("subject", "name comparison", "a current above 5 A", 0.8)
-def _bounded(span: Span, noun: Noun, test: Test) -> Noun | None:
+def _bounded(span: Span, noun: Noun, test: Test) -> Noted | None:
     if not noun.words or not kinds.amounts_in(test):
         return None
-    return noun._replace(span=span, limit=Clause(span, noun, test, predicate=test.span))
+    # In "the torque at speeds above 80 km/h", it is the speed that is bounded.
+    setting = any(token.key in ("at", "for", "in", "under", "with") for token in noun.tail)
+    inner = setting and is_in(singular(noun.tail[-1].key), "measure", "surroundings")
+    bounded = noun._replace(span=span, limit=Clause(span, noun, test, predicate=test.span))
+    return Noted(bounded, ("bound:over a setting",) * inner)
 
 
 def _likeness(first: Thing, second: Thing, link: str) -> tuple[str, ...]:

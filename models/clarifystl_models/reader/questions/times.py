@@ -249,6 +249,8 @@ def ask_second_start(context: Context, first: Item, time: Time) -> None:
     """In "A within 5 s and then B within 20 s", the 20 s may count from A or from the trigger."""
     length, before = _length(context, time), context.phrase(first.clause.span)
     link = first.span.end
+    if "then" not in context.text[link:]:
+        return  # "thereafter" says so
     choices = (
         Choice(
             f"from when {before}",
