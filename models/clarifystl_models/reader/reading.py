@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from clarifystl_models.analysis import Span, Waiver
 from clarifystl_models.reader import account, fitted
-from clarifystl_models.reader.absurdities import absurdities
 from clarifystl_models.reader.frame import Doubt, Frame
 from clarifystl_models.reader.framing.clauses import read_fact
 from clarifystl_models.reader.framing.conditions import condition
@@ -19,6 +18,7 @@ from clarifystl_models.reader.grammar.chart import Costs, Features
 from clarifystl_models.reader.grammar.stretches import Hints
 from clarifystl_models.reader.lower import lower, lower_part
 from clarifystl_models.reader.oddities import oddities
+from clarifystl_models.reader.oddities.formulas import absurdities
 from clarifystl_models.reader.outline.asides import clear_away
 from clarifystl_models.reader.outline.insets import Inset, front_conditions, lift_insets
 from clarifystl_models.reader.outline.search import Outline, Search

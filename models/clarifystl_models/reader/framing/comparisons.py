@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from fractions import Fraction
 from operator import add, mul, sub, truediv
@@ -96,10 +97,27 @@ class Comparer:
         low, high = test.low, test.high
         if isinstance(low, Amount) and low.unit is None and isinstance(high, Amount):
             low = low._replace(unit=high.unit)
+        if (
+            isinstance(low, Amount)
+            and low.unit is None
+            and low.value
+            and isinstance(high, Calculation)
+        ):
+            low = self._with_tail(low, high)
         first, second = self._term(low), self._term(high)
         if isinstance(first, Number) and isinstance(second, Number) and first.value > second.value:
             return second, first
         return first, second
+
+    def _with_tail(self, low: Amount, high: Calculation) -> Value:
+        """In "between 90 and 110 % of x", both are shares of x."""
+        factor, *rest = high.operands
+        if high.op != "*" or not isinstance(factor, Amount):
+            self._context.doubt("odd bounds", high.span)
+            return low
+        percent = re.search("%|cent|pct", self._context.words(factor.span))
+        share = low._replace(value=low.value / 100) if percent else low
+        return Calculation("*", (share, *rest), high.span)
 
     def _distance(self, left: Term, test: Near) -> Formula:
         amount, centre = test.amount, test.centre
@@ -108,7 +126,7 @@ class Comparer:
             centre = centre._replace(unit=None if share else amount.unit)
         middle = None if centre is None else self._term(centre)
         off = left if middle is None or middle == ZERO else Arithmetic("-", left, middle)
-        percent = isinstance(amount, Amount) and amount.unit in ("%", "percent")
+        percent = isinstance(amount, Amount) and amount.unit == "%"
         if middle and percent and units.kind_of(self._unit) != "ratio":
             self._context.used.append(amount.span)
             allowed = _share(cast(Amount, amount).value / 100, middle)
@@ -144,12 +162,11 @@ class Comparer:
         if value.op == "abs":
             return Abs(total)
         for operand in rest:
-            if (
-                isinstance(operand, Amount)
-                and operand.unit == "%"
-                and self._unit not in (None, "%")
-            ):
-                raise NoReadingError(operand.span, "Say what this is a percentage of.")
+            if isinstance(operand, Amount) and operand.unit == "%" and self._unit != "%":
+                if self._unit:
+                    raise NoReadingError(operand.span, "Say what this is a percentage of.")
+                if value.op in "+-" and is_in(getattr(first, "head", ""), "unit_kind"):
+                    operand = Calculation("percent", (operand, first), operand.span)
             total = _fold(
                 "-" if value.op == "distance" else value.op,
                 total,

@@ -23,6 +23,10 @@ def uncover(context: Context, items: list[Item]) -> list[Item]:
         and item.joint.guard
         and item.joint.guard.value != "while"
         and not (
+            item.joint.guard.key == "in"
+            or (item.joint.strength == "setting" and item.shape == "phrase")
+        )
+        and not (
             getattr(item.clause.subject, "head", "") in ("occurrence", "onset")
             and not getattr(item.clause.subject, "tail", ())
         )

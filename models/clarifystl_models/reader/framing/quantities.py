@@ -43,7 +43,9 @@ _MEASURE_OF_KIND = {
 }
 # "The maximum selectable speed" is a signal of its own, and no limit on the speed.
 _CAPABILITY = re.compile("(?:ct|t|s)[ai]ble$")
-_LOW_ALARM = re.compile(r"\b(?:low[- ]|under)(?:\w+ ){1,2}(?:alarm|warning|lamp|trip|cut)")
+_FALLS = re.compile(
+    r"\b(?:low[- ]|under)(?:\w+ ){1,2}(?:alarm|warning|lamp|trip|cut)|during discharge"
+)
 _QUALITY = re.compile(r"\b(?:better|worse)\b")
 
 
@@ -105,18 +107,32 @@ def read_comparison(
     return Comparer(context, subject, settle).formula(test, aspect)
 
 
+def _what_changes(context: Context, noun: Noun, test: Comparison) -> Noun | None:
+    """In "a drop in pressure below 5 bar", it is the pressure that is below 5 bar."""
+    if not (is_in(noun.head, "change_noun") or noun.head == "fall") or not noun.tail[1:]:
+        return None
+    said = context.words(test.span).split()[0]
+    falls = noun.head in ("drop", "fall", "dip", "sag", "decrease")
+    if noun.tail[0].key not in ("in", "of") or said != ("below" if falls else "above"):
+        return None
+    if not falls:
+        context.doubt("odd subject", noun.span)  # it may be the size of the rise
+    return names.owner(noun._replace(tail=(noun.tail[0]._replace(key="of"), *noun.tail[1:])))
+
+
 def _may_fall(context: Context, subject: Noun | Calculation, test: Bound) -> bool:
     """Whether other words suggest it: "during descent", "the fuel level reaches 10 %"."""
     text = context.text.lower()
-    if _LOW_ALARM.search(text) or any(is_in(w, "falling") for w in re.findall("[a-z]+", text)):
+    if _FALLS.search(text) or any(is_in(w, "falling") for w in re.findall("[a-z]+", text)):
         return True
     value, said = test.value, context.words(subject.span).lower().split()
-    little = isinstance(value, Amount) and value.unit in ("%", "percent") and value.value < 50
+    little = isinstance(value, Amount) and value.unit == "%" and value.value < 50
     return little and any(is_in(word, "store") for word in said)
 
 
 def _measured(context: Context, clause: Clause, noun: Noun, test: Comparison) -> Noun:
     """The name of what is measured, which the verb, the unit or a late phrase may complete."""
+    noun = _what_changes(context, noun, test) or noun
     named = next((amount.measure for amount in kinds.amounts_in(test) if amount.measure), None)
     verb = clause.verb.key if clause.verb else ""
     if not kinds.is_quantity(noun) and not context.vocabulary.signal(names.as_written(noun)):
@@ -258,7 +274,7 @@ def _distance(
         if (whole := names.owner(noun)) and is_in(noun.head, "reading"):
             return noun, test._replace(centre=whole)
         return names.with_word(noun, "error"), test
-    share = isinstance(test.amount, Amount) and test.amount.unit in ("%", "percent")
+    share = isinstance(test.amount, Amount) and test.amount.unit == "%"
     if centre and share and is_in(noun.head, "difference", "error_noun"):  # itself a distance
         allowed = Calculation("percent", (test.amount, centre), test.span)
         return noun, test._replace(amount=allowed, centre=None)

@@ -149,7 +149,8 @@ def _rules(
         lasting=any(block.kind == "once" for block in triggers),
     )
     for item in demands:
-        limited = kinds.is_numeric(item.clause.test) or any(
+        exceeds = getattr(item.clause.test, "op", "") == ">"
+        limited = (kinds.is_numeric(item.clause.test) and not exceeds) or any(
             time.kind not in ("for", "now", "exactly") and (time.high or time.vague)
             for time in item.times
         )
@@ -204,7 +205,15 @@ def _held_from_edge(context: Context, demands: Sequence[Item], triggers: Sequenc
     """Both "for 5 s after A" and "after A happens, … for 5 s" count from the start of A."""
     holds = [time for item in demands for time in item.times if time.kind == "for"]
     first = (t for item in demands for t in item.times if (t.kind, t.frame) == ("during", "first"))
-    if any(t.anchored and "that" not in context.words(t.span) for t in (*holds, *first)):
+    happens = bool(triggers) and all(i.clause.aspect == "act" for i in triggers[0].items)
+    bans = (
+        t
+        for i in demands
+        if happens and is_negated(i.clause)
+        for t in i.times
+        if t.kind == "within"
+    )
+    if any(t.anchored and "that" not in context.words(t.span) for t in (*holds, *first, *bans)):
         return True
     if len(triggers) != 1 or not any(time.high and time.frame != "past" for time in holds):
         return False

@@ -197,8 +197,12 @@ def _add_demand(context: Context, found: list[Statement], pending: list[Block], 
         found.append(Statement([item], pending))
     elif otherwise and last.blocks:
         *outer, inner = last.blocks
-        if last.back[1:]:
-            context.doubt("odd scope", item.span)  # it may deny them all
+        due = any(t.kind == "within" and t.high for t in last.demands[-1].times)
+        missed = due and (
+            inner.kind == "anchor" or getattr(item.joint.link, "key", "") != "otherwise"
+        )
+        if last.back[1:] or (missed and item.joint.link):
+            context.doubt("odd scope", item.span)  # it may deny them all, or a missed deadline
         found.append(Statement([item], outer + pending, denied=[*last.denied, inner]))
     elif _has_own_subject(item) and any(map(_is_hidden_scope, last.front)):
         found.append(

@@ -117,7 +117,8 @@ def merged(times: list[Time]) -> list[Time]:
 def is_quantified(time: Time) -> bool:
     """It says outright for which instants it speaks: "at some moment in the next 5 s"."""
     in_steps = isinstance(time.high, Amount) and time.high.unit == "time unit"
-    return bool(time.moment or in_steps or (time.frame and time.high is None))
+    moment = time.moment and time.kind != "every"
+    return bool(moment or in_steps or (time.frame and time.high is None))
 
 
 def quantifier(

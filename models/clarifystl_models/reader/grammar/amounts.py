@@ -39,7 +39,7 @@ def _above_ground(span: Span, number: Amount, _: Word) -> Amount | None:
 
 @rule("amount", "NUMBER SHARE_SUFFIX", "80 % open")
 def _share_with_suffix(span: Span, number: Amount, _: Word) -> Amount | None:
-    return number._replace(span=span) if number.unit in ("%", "percent") else None
+    return number._replace(span=span) if number.unit == "%" else None
 
 
 @rule("amount", '"-|minus|negative|a negative|a negative value of" NUMBER', "negative 5 V", 0.2)
@@ -111,7 +111,7 @@ alias("term", "calculation", "x + 5")
 def _share(span: Span, share: Amount, whole: Value) -> Calculation | None:
     if isinstance(whole, Noun) and whole.span.start <= share.span.end + 1 and not whole.determiner:
         return None
-    if share.unit in ("%", "percent", "pct"):
+    if share.unit == "%":
         share = Amount(share.value / 100, None, share.span)
     elif share.unit or share.value.denominator == 1:
         return None

@@ -200,6 +200,8 @@ def _is_time(time: Time, chart: Chart, start: int, end: int) -> bool:
         and is_in(before, "difference")
     ):
         return False  # "the difference between T_in and T_out"
+    if tokens[end - 1].key in ("mode", "state") and after not in (".", ",", ";"):
+        return False  # "in every mode but IDLE"
     if before == "no" and tokens[start].key == "longer":
         return False
     if tokens[end - 1].key in ("that", "this", "after") and not closes:

@@ -200,7 +200,11 @@ class Search:
                 own: Features = (f"{role}:{shape}",)
                 own += self._guard_features(joint, shape, clause) if joint.guard else ()
                 if shape == "noun" and self._lacks_subject(joint, end):
-                    own += ("guard:state as a noun",) * (not _STATES.isdisjoint(features))
+                    is_state = not _STATES.isdisjoint(features) or self._keys[start] in (
+                        "set",
+                        "lit",
+                    )
+                    own += ("guard:state as a noun",) * is_state
                 if role == "demand" and self._modals and ":" not in shape and shape == "statement":
                     own += ("demand:beside a modal",)
                 own += tuple(f"{role} before {kind}" for kind in self._insets.get(end, ()))

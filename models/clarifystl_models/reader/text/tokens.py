@@ -91,7 +91,7 @@ _SPELT = re.compile(
     rf"""(?:(?P<top>an?|{_DIGIT_WORD})[ -])?(?P<part>{"|".join(_PARTS)})s?(?:\ of)?(?:[ -]an?)?\b
       | (?P<whole>(?:an?(?=\ (?:hundred|thousand|million))|{_DIGIT_WORD})\b
           (?:[ -](?:(?:hundred|thousand)\ and(?=\ (?!a\ ))|{_DIGIT_WORD}|{"|".join(_SCALES)})\b)*)
-          (?P<half>\ and\ a\ half)?
+          (?P<half>\ and\ (?:a|one)[ -]half)?
       | (?P<article>an?(?:\ single|\ full)?)\b""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -315,6 +315,7 @@ def _with_unit(text: str, token: Token) -> Token:
         return token
     head = match["unit"]
     head = corrected(head) if head.islower() else head
+    head = "%" if head.lower() in ("percent", "pct") else head
     if not head.isalpha():
         for pattern, name in _UNIT_NAMES:
             if renamed := re.fullmatch(pattern, head, re.IGNORECASE):

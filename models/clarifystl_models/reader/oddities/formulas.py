@@ -51,7 +51,13 @@ def absurdities(frame: Frame, formula: Formula, items: Sequence[Item]) -> Iterat
 
 def _is_shortened(item: Item) -> bool:
     clause = item.clause
-    return bool(item.leans) or isinstance(clause.test, Tests) or isinstance(clause.topic, Group)
+    listed = item.joint.link is not None and item.shape in ("noun", "phrase") and not item.demanded
+    return (
+        bool(item.leans)
+        or listed
+        or isinstance(clause.test, Tests)
+        or isinstance(clause.topic, Group)
+    )
 
 
 def _clashes(row: Sequence[Formula]) -> bool:
@@ -64,7 +70,7 @@ def _clashes(row: Sequence[Formula]) -> bool:
 def _has_odd_pair(row: Junction) -> bool:
     """Two tests of one signal, of which one says nothing, or which cannot both hold."""
     if any(isinstance(part, Not) and part.operand in row.operands for part in row.operands):
-        return row.op == "&"
+        return True
     tests = [part for part in row.operands if isinstance(part, Compare)]
     return any(_is_odd(row.op, *pair) for pair in combinations(tests, 2))
 
@@ -72,7 +78,7 @@ def _has_odd_pair(row: Junction) -> bool:
 def _is_odd(link: str, first: Compare, second: Compare) -> bool:
     one, other = (t.left.operand if isinstance(t.left, Abs) else t.left for t in (first, second))
     ops = {first.op[0], second.op[0]}
-    if one != other or "!" in ops or ops == {"="}:
+    if one != other or "!" in ops or (ops == {"="} and link == "|"):
         return False
     if "=" in ops and link == "&":
         return True
