@@ -70,6 +70,7 @@ BARRING = {
     "settling": "“{}” is taken to be met once the value gets there, whether or not it stays",
     "percentage": "“{}” is taken as percentage points, and not as a share of the value",
     "odd bounds": "the limits in “{}” may be for different cases, and not hold together",
+    "odd number": "the number in “{}” may be meant in another way",
     "odd scope": "it is not sure to which part of the sentence “{}” applies",
     "odd times": "the times in “{}” may combine in another way",
     "odd subject": "it is not said which signal “{}” is about",

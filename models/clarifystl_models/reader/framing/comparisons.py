@@ -126,13 +126,16 @@ class Comparer:
             centre = centre._replace(unit=None if share else amount.unit)
         middle = None if centre is None else self._term(centre)
         off = left if middle is None or middle == ZERO else Arithmetic("-", left, middle)
-        percent = isinstance(amount, Amount) and amount.unit == "%"
+        percent = isinstance(amount, Amount) and amount.unit == "%" and not self._is_points(amount)
         if middle and percent and units.kind_of(self._unit) != "ratio":
             self._context.used.append(amount.span)
             allowed = _share(cast(Amount, amount).value / 100, middle)
         else:
             allowed = self._term(amount, relative=True)
         return Compare(cast(Relation, test.op), off if isinstance(off, Abs) else Abs(off), allowed)
+
+    def _is_points(self, amount: Value) -> bool:
+        return "point" in self._context.words(amount.span)
 
     def _is_percentage(self, centre: Amount) -> bool:
         """A humidity of "70 ± 5 %" is 70 %, but a voltage of "230 ± 5 %" is not 230 %."""
@@ -155,6 +158,10 @@ class Comparer:
 
     def _calculated(self, value: Calculation) -> Term:
         first, *rest = value.operands
+        if value.op == "/" and all(isinstance(each, Amount) for each in value.operands):
+            self._context.doubt("odd bounds", value.span)  # "50/60 Hz", "+5/-2 V"
+        if value.op == "percent" and self._is_points(first):
+            return self._term(first)
         if value.op == "percent":
             self._context.used.append(first.span)
             return _share(cast(Amount, first).value / 100, self._term(rest[0]))

@@ -226,6 +226,8 @@ def _completed(context: Context, items: list[Item]) -> list[Item]:
             item.times += donor.times
         elif donor and item.shape in ("predicate", "remainder", "noun"):
             _lean(context, item, donor)
+        elif donor and item.shape == "phrase" and (whole := _gap_filled(context, item, donor)):
+            item.clause, item.leans = whole, 1
         elif donor and item.shape == "phrase" and (auxiliary := donor.clause.auxiliary):
             # "A shall be rejected and B generated"
             verb = item.clause.verb or (donor.clause.verb if donor.clause.object is None else None)
@@ -239,6 +241,20 @@ def _completed(context: Context, items: list[Item]) -> list[Item]:
         ):
             _supply_subject(context, item, done)
     return done
+
+
+def _gap_filled(context: Context, item: Item, donor: Item) -> Clause | None:
+    """In "x shall not exceed 5 V and y 2 A", y shall not exceed 2 A."""
+    clause, given = item.clause, donor.clause
+    own, test = clause.test, given.test
+    if not (isinstance(own, Bound) and own.op == "to" and isinstance(test, Bound) and given.verb):
+        return None
+    if test.op == "to" or given.object or not clause.subject or not kinds.amounts_in(own):
+        return None
+    if context.text[clause.subject.span.end : own.value.span.start].strip():
+        return None
+    test = own._replace(op=test.op)
+    return given._replace(subject=clause.subject, test=test, span=clause.span, predicate=own.span)
 
 
 def _lean(context: Context, item: Item, donor: Item) -> None:

@@ -44,7 +44,7 @@ _MEASURE_OF_KIND = {
 # "The maximum selectable speed" is a signal of its own, and no limit on the speed.
 _CAPABILITY = re.compile("(?:ct|t|s)[ai]ble$")
 _FALLS = re.compile(
-    r"\b(?:low[- ]|under)(?:\w+ ){1,2}(?:alarm|warning|lamp|trip|cut)|during discharge"
+    r"\b(?:low[- ]|under)(?:\w+ ){1,2}(?:alarm|warning|lamp|trip|cut|relay)|during discharge"
 )
 _QUALITY = re.compile(r"\b(?:better|worse)\b")
 

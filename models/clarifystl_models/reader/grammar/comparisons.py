@@ -92,7 +92,9 @@ def _vague_margin(span: Span, _: Word) -> Bound:
 
 @rule("comparison", "margin RELATION term", "at least 5 K below the outlet temperature", -0.3)
 def offset(span: Span, margin: Bound, relation: Word, base: Value) -> Bound | None:
-    if relation.value[0] not in "<>" or not isinstance(margin.value, Amount | Blank):
+    if relation.value[0] not in "<>" or relation.key == "up to":
+        return None
+    if not isinstance(margin.value, Amount | Blank):
         return None
     above = relation.value[0] == ">"
     op = margin.op if above or margin.op == "to" else MIRRORED[margin.op]
@@ -100,6 +102,16 @@ def offset(span: Span, margin: Bound, relation: Word, base: Value) -> Bound | No
     if isinstance(amount, Amount) and amount.unit == "%":
         amount = Calculation("percent", (amount, base), amount.span)
     return Bound(op, Calculation("+" if above else "-", (base, amount), span), span)
+
+
+@rule("bound", "RELATION number RELATION term", "lower than 5 K below the setpoint", -2)
+def _past_offset(
+    span: Span, side: Word, amount: Value, relation: Word, base: Value
+) -> Bound | None:
+    """Unlike "more than", these words compare with the point, and not with the distance."""
+    point = offset(span, Bound("to", amount, span), relation, base)
+    placed = side.key in ("lower than", "higher than", "below", "above")
+    return point._replace(op=side.value) if point and placed else None
 
 
 @rule("comparison", 'RELATION term "by" margin', "above the limit by more than 5 K", -0.8)

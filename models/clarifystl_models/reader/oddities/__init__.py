@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
@@ -12,6 +13,8 @@ from clarifystl_models.reader.lexicon import is_in
 from clarifystl_models.reader.oddities.conditions import of_condition, of_neighbours
 from clarifystl_models.reader.oddities.demands import of_demand, of_ending, of_prohibition
 from clarifystl_models.reader.oddities.limits import of_limit, of_subject
+
+_HEIGHT = re.compile(r"(?i)\b(alt|above|below|under|over|height|high|low|at |fl[iy]|climb|descen)")
 
 
 def oddities(context: Context, items: Sequence[Item]) -> Iterator[Doubt]:
@@ -26,5 +29,8 @@ def oddities(context: Context, items: Sequence[Item]) -> Iterator[Doubt]:
         yield from of_demand(context, item, items)
         yield from of_prohibition(context, item, items)
         yield from of_ending(item, items)
+    for use in context.signals:
+        if use.name == "altitude" and not _HEIGHT.search(context.text):
+            yield Doubt("odd subject", use.span)  # "reverse more than 5 m"
     for before, item in pairwise(items):
         yield from of_neighbours(context, before, item)

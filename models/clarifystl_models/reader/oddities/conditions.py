@@ -10,6 +10,7 @@ from clarifystl_models.reader.frame import Doubt
 from clarifystl_models.reader.framing.context import Context
 from clarifystl_models.reader.framing.demands import verb_of
 from clarifystl_models.reader.framing.items import Item, is_negated
+from clarifystl_models.reader.grammar.syntax import Calculation
 from clarifystl_models.reader.lexicon import is_in
 from clarifystl_models.reader.oddities.cues import guard_key, guard_kind, has_time, is_timeless
 from clarifystl_models.reader.text.morphology import analyse
@@ -35,6 +36,8 @@ def of_condition(context: Context, item: Item, items: Sequence[Item]) -> Iterato
             is_in(verb, "reply_act") or (deed and not is_in(verb, "arrival"))
         ):
             yield Doubt("odd start", item.span)  # "if it is not acknowledged within 2 s"
+        elif has_time(item, "for") and verb in ("acknowledge", "answer"):
+            yield Doubt("odd start", item.span)
         elif (
             deed and not item.times and (is_in(verb, "state", "position_act") or verb == "release")
         ):
@@ -45,7 +48,7 @@ def of_condition(context: Context, item: Item, items: Sequence[Item]) -> Iterato
         first = context.text[clause.span.end :].lstrip().startswith(("first", "before", "mean"))
         if first and any(has_time(other, "within") for other in demands):
             yield Doubt("odd times", item.span)  # "within 5 s, unless it is cancelled first"
-    if clause.modal == "must" and item.joint.punctuation and item is items[-1]:
+    if clause.modal in ("must", "may") and item.joint.punctuation and item is items[-1]:
         yield Doubt("odd scope", item.span)  # "except in a purge, when it shall …"
     if item.shape != "phrase" or item.joint.punctuation:
         return
@@ -64,6 +67,13 @@ def _splits(demand: Item, span: Span) -> bool:
 
 def of_neighbours(context: Context, before: Item, item: Item) -> Iterator[Doubt]:
     joint = item.joint
+    share, tailed = (getattr(each.clause.test, "value", None) for each in (before, item))
+    if item.leans and getattr(share, "unit", None) == "%" and isinstance(tailed, Calculation):
+        yield Doubt("odd bounds", item.span)  # "above 110 % or drop below 90 % of nominal"
+    if before.shape == item.shape == "noun" and joint.link and not (joint.guard or item.demanded):
+        first, last = (context.words(each.clause.span).split() for each in (before, item))
+        if len(first) == 1 and len(last) == 2 and last[1] in ("mode", "modes"):
+            yield Doubt("odd subject", before.span)  # "in Shunting or Reversing mode"
     if item.demanded:
         stays = item.leans and item.clause.aspect == "hold" and has_time(item, "for")
         if stays and has_time(before, "within") and item.times[0] not in before.times:

@@ -16,7 +16,7 @@ from clarifystl_models.reader.grammar.syntax import (
 )
 from clarifystl_models.reader.lexicon import is_in
 from clarifystl_models.reader.oddities.cues import guard_key, has_time, is_timeless
-from stl_grammar.tree import Not
+from stl_grammar.tree import Flag, Not
 
 
 def of_demand(context: Context, item: Item, items: Sequence[Item]) -> Iterator[Doubt]:
@@ -48,6 +48,11 @@ def of_demand(context: Context, item: Item, items: Sequence[Item]) -> Iterator[D
         yield Doubt(
             "odd times", item.span
         )  # "for 2 s ± 1 s", "not exceed 5 V later than 2 s after"
+    if any(
+        time.frame == "past" and time.anchored and "last" in context.words(time.span)
+        for time in item.times
+    ):
+        yield Doubt("odd times", item.span)  # "in the last 30 s of the match"
     if verb_of(clause.test) == "wait" and item.ending and any(t.anchored for t in item.times):
         yield Doubt("odd times", item.span)
     if clause.negation or item.ending:
@@ -71,8 +76,10 @@ def of_prohibition(context: Context, item: Item, items: Sequence[Item]) -> Itera
     starts = verb_of(clause.test) in ("start", "restart") or (
         verb_of(clause.test) == "arm" and clause.aspect == "act"
     )
-    ceases = clause.aspect == "act" and is_in(verb_of(clause.test), "ceasing")
-    if timeless and conditions and ((starts and negated) or (only and (starts or ceases))):
+    deed = clause.aspect == "act" or getattr(clause.test, "verbal", False)
+    ceases = item.fact is not None and isinstance(item.fact.formula, Not)
+    changes = deed and is_in(verb_of(clause.test), "ceasing" if ceases else "resuming")
+    if timeless and conditions and ((starts and negated) or (only and (starts or changes))):
         yield Doubt("not started", item.span)
     if not negated:
         return
@@ -96,8 +103,8 @@ def of_ending(item: Item, items: Sequence[Item]) -> Iterator[Doubt]:
     if ending.joint.punctuation and any(is_timeless(o) and is_negated(o.clause) for o in earlier):
         yield Doubt("two times", ending.span)  # "A, and B, until C"
     free = all(other.demanded or other in ending.items for other in items)
-    alarms = is_in(getattr(clause.topic, "head", ""), "indicator") and clause.aspect == "hold"
-    raised = alarms and item.fact is not None and not isinstance(item.fact.formula, Not)
+    stays = clause.verb is not None and clause.verb.key in ("remain", "stay", "continue", "persist")
+    raised = stays and item.fact is not None and isinstance(item.fact.formula, Flag)
     if ending.kind == "until" and free and (raised or verb_of(clause.test) == "latch"):
         yield Doubt("odd start", item.span)  # "the alarm shall stay on until it is reset"
     if ending.kind == "until" and all(other.demanded for other in items) and not clause.modal:
@@ -109,5 +116,4 @@ def of_ending(item: Item, items: Sequence[Item]) -> Iterator[Doubt]:
     if isinstance(noun, Noun) and noun.determiner == "the" and not kinds.is_event(noun):
         yield Doubt("place or time", noun.span)
     if clause.aspect == "state" and not (is_negated(clause) or item.times):
-        lasts = not isinstance(clause.test, State) or not clause.test.verbal
-        yield from [Doubt("how long", item.span)] * lasts  # "be off before the launch"
+        yield Doubt("how long", item.span)  # "be off before the launch"

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from clarifystl_models import units
 from clarifystl_models.reader.frame import Doubt
 from clarifystl_models.reader.framing.context import Context
-from clarifystl_models.reader.framing.items import Item
+from clarifystl_models.reader.framing.items import Item, is_negated
 from clarifystl_models.reader.grammar import kinds
 from clarifystl_models.reader.grammar.syntax import (
     Amount,
@@ -18,9 +18,16 @@ from clarifystl_models.reader.grammar.syntax import (
     Near,
     Noun,
     Range,
+    Test,
     Tests,
 )
 from clarifystl_models.reader.lexicon import is_in
+from clarifystl_models.reader.text.morphology import analyse
+
+# "2 times higher than", "41.000 ft", "below 2 bar below nominal"
+_ODD_NUMBER = re.compile(
+    r"times \w+er than|\b[1-9]\d?\.\d00 (?:ft|feet|rpm)|(below|above) \d\S* \S+ \1"
+)
 
 
 def of_subject(item: Item) -> Iterator[Doubt]:
@@ -57,10 +64,26 @@ def of_limit(context: Context, item: Item) -> Iterator[Doubt]:
     if isinstance(test, Range):
         share = any(amount.unit == "%" for amount in kinds.amounts_in(test))
         changes = context.words(test.span).startswith("from") and clause.aspect in ("rise", "fall")
-        if changes or (share and clause.place and clause.place[0].key == "of"):
+        low, high = (getattr(end, "value", 0) for end in (test.low, test.high))
+        turns = any(units.kind_of(a.unit) == "angle" for a in kinds.amounts_in(test))
+        if (
+            changes
+            or (turns and low > high >= 0)
+            or (share and clause.place and clause.place[0].key == "of")
+        ):
             yield Doubt("odd bounds", clause.span)  # "fall from 90 psi to 60 psi"
     if isinstance(test, Tests) and _shares_a_tail(test):
         yield Doubt("odd bounds", clause.span)
+    if isinstance(test, Tests) and isinstance(test.items[0], Near) and _is_bare(test.items[-1]):
+        yield Doubt("odd bounds", clause.span)  # "within 5 % of 12 V or 24 V"
+    if _ODD_NUMBER.search(context.words(clause.span)):
+        yield Doubt("odd number", clause.span)
+    if _is_bare(test) and item.demanded:
+        offset = isinstance(getattr(test, "value", None), Calculation)
+        if verb in ("recover", "restore") or (offset and (verb == "limit" or is_negated(clause))):
+            yield Doubt("direction", clause.span)
+    if _compares_a_thing(context, item):
+        yield Doubt("odd subject", clause.span)
     if isinstance(test, Near) and _has_odd_centre(test, verb, head):
         yield Doubt("odd subject", clause.span)
     if head in ("accuracy", "precision") and "at least" in context.words(clause.span):
@@ -79,6 +102,25 @@ def of_limit(context: Context, item: Item) -> Iterator[Doubt]:
             yield Doubt("odd subject", clause.span)  # "not be charged below 0 °C"
         if head == "time" and re.search(r"minimum (run|on|off)", context.words(clause.span)):
             yield Doubt("odd times", clause.span)
+
+
+def _is_bare(test: Test | None) -> bool:
+    return isinstance(test, Bound) and test.op == "to"
+
+
+def _compares_a_thing(context: Context, item: Item) -> bool:
+    """Its signal is called `vehicle` or `restart`, or a second time is taken for its value."""
+    noun, test = item.clause.topic, item.clause.test
+    if not isinstance(noun, Noun) or kinds.is_quantity(noun) or not kinds.amounts_in(test):
+        return False
+    if item.leans and kinds.unit_kind(test) == "time":
+        return True
+    bare = any(use.name == noun.head and use.kind == "number" for use in context.signals)
+    if not bare or context.vocabulary.signal(noun.head):
+        return False
+    verb = item.shape == "phrase" and item.joint.link and not noun.determiner
+    moves = kinds.unit_kind(test) in ("speed", "length/time2")
+    return moves or is_in(noun.head, "whole_product") or bool(verb and analyse(noun.head).known)
 
 
 def _shares_a_tail(test: Tests) -> bool:
