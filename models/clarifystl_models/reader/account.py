@@ -56,7 +56,6 @@ BARRING = {
     "direction": "it is not said whether “{}” is more or less",
     "unpaired": "“{}” is not in the formula",
     "circular": "“{}” is both the condition and what is demanded",
-    "no start": "“{}” is taken to hold from the very start",
     "place or time": "“{}” is taken as a time, although it may be a place",
     "pointer": "it is not said what “{}” refers to",
     "no verb": "“{}” is taken as one name, since no verb was found in it",

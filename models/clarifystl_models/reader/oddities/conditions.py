@@ -1,95 +1,165 @@
-"""Odd conditions, and odd joints between clauses."""
+"""Odd conditions."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
 
 from clarifystl_models.analysis import Span
-from clarifystl_models.reader.frame import Doubt
-from clarifystl_models.reader.framing.context import Context
-from clarifystl_models.reader.framing.demands import verb_of
-from clarifystl_models.reader.framing.items import Item, is_negated
-from clarifystl_models.reader.grammar.syntax import Calculation
+from clarifystl_models.reader.framing.items import is_negated
 from clarifystl_models.reader.lexicon import is_in
-from clarifystl_models.reader.oddities.cues import guard_key, guard_kind, has_time, is_timeless
+from clarifystl_models.reader.oddities.place import (
+    Place,
+    guard_key,
+    guard_kind,
+    has_time,
+    is_timeless,
+    oddity,
+)
 from clarifystl_models.reader.text.morphology import analyse
 
-
-def of_condition(context: Context, item: Item, items: Sequence[Item]) -> Iterator[Doubt]:
-    clause, said = item.clause, context.words(item.clause.span)
-    demands = [other for other in items if other.demanded]
-    after = guard_kind(item) == "anchor" or guard_key(item) == "after"
-    if after and said.endswith("ing") and " " not in said:
-        lemma = analyse(said).lemma
-        if is_in(lemma, "state") and guard_kind(item) == "anchor":
-            yield Doubt("pointer", clause.span)  # "within 5 s of stopping"
-        elif any(has_time(other, "for") for other in demands) and analyse(said).known:
-            yield Doubt("odd start", clause.span)  # "for 60 s after charging": its start or end?
-    alone, verb = len(items) - len(demands) == 1, verb_of(clause.test)
-    if said.startswith("being ") and not alone:
-        yield Doubt("odd subject", clause.span)  # "if released within 2 s of being pressed"
-    if alone and is_negated(clause) and guard_kind(item) == "when":
-        deed = clause.aspect == "act" and clause.object is None and not is_in(verb, "activity")
-        deed &= bool(re.search(r"\b(does not|do not|fails? to)\b", said))
-        if has_time(item, "within") and (
-            is_in(verb, "reply_act") or (deed and not is_in(verb, "arrival"))
-        ):
-            yield Doubt("odd start", item.span)  # "if it is not acknowledged within 2 s"
-        elif has_time(item, "for") and verb in ("acknowledge", "answer"):
-            yield Doubt("odd start", item.span)
-        elif (
-            deed and not item.times and (is_in(verb, "state", "position_act") or verb == "release")
-        ):
-            yield Doubt("failed", item.span)  # "if the valve fails to open"
-    if guard_kind(item) == "unless":
-        if any(time.high and time.span.start < clause.span.start for time in item.times):
-            yield Doubt("odd times", item.span)  # "except for 5 s after the start"
-        first = context.text[clause.span.end :].lstrip().startswith(("first", "before", "mean"))
-        if first and any(has_time(other, "within") for other in demands):
-            yield Doubt("odd times", item.span)  # "within 5 s, unless it is cancelled first"
-    if clause.modal in ("must", "may") and item.joint.punctuation and item is items[-1]:
-        yield Doubt("odd scope", item.span)  # "except in a purge, when it shall …"
-    if item.shape != "phrase" or item.joint.punctuation:
-        return
-    if guard_key(item) == "on" and any(_splits(other, item.span) for other in demands):
-        yield Doubt("split subject", item.span)  # "the voltage on cables over 1 m shall …"
-    if guard_key(item) == "at" and getattr(clause.subject, "determiner", "") in ("a", "an"):
-        acts = (o for o in demands if o.clause.aspect == "act" and o.span.end <= item.span.start)
-        if any(is_timeless(other) and not is_negated(other.clause) for other in acts):
-            yield Doubt("limit or condition", item.span)  # "run at a pressure of at least 2 bar"
+_FAILS = re.compile(r"\b(?:does not|do not|fails? to)\b")
 
 
-def _splits(demand: Item, span: Span) -> bool:
-    subject = demand.clause.subject
-    return bool(subject and subject.span.end <= span.start <= demand.clause.span.start)
+def _is_gerund(at: Place) -> bool:
+    return at.said.endswith("ing") and " " not in at.said
 
 
-def of_neighbours(context: Context, before: Item, item: Item) -> Iterator[Doubt]:
-    joint = item.joint
-    share, tailed = (getattr(each.clause.test, "value", None) for each in (before, item))
-    if item.leans and getattr(share, "unit", None) == "%" and isinstance(tailed, Calculation):
-        yield Doubt("odd bounds", item.span)  # "above 110 % or drop below 90 % of nominal"
-    if before.shape == item.shape == "noun" and joint.link and not (joint.guard or item.demanded):
-        first, last = (context.words(each.clause.span).split() for each in (before, item))
-        if len(first) == 1 and len(last) == 2 and last[1] in ("mode", "modes"):
-            yield Doubt("odd subject", before.span)  # "in Shunting or Reversing mode"
-    if item.demanded:
-        stays = item.leans and item.clause.aspect == "hold" and has_time(item, "for")
-        if stays and has_time(before, "within") and item.times[0] not in before.times:
-            yield Doubt("odd times", item.span)  # "stop within 3 s and stay at rest for 5 s"
-        if (
-            item.shape == "phrase"
-            and joint.kind == ","
-            and not before.demanded
-            and before.span.start
-        ):
-            modal = context.text[: before.span.start].count(" shall ")
-            yield from [Doubt("odd scope", item.span)] * bool(modal)  # ", subject to …"
-        return
-    if before.demanded or not joint.guard:
-        return
-    if guard_key(before) == guard_key(item) == "when" and not (joint.link or joint.punctuation):
-        yield Doubt("odd scope", item.span)  # "on when it is down and off when it is up"
-    if joint.op == "and" and (guard_kind(before), guard_kind(item)) == ("while", "anchor"):
-        yield Doubt("odd times", item.span)  # "while A and for 5 s after it ends"
+@oddity("condition", "pointer", "The brake shall be applied within 5 s of stopping.")
+def _nobody_stops(at: Place) -> bool:
+    anchors = guard_kind(at.item) == "anchor" and _is_gerund(at)
+    return anchors and is_in(analyse(at.said).lemma, "state")
+
+
+@oddity("condition", "odd start", "The fan shall run for 60 s after charging.")
+def _start_or_end(at: Place) -> bool:
+    after = _is_gerund(at) and (guard_kind(at.item) == "anchor" or guard_key(at.item) == "after")
+    return after and analyse(at.said).known and any(has_time(each, "for") for each in at.demands)
+
+
+@oddity(
+    "condition",
+    "odd subject",
+    "If the key is released within 2 s of being pressed, the menu shall open within 1 s.",
+)
+def _either_subject(at: Place) -> bool:
+    return at.said.startswith("being ") and len(at.conditions) > 1
+
+
+def _is_only_a_denial(at: Place) -> bool:
+    return at.negated and len(at.conditions) == 1 and guard_kind(at.item) == "when"
+
+
+def _is_left_undone(at: Place) -> bool:
+    acts = at.clause.aspect == "act" and at.clause.object is None
+    return acts and not is_in(at.state, "activity") and _FAILS.search(at.said) is not None
+
+
+@oddity("condition", "odd start", "If the drone does not land within 60 s, the lamp shall be on.")
+def _timeout_with_no_start(at: Place) -> bool:
+    if not _is_only_a_denial(at):
+        return False
+    if has_time(at.item, "within"):
+        deed = _is_left_undone(at) and not is_in(at.state, "arrival")
+        return deed or is_in(at.state, "reply_act")
+    return has_time(at.item, "for") and at.state in ("acknowledge", "answer")
+
+
+@oddity("condition", "failed", "The alarm shall sound within 1 s if the valve fails to open.")
+def _failure_to_act(at: Place) -> bool:
+    if at.item.times or not (_is_only_a_denial(at) and _is_left_undone(at)):
+        return False
+    return is_in(at.state, "state", "position_act") or at.state == "release"
+
+
+@oddity(
+    "condition", "odd times", "The valve shall be closed except for 5 s after the start command."
+)
+def _excepted_time(at: Place) -> bool:
+    early = (time for time in at.item.times if time.span.start < at.clause.span.start)
+    return guard_kind(at.item) == "unless" and any(time.high for time in early)
+
+
+@oddity(
+    "condition",
+    "odd times",
+    "When the horn sounds, the brake shall be applied within 5 s unless the driver reacts first.",
+)
+def _excepted_meanwhile(at: Place) -> bool:
+    if guard_kind(at.item) != "unless":
+        return False
+    first = at.context.text[at.clause.span.end :].lstrip().startswith(("first", "before", "mean"))
+    return first and any(has_time(each, "within") for each in at.demands)
+
+
+@oddity(
+    "condition",
+    "odd scope",
+    "The pressure shall not exceed 5 bar, except during purging, when it shall not exceed 8 bar.",
+)
+def _demand_as_condition(at: Place) -> bool:
+    last = at.item is at.items[-1] and bool(at.item.joint.punctuation)
+    return last and at.clause.modal in ("must", "may")
+
+
+def _runs_on_after(at: Place, preposition: str) -> bool:
+    item = at.item
+    return item.shape == "phrase" and not item.joint.punctuation and guard_key(item) == preposition
+
+
+@oddity(
+    "condition",
+    "split subject",
+    "Upon a shutdown, the voltage on conductors located more than 1 m outside the array boundary "
+    "shall be below 30 V within 30 s.",
+)
+def _inside_the_subject(at: Place) -> bool:
+    return _runs_on_after(at, "on") and any(
+        subject.span.end <= at.item.span.start <= each.clause.span.start
+        for each in at.demands
+        if (subject := each.clause.subject)
+    )
+
+
+@oddity("condition", "limit or condition", "The pump shall run at a pressure of at least 2 bar.")
+def _limit_on_an_act(at: Place) -> bool:
+    some = getattr(at.clause.subject, "determiner", "") in ("a", "an") and _runs_on_after(at, "at")
+    return some and any(
+        each.clause.aspect == "act" and is_timeless(each) and not is_negated(each.clause)
+        for each in at.demands
+        if each.span.end <= at.item.span.start
+    )
+
+
+@oddity("condition", "odd subject", "Except in Shunting or Reversing mode, the lamp shall be on.")
+def _mode_without_its_noun(at: Place) -> Span | None:
+    before, joint = at.before, at.item.joint
+    if not (before and before.shape == at.item.shape == "noun" and joint.link) or joint.guard:
+        return None
+    bare = " " not in at.context.words(before.clause.span)
+    return before.span if bare and at.said.split()[1:] in (["mode"], ["modes"]) else None
+
+
+@oddity(
+    "condition", "odd scope", "The lamp shall be on when the gear is down and off when it is up."
+)
+def _two_whens(at: Place) -> bool:
+    joint = at.item.joint
+    runs_on = at.before in at.conditions and not (joint.link or joint.punctuation)
+    return runs_on and guard_key(at.before) == guard_key(at.item) == "when"
+
+
+@oddity(
+    "condition",
+    "odd times",
+    "The lamp shall be on while the fault is present and for 5 s after it clears.",
+)
+def _while_and_after(at: Place) -> bool:
+    kinds = guard_kind(at.before), guard_kind(at.item)
+    return at.before in at.conditions and at.item.joint.op == "and" and kinds == ("while", "anchor")
+
+
+@oddity("any", "unpaired", "Either the pump shall be on.")
+def _half_a_pair(at: Place) -> Span | None:
+    span = at.item.joint.span
+    alone = len(at.items) == 1 and is_in(at.context.words(span).lower(), "pair_mark")
+    return span if alone else None
