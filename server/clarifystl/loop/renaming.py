@@ -15,10 +15,12 @@ from stl_grammar.tree import (
     Formula,
     Measure,
     Name,
+    Node,
     Number,
     Rate,
     Temporal,
     Until,
+    transform,
     walk,
 )
 
@@ -61,9 +63,23 @@ def same_substance(stored: Formula, fresh: Formula) -> bool:
         comparisons = {node for node in walk(formula) if isinstance(node, Compare)}
         return Counter(node.op in ("==", "!=") for node in comparisons if _numbers(node))
 
+    fresh = _with_numbered_flags(fresh, stored)
     as_many = len(_signals(stored)) == len(_signals(fresh))
     alike = relations(stored) == relations(fresh) and _operators(stored) == _operators(fresh)
     return as_many and alike and same_numbers(stored, fresh)
+
+
+def _with_numbered_flags(fresh: Formula, stored: Formula) -> Formula:
+    """`gear == 1` counts as `gear_1`."""
+    flags = {node for node in walk(stored) if isinstance(node, Flag)}
+
+    def as_flag(node: Node) -> Node:
+        match node:
+            case Compare("==", Name(name), Number(value)) if Flag(f"{name}_{value}") in flags:
+                return Flag(f"{name}_{value}")
+        return node
+
+    return transform(fresh, as_flag)
 
 
 def _operators(formula: Formula) -> set[str]:

@@ -474,6 +474,8 @@ def _is_trend(clause: Clause, topic: Noun, state: State) -> bool:
         return True
     acts = clause.aspect == "act" and clause.object is None and clause.verb is not None
     pure = is_in(topic.head, "unit_kind") or topic.head in ("count", "flow", "frequency", "level")
+    if pure and state.word in ("lower", "raise"):
+        return True
     return acts and pure and not is_in(state.word, "state", "completion", "no_trend", "activity")
 
 
