@@ -44,6 +44,8 @@ _OPEN = frozenset(
         "TAIL_START",
     )
 )
+_COMMON = re.compile(r'^(?:WORD|VERB|AUXILIARY|NAME_\w+|\w+_(?:START|END))$|["|](?:the|a|of)["|]')
+_CUE_ROUNDS = 4
 _MOST_STEPS = 60_000
 _LONGEST_PHRASE = 14  # of the lexicon, in tokens
 _MOST_BONUS = 1.0  # that a builder's own features are taken to bring
@@ -115,8 +117,9 @@ class _Production:
 
     rule: Rule
     items: tuple[str, ...]
-    slots: tuple[int | None, ...]  # for each argument of the builder, its item
+    slots: tuple[int | None, ...] | None  # for each argument of the builder, its item; None for all
     needs: int = 0
+    cue: int = -1  # terminals of which it has at least one
     first: int = 0
     last: int = 0
     sizes: range = range(0)  # how many tokens it can cover
@@ -131,12 +134,14 @@ class Grammar:
         items = {item for production in self.productions for item in production.items}
         items |= {end for ends in stretches.values() for end in ends}
         self.bits = {item: 1 << n for n, item in enumerate(sorted(filter(_is_terminal, items)))}
+        self._common = sum(bit for item, bit in self.bits.items() if _COMMON.search(item))
         self.first, self.last = self._ends(0), self._ends(-1)
         self.by_symbol: dict[str, list[_Production]] = defaultdict(list)
-        needs = self._needs()
+        needs, self.cues = self._needs(), self._cues()
         for production in self.productions:
             parts = production.items
             production.needs = reduce(or_, (needs[item] for item in parts))
+            production.cue = self._rarest(parts, self.cues)
             production.first, production.last = self.first[parts[0]], self.last[parts[-1]]
             closed = all(map(_is_terminal, parts))
             production.sizes = range(len(parts), _LONGEST_PHRASE * len(parts) if closed else 1000)
@@ -155,6 +160,25 @@ class Grammar:
             if all(found[symbol] == shared[symbol] for symbol in symbols):
                 return found
             found |= shared
+
+    def _cues(self) -> dict[str, int]:
+        """The terminals of which every reading of a symbol has at least one."""
+        symbols = {production.rule.symbol for production in self.productions}
+        found = dict.fromkeys((*symbols, *self.stretches), -1) | self.bits
+        for _ in range(_CUE_ROUNDS):  # each round is sound, and narrows the last
+            narrowed = dict.fromkeys(symbols, 0)
+            for production in self.productions:
+                narrowed[production.rule.symbol] |= self._rarest(production.items, found)
+            found |= narrowed
+        return found
+
+    def _rarest(self, items: Sequence[str], cues: Mapping[str, int]) -> int:
+        def frequency(cue: int) -> tuple[bool, int, int]:
+            return cue < 0, (cue & self._common).bit_count(), cue.bit_count()
+
+        return (
+            cues[items[0]] if len(items) == 1 else min(map(cues.__getitem__, items), key=frequency)
+        )
 
     def _ends(self, side: int) -> dict[str, int]:
         found = defaultdict(int, self.bits)
@@ -181,7 +205,7 @@ def _expand(source: Rule) -> Iterator[_Production]:
         )
         kept = tuple(name for (name, _), here in zip(items, present, strict=True) if here)
         if kept:
-            yield _Production(source, kept, slots)
+            yield _Production(source, kept, None if slots == tuple(range(len(kept))) else slots)
 
 
 class Chart:
@@ -259,20 +283,22 @@ class Chart:
         if productions is None:
             if symbol not in self._productions:
                 every = self._grammar.by_symbol[symbol]
-                self._productions[symbol] = [p for p in every if not p.needs & self._absent]
+                present, absent = ~self._absent, self._absent
+                self._productions[symbol] = [
+                    p for p in every if p.cue & present and not p.needs & absent
+                ]
             opens = self._opens[start]
             productions = [p for p in self._productions[symbol] if p.first & opens]
             self._starting[symbol, start] = productions
-        absent = self._within.get((start, end))
-        if absent is None:
-            absent = 0
-            for opens in self._opens[start:end]:
-                absent |= opens
-            absent = self._within[start, end] = ~absent
-        best, closes, size = None, self._closes[end], end - start
+        inside = self._within.get((start, end))
+        if inside is None:
+            inside = self._within[start, end] = reduce(or_, self._opens[start:end])
+        absent = ~inside
+        best, span, closes, size = None, None, self._closes[end], end - start
         for production in productions:
             if (
-                production.needs & absent
+                not production.cue & inside
+                or production.needs & absent
                 or not production.last & closes
                 or size not in production.sizes
             ):
@@ -282,10 +308,10 @@ class Chart:
                 cost += self._costs.get(source.name, 0.0)
                 if best is not None and cost > best.cost + _MOST_BONUS:
                     continue
-                span = Span(self.tokens[start].span.start, self.tokens[end - 1].span.end)
-                built = source.build(
-                    span, *[n if n is None else values[n] for n in production.slots]
-                )
+                span = span or Span(self.tokens[start].span.start, self.tokens[end - 1].span.end)
+                slots = production.slots
+                given = values if slots is None else [n if n is None else values[n] for n in slots]
+                built = source.build(span, *given)
                 if built is None:
                     continue
                 features += (source.name,)
