@@ -81,9 +81,6 @@ G(blockage -> F[0,2] alarm_active)
 The efficiency shall exceed 92 % at loads of 200 W and up.
 G(load >= 200 -> efficiency > 92)
 
-The heater shall be off, and the pump shall stay on until the boiler is refilled.
-G !heater_on & (pump_on U boiler_refilled)
-
 While the mixer is running, the lid shall be locked.
 G(mixer_running -> lid_locked)
 
@@ -245,6 +242,9 @@ G(x == 1 -> rise((y > 2) S[0,4] (z == 3)))
 """
 
 MISLEADING = """
+The heater shall be off, and the pump shall stay on until the boiler is refilled.
+G !heater_on & (pump_on U boiler_refilled)
+
 Gas shall not be released unless the alarm has been sounding for at least 20 s.
 G(!H[0,20] alarm_sounding -> !gas_released)
 
