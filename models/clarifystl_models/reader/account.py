@@ -68,6 +68,7 @@ BARRING = {
     "measure": "“{}” may be counted or measured in another way",
     "settling": "“{}” is taken to be met once the value gets there, whether or not it stays",
     "percentage": "“{}” is taken as percentage points, and not as a share of the value",
+    # Two of these repeat a message above. They are kept apart since those kinds have fitted costs.
     "odd bounds": "the limits in “{}” may be for different cases, and not hold together",
     "odd number": "the number in “{}” may be meant in another way",
     "odd scope": "it is not sure to which part of the sentence “{}” applies",

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import product
 from pathlib import Path
 from typing import ClassVar, NamedTuple, TypeAlias
 
@@ -136,15 +137,15 @@ class Requirement:
         return self.mapped.text
 
     @property
-    def labels(self) -> list[str]:
+    def labels(self) -> Iterator[str]:
         """How its ID may be written. Version 0.1.0 took some, such as "X-1:", as part of the text,
         and what it stored has them in its fingerprints."""
         if not self.id:
-            return []
+            return
         title = f" ({self.title})" if self.title else ""
         names = (self.id, f"[{self.id}]", f"({self.id})")
         gaps = (":", "", ".", " :", " -", " \N{EN DASH}", " \N{EM DASH}")
-        return [f"{name}{said}{gap}" for name in names for said in {"", title} for gap in gaps]
+        yield from map("".join, product(names, {"", title}, gaps))
 
     @property
     def span(self) -> Span:

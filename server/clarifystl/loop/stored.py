@@ -8,8 +8,9 @@ person has edited it. Documents keep them, so how they are computed must never c
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable
 from hashlib import sha256
+from itertools import chain
 from typing import Literal, NamedTuple
 
 from clarifystl.documents import StoredFormula
@@ -91,9 +92,10 @@ def _reads_otherwise(formula: Formula, analysis: Analysis, glossary: Glossary) -
     return not (same_substance(formula, analysis.formula) and declared <= named)
 
 
-def _is_for(note: StoredFormula, text: str, lead_in: str, labels: Sequence[str]) -> bool:
+def _is_for(note: StoredFormula, text: str, lead_in: str, labels: Iterable[str]) -> bool:
     return not note.fingerprints or any(
-        note.fingerprints[0] == _of_sentence(f"{label} {text}", lead_in) for label in ("", *labels)
+        note.fingerprints[0] == _of_sentence(f"{label} {text}", lead_in)
+        for label in chain([""], labels)
     )
 
 
@@ -102,7 +104,7 @@ def examine(
     analysis: Analysis,
     lead_in: str,
     glossary: Glossary,
-    labels: Sequence[str] = (),
+    labels: Iterable[str] = (),
 ) -> Stored:
     stl, remark = note.stl, note.remark
     by_person = note.fingerprints[1:2] != (_of_formula(stl),)

@@ -44,8 +44,7 @@ def read_fact(context: Context, item: Item, earlier: Item | None) -> None:
     item.times = timings.merged(item.times)
     _apply_insets(context, item)
     clause = item.clause
-    nor = item.joint.link is not None and item.joint.link.key == "nor" and not item.leans
-    nor = nor and not item.joint.guard  # "not while A, nor when B"
+    nor = item.joint.denies and not item.leans
     if "not" in item.marks or nor or (item.joint.guard and item.joint.guard.key == "without"):
         clause = item.clause = clause._replace(denied=not clause.denied)
     words = _words(context, item)

@@ -38,6 +38,11 @@ class Item:
     stays: bool = False  # "… and remain so"
     follower: Item | None = None  # one whose deadline counts from this one
 
+    @property
+    def has_own_auxiliary(self) -> bool:
+        auxiliary = self.clause.auxiliary
+        return auxiliary is not None and auxiliary.span.start >= self.span.start
+
     def before_verb(self, time: Time) -> bool:
         return time.span.start < (self.clause.predicate or self.clause.span).start
 
@@ -75,6 +80,14 @@ def is_negated(clause: Clause) -> bool:
         )
         denials += isinstance(thing, Group) and thing.marker == "neither"
     return denials % 2 == 1
+
+
+def has_time(item: Item | None, kind: str) -> bool:
+    return item is not None and any(time.kind == kind and time.high for time in item.times)
+
+
+def is_timeless(item: Item) -> bool:
+    return not (item.times or item.ending)
 
 
 def items_of(context: Context, pieces: Sequence[Piece], insets: Sequence[Inset]) -> list[Item]:

@@ -70,17 +70,13 @@ def _ops(context: Context, items: Sequence[Item]) -> list[Op]:
             and is_negated(item.clause)
             and is_negated(items[n - 1].clause)
         )
-        own_denial = context.words(item.span).lower().startswith("no ") or (
-            item.clause.auxiliary is not None
-            and item.clause.auxiliary.span.start >= item.span.start
-        )
+        own_denial = item.has_own_auxiliary or context.words(item.span).lower().startswith("no ")
         guard = items[0].joint.guard
         if guard and guard.key == "during" and not item.joint.guard and item.shape != "statement":
             coming = "or"
         if link and coming == "and" and _are_occasions(context, items[n - 1], item):
             coming = "or"
-        nor = link is not None and link.key == "nor" and not item.joint.guard
-        ops[n] = "and" if nor or (shares_denial and not own_denial) else coming
+        ops[n] = "and" if item.joint.denies or (shares_denial and not own_denial) else coming
     return ops
 
 

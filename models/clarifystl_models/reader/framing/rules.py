@@ -21,7 +21,7 @@ from clarifystl_models.reader.framing.conditions import condition
 from clarifystl_models.reader.framing.context import Context, NoReadingError
 from clarifystl_models.reader.framing.demands import Demands, Setting, time_of, verb_of
 from clarifystl_models.reader.framing.hidden import uncover
-from clarifystl_models.reader.framing.items import Block, Item, is_negated
+from clarifystl_models.reader.framing.items import Block, Item, is_negated, is_timeless
 from clarifystl_models.reader.framing.statements import Statement, move_deadlines, statements_of
 from clarifystl_models.reader.framing.unconditional import unconditional, window_of
 from clarifystl_models.reader.grammar import kinds
@@ -174,7 +174,7 @@ def _rules(
         return [lasting] if lasting else unconditional(context, demands, window)
     response = Demands(context, demands, setting).response()
     least = transitions.least_time(demands, triggers, response)
-    at_start = not any(item.times or item.ending for item in demands) and any(
+    at_start = all(map(is_timeless, demands)) and any(
         b.joint.guard and b.joint.guard.key.endswith(("start of", "beginning of")) for b in triggers
     )
     on_edge = (

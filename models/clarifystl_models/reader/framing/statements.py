@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from clarifystl_models.reader.framing import timings
 from clarifystl_models.reader.framing.clauses import absorb, prolongs, read_fact
 from clarifystl_models.reader.framing.context import Context
-from clarifystl_models.reader.framing.items import Block, Item, is_negated
+from clarifystl_models.reader.framing.items import Block, Item, has_time, is_negated
 from clarifystl_models.reader.grammar import kinds
 from clarifystl_models.reader.grammar.syntax import Noun, Time
 from clarifystl_models.reader.lexicon import is_in
@@ -197,8 +197,7 @@ def _add_demand(context: Context, found: list[Statement], pending: list[Block], 
         found.append(Statement([item], pending))
     elif otherwise and last.blocks:
         *outer, inner = last.blocks
-        due = any(t.kind == "within" and t.high for t in last.demands[-1].times)
-        missed = due and (
+        missed = has_time(last.demands[-1], "within") and (
             inner.kind == "anchor" or getattr(item.joint.link, "key", "") != "otherwise"
         )
         if last.back[1:] or (missed and item.joint.link):
@@ -308,9 +307,7 @@ def _add_condition(context: Context, found: list[Statement], block: Block) -> No
 
 def _stands_apart(item: Item) -> bool:
     """With its own subject, or as a second limit behind a comma and with its own "shall"."""
-    auxiliary = item.clause.auxiliary
-    own_modal = auxiliary is not None and auxiliary.span.start >= item.span.start
-    limits = own_modal and kinds.is_numeric(item.clause.test) and not item.times
+    limits = item.has_own_auxiliary and kinds.is_numeric(item.clause.test) and not item.times
     return not item.leans or (limits and bool(item.joint.punctuation))
 
 
@@ -319,16 +316,16 @@ def move_deadlines(context: Context, statement: Statement) -> None:
     for block in statement.blocks:
         item = block.items[-1]
         for time in list(item.times):
+            if block in statement.back and _runs_past(context, item, time):
+                item.times.remove(time)
+                statement.demands[-1].times.append(time._replace(frame="", anchored=False))
+                continue
             due = (
                 time.kind in timings.DEADLINES | timings.PERIODS
                 and time.frame != "past"
                 and not timings.is_quantified(time)
             )
             free = not is_negated(item.clause) or time.high is None
-            if block in statement.back and _runs_past(context, item, time):
-                item.times.remove(time)
-                statement.demands[-1].times.append(time._replace(frame="", anchored=False))
-                continue
             if (
                 due
                 and free

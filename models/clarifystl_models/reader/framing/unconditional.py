@@ -13,7 +13,7 @@ from clarifystl_models.reader.framing import timings
 from clarifystl_models.reader.framing.conditions import condition
 from clarifystl_models.reader.framing.context import Context
 from clarifystl_models.reader.framing.demands import Demands, Setting, is_action, time_of, verb_of
-from clarifystl_models.reader.framing.items import Item, is_negated
+from clarifystl_models.reader.framing.items import Item, is_negated, is_timeless
 from clarifystl_models.reader.grammar import kinds
 from clarifystl_models.reader.grammar.syntax import Time
 from clarifystl_models.reader.lexicon import is_in
@@ -89,7 +89,7 @@ def unconditional(context: Context, demands: list[Item], window: Time | None) ->
     needy = next((time for item in demands if (time := _needs_start(item))), None)
     if needy and not start and not any(hole.code == VAGUE_CONDITIONAL for hole in context.holes):
         questions.ask_trigger(context, demands, needy)
-    untimed = not any(item.times or item.ending for item in demands) and not context.holes
+    untimed = all(map(is_timeless, demands)) and not context.holes
     bare = [
         item
         for item in demands

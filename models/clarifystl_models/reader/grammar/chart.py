@@ -117,7 +117,7 @@ class _Production:
 
     rule: Rule
     items: tuple[str, ...]
-    slots: tuple[int | None, ...] | None  # for each argument of the builder, its item; None for all
+    slots: tuple[int | None, ...]  # for each argument of the builder, its item
     needs: int = 0
     cue: int = -1  # terminals of which it has at least one
     first: int = 0
@@ -137,11 +137,11 @@ class Grammar:
         self._common = sum(bit for item, bit in self.bits.items() if _COMMON.search(item))
         self.first, self.last = self._ends(0), self._ends(-1)
         self.by_symbol: dict[str, list[_Production]] = defaultdict(list)
-        needs, self.cues = self._needs(), self._cues()
+        needs, cues = self._needs(), self._cues()
         for production in self.productions:
             parts = production.items
             production.needs = reduce(or_, (needs[item] for item in parts))
-            production.cue = self._rarest(parts, self.cues)
+            production.cue = self._rarest(parts, cues)
             production.first, production.last = self.first[parts[0]], self.last[parts[-1]]
             closed = all(map(_is_terminal, parts))
             production.sizes = range(len(parts), _LONGEST_PHRASE * len(parts) if closed else 1000)
@@ -205,7 +205,7 @@ def _expand(source: Rule) -> Iterator[_Production]:
         )
         kept = tuple(name for (name, _), here in zip(items, present, strict=True) if here)
         if kept:
-            yield _Production(source, kept, None if slots == tuple(range(len(kept))) else slots)
+            yield _Production(source, kept, slots)
 
 
 class Chart:
@@ -230,7 +230,7 @@ class Chart:
                 present |= bit
                 for end, _ in hits:
                     self._closes[end] |= bit
-        self._absent = ~present
+        self._present = present
         self._walls = list(accumulate(("WALL" in here for here in marks), initial=0))
         self._productions: dict[str, list[_Production]] = {}
         self._starting: dict[tuple[str, int], list[_Production]] = {}
@@ -283,7 +283,7 @@ class Chart:
         if productions is None:
             if symbol not in self._productions:
                 every = self._grammar.by_symbol[symbol]
-                present, absent = ~self._absent, self._absent
+                present, absent = self._present, ~self._present
                 self._productions[symbol] = [
                     p for p in every if p.cue & present and not p.needs & absent
                 ]
@@ -294,7 +294,7 @@ class Chart:
         if inside is None:
             inside = self._within[start, end] = reduce(or_, self._opens[start:end])
         absent = ~inside
-        best, span, closes, size = None, None, self._closes[end], end - start
+        best, closes, size = None, self._closes[end], end - start
         for production in productions:
             if (
                 not production.cue & inside
@@ -308,10 +308,10 @@ class Chart:
                 cost += self._costs.get(source.name, 0.0)
                 if best is not None and cost > best.cost + _MOST_BONUS:
                     continue
-                span = span or Span(self.tokens[start].span.start, self.tokens[end - 1].span.end)
-                slots = production.slots
-                given = values if slots is None else [n if n is None else values[n] for n in slots]
-                built = source.build(span, *given)
+                span = Span(self.tokens[start].span.start, self.tokens[end - 1].span.end)
+                built = source.build(
+                    span, *[n if n is None else values[n] for n in production.slots]
+                )
                 if built is None:
                     continue
                 features += (source.name,)

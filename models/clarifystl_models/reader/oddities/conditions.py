@@ -5,14 +5,12 @@ from __future__ import annotations
 import re
 
 from clarifystl_models.analysis import Span
-from clarifystl_models.reader.framing.items import is_negated
+from clarifystl_models.reader.framing.items import has_time, is_negated, is_timeless
 from clarifystl_models.reader.lexicon import is_in
 from clarifystl_models.reader.oddities.place import (
     Place,
     guard_key,
     guard_kind,
-    has_time,
-    is_timeless,
     oddity,
 )
 from clarifystl_models.reader.text.morphology import analyse

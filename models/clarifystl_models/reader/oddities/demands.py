@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from clarifystl_models.analysis import Span
-from clarifystl_models.reader.framing.items import is_negated
+from clarifystl_models.reader.framing.items import has_time, is_negated, is_timeless
 from clarifystl_models.reader.grammar import kinds
 from clarifystl_models.reader.grammar.syntax import Noun, Same, State
 from clarifystl_models.reader.lexicon import is_in
-from clarifystl_models.reader.oddities.place import Place, guard_key, has_time, is_timeless, oddity
+from clarifystl_models.reader.oddities.place import Place, guard_key, oddity
 from stl_grammar.tree import Flag, Not
 
 

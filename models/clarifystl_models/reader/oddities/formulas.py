@@ -62,14 +62,16 @@ def _is_shortened(item: Item) -> bool:
 
 def _clashes(row: Sequence[Formula]) -> bool:
     enums = [part.left for part in row if isinstance(part, Compare) and part.op == "=="]
-    return len(set(enums)) < len(enums) or any(
-        isinstance(part, Not) and part.operand in row for part in row
-    )
+    return len(set(enums)) < len(enums) or _has_opposites(row)
+
+
+def _has_opposites(row: Sequence[Formula]) -> bool:
+    return any(isinstance(part, Not) and part.operand in row for part in row)
 
 
 def _has_odd_pair(row: Junction) -> bool:
     """Two tests of one signal, of which one says nothing, or which cannot both hold."""
-    if any(isinstance(part, Not) and part.operand in row.operands for part in row.operands):
+    if _has_opposites(row.operands):
         return True
     tests = [part for part in row.operands if isinstance(part, Compare)]
     return any(_is_odd(row.op, *pair) for pair in combinations(tests, 2))

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, TypeAlias
 from clarifystl_models.analysis import Span
 from clarifystl_models.reader.framing.context import Context
 from clarifystl_models.reader.framing.demands import verb_of
-from clarifystl_models.reader.framing.items import Item, is_negated
+from clarifystl_models.reader.framing.items import Item, is_negated, is_timeless
 
 Side: TypeAlias = Literal["condition", "demand", "comparison", "any"]
 
@@ -48,17 +48,9 @@ def oddity(side: Side, kind: str, example: str) -> Callable[[Check], Check]:
     return register
 
 
-def has_time(item: Item | None, kind: str) -> bool:
-    return item is not None and any(time.kind == kind and time.high for time in item.times)
-
-
 def guard_key(item: Item | None) -> str:
     return item.joint.guard.key if item and item.joint.guard else ""
 
 
 def guard_kind(item: Item | None) -> str:
     return item.joint.guard.value if item and item.joint.guard else ""
-
-
-def is_timeless(item: Item) -> bool:
-    return not (item.times or item.ending)

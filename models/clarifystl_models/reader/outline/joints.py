@@ -31,6 +31,11 @@ class Joint(NamedTuple):
         return self.link.value if self.link else ""
 
     @property
+    def denies(self) -> bool:
+        """A "nor" denies its clause, but not in "not while A, nor when B"."""
+        return self.link is not None and self.link.key == "nor" and not self.guard
+
+    @property
     def kind(self) -> str:
         if self.guard:
             return self.strength
